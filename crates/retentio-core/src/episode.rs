@@ -1,0 +1,311 @@
+//! What happened, word for word.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::fact::Supplied;
+use crate::importance::ImportanceRules;
+use crate::{Error, Result, Time, id, json, limits};
+
+/// The caller's own fields. They are data: no key has any power over scope or access.
+pub type Metadata = serde_json::Map<String, Value>;
+
+/// Who said it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    /// A person.
+    #[default]
+    User,
+    /// The agent.
+    Assistant,
+    /// The agent's instructions.
+    System,
+    /// The output of a tool.
+    Tool,
+    /// A record that the application or an agent writes about the entity, such as a ticket.
+    Note,
+}
+
+impl Role {
+    /// The name used in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Assistant => "assistant",
+            Self::System => "system",
+            Self::Tool => "tool",
+            Self::Note => "note",
+        }
+    }
+}
+
+impl FromStr for Role {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        json::from_value(text.to_lowercase().into())
+    }
+}
+
+/// Which of an entity's agents can see an episode, and what is learned from it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Visibility {
+    /// All of them.
+    #[default]
+    Shared,
+    /// Only the agent that wrote it.
+    Private,
+}
+
+/// An episode to store. Only `content` is required.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NewEpisode {
+    /// The text. JSON also takes an array of content parts, whose text is kept in order.
+    #[serde(deserialize_with = "crate::message::text_of_content")]
+    #[schema(required = true, default = json!(null))]
+    pub content: String,
+    /// Who said it; `user` by default.
+    pub role: Role,
+    /// The speaker's name.
+    pub name: Option<String>,
+    /// The speaker's id, where names are not unique.
+    pub speaker_id: Option<String>,
+    /// The conversation that it belongs to.
+    pub session: Option<String>,
+    /// The agent that was serving the entity.
+    pub agent: Option<String>,
+    /// When it was said; now by default.
+    pub time: Option<Time>,
+    /// The caller's id for it. Writing it again stores nothing.
+    pub external_id: Option<String>,
+    /// What the entity is, such as `person`, `organisation` or `project`.
+    pub entity_type: Option<String>,
+    /// The caller's summary, which is searched too.
+    pub summary: Option<String>,
+    /// The type of interaction, such as `support_ticket`.
+    pub kind: Option<String>,
+    /// What was done.
+    pub actions: Vec<String>,
+    /// How it ended, such as `resolved` or `escalated`.
+    pub outcome: Option<String>,
+    /// From -1 to 1.
+    pub sentiment: Option<f64>,
+    /// From 0 to 1; by default the importance rules decide.
+    pub importance: Option<f64>,
+    /// `private` needs `agent`.
+    pub visibility: Visibility,
+    /// When its text is to be forgotten.
+    pub expires_at: Option<Time>,
+    /// The caller's own fields.
+    #[schema(value_type = Object)]
+    pub metadata: Metadata,
+    /// `false` keeps it searchable, but learns no facts from it.
+    pub consolidate: Option<bool>,
+}
+
+crate::setters!(NewEpisode {
+    text: [name, speaker_id, session, agent, external_id, entity_type, summary, kind, outcome],
+    optional: [time: Time, sentiment: f64, importance: f64, expires_at: Time, consolidate: bool],
+    plain: [role: Role, actions: Vec<String>, visibility: Visibility, metadata: Metadata],
+});
+
+impl NewEpisode {
+    /// Something that a user said, unless [`role`](Self::role) says otherwise.
+    pub fn new(content: impl Into<String>) -> Self {
+        Self { content: content.into(), ..Self::default() }
+    }
+
+    /// Refuses what cannot be stored, naming the field.
+    pub fn validate(&self) -> Result<()> {
+        if self.content.trim().is_empty() {
+            return Err(Error::invalid("content", "it is empty; give the text to remember"));
+        }
+        limits::at_most("content", self.content.len(), limits::CONTENT_BYTES, "bytes")?;
+        limits::at_most("summary", self.summary.as_ref().map_or(0, String::len), limits::SUMMARY_BYTES, "bytes")?;
+        limits::at_most("actions", self.actions.len(), limits::ACTIONS, "actions")?;
+        self.actions.iter().try_for_each(|action| limits::name("actions", action))?;
+        for (field, value) in [
+            ("name", &self.name),
+            ("speaker_id", &self.speaker_id),
+            ("session", &self.session),
+            ("agent", &self.agent),
+            ("external_id", &self.external_id),
+            ("entity_type", &self.entity_type),
+            ("kind", &self.kind),
+            ("outcome", &self.outcome),
+        ] {
+            value.as_deref().map_or(Ok(()), |value| limits::name(field, value))?;
+        }
+        limits::in_range("importance", self.importance, 0.0, 1.0)?;
+        limits::in_range("sentiment", self.sentiment, -1.0, 1.0)?;
+        if self.visibility == Visibility::Private && self.agent.is_none() {
+            return Err(Error::invalid("visibility", "a private episode belongs to an agent; give `agent` too"));
+        }
+        if self.metadata.values().any(|value| json::is_deeper_than(value, limits::METADATA_DEPTH - 1)) {
+            let problem = format!("it nests more than {} levels deep; flatten it", limits::METADATA_DEPTH);
+            return Err(Error::invalid("metadata", problem));
+        }
+        let metadata_bytes = serde_json::to_vec(&self.metadata).map_or(0, |bytes| bytes.len());
+        limits::at_most("metadata", metadata_bytes, limits::METADATA_BYTES, "bytes")
+    }
+
+    /// Calls `change` on the content, summary, actions and metadata: the fields that hold free text.
+    #[doc(hidden)]
+    pub fn for_each_text(&mut self, change: &mut dyn FnMut(&mut String)) {
+        std::iter::once(&mut self.content).chain(&mut self.summary).chain(&mut self.actions).for_each(&mut *change);
+        let mut metadata = Value::Object(std::mem::take(&mut self.metadata));
+        json::for_each_string(&mut metadata, change);
+        if let Value::Object(fields) = metadata {
+            self.metadata = fields;
+        }
+    }
+
+    /// Replaces NUL in every field, by the rule in [`json`].
+    #[doc(hidden)]
+    pub fn mend(&mut self) {
+        self.for_each_text(&mut json::mend_text);
+        let names = [&mut self.name, &mut self.speaker_id, &mut self.session, &mut self.agent];
+        let labels = [&mut self.external_id, &mut self.entity_type, &mut self.kind, &mut self.outcome];
+        names.into_iter().chain(labels).flatten().for_each(json::mend_text);
+    }
+
+    /// The episode as it will be stored, but for its place in the entity's order.
+    #[doc(hidden)]
+    pub fn into_episode(self, entity: &str, recorded_at: Time, rules: &ImportanceRules) -> Episode {
+        Episode {
+            id: id::random("ep"),
+            importance: self.importance.unwrap_or_else(|| rules.score(&self)),
+            external_id: self.external_id,
+            entity: entity.to_owned(),
+            entity_type: self.entity_type,
+            agent: self.agent,
+            session: self.session,
+            role: self.role,
+            name: self.name,
+            speaker_id: self.speaker_id,
+            time: self.time.unwrap_or(recorded_at),
+            recorded_at,
+            content: self.content,
+            summary: self.summary,
+            kind: self.kind,
+            actions: self.actions,
+            outcome: self.outcome,
+            sentiment: self.sentiment,
+            visibility: self.visibility,
+            expires_at: self.expires_at,
+            metadata: self.metadata,
+            consolidate: self.consolidate.unwrap_or(true),
+            ..Episode::default()
+        }
+    }
+}
+
+/// A stored episode.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Episode {
+    /// Retentio's id for it.
+    pub id: String,
+    /// The caller's id for it.
+    pub external_id: Option<String>,
+    /// The entity that it is about.
+    pub entity: String,
+    /// What the entity is.
+    pub entity_type: Option<String>,
+    /// The agent that was serving the entity.
+    pub agent: Option<String>,
+    /// The conversation that it belongs to.
+    pub session: Option<String>,
+    /// Who said it.
+    pub role: Role,
+    /// The speaker's name.
+    pub name: Option<String>,
+    /// The speaker's id.
+    pub speaker_id: Option<String>,
+    /// When it was said.
+    pub time: Time,
+    /// When it was stored, by the database's clock.
+    pub recorded_at: Time,
+    /// The text, whole. Empty once it has expired.
+    pub content: String,
+    /// The caller's summary.
+    pub summary: Option<String>,
+    /// A summary made by consolidation.
+    pub generated_summary: Option<String>,
+    /// The type of interaction.
+    pub kind: Option<String>,
+    /// What was done.
+    pub actions: Vec<String>,
+    /// How it ended.
+    pub outcome: Option<String>,
+    /// From -1 to 1.
+    pub sentiment: Option<f64>,
+    /// From 0 to 1, before decay.
+    pub importance: f64,
+    /// Which agents can see it.
+    pub visibility: Visibility,
+    /// When its text is to be forgotten.
+    pub expires_at: Option<Time>,
+    /// The caller's own fields.
+    #[schema(value_type = Object)]
+    pub metadata: Metadata,
+    /// Whether facts are learned from it.
+    pub consolidate: bool,
+    /// It tries to instruct the agent, so it is kept out of recall, contexts and facts until released.
+    pub quarantined: bool,
+    /// Its text has been removed by expiry. The facts learned from it stay.
+    pub expired: bool,
+    /// The id of the episode that this one revises.
+    pub revises: Option<String>,
+    /// The id of the revision that replaced it in recall.
+    pub revised_by: Option<String>,
+    /// Times marked useful, less times marked not useful.
+    pub feedback: i32,
+    /// It records a direct write, a table row, a correction or an invalidation, and is not recalled.
+    pub hidden: bool,
+    /// Facts that came with it, and were not extracted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supplied: Option<Supplied>,
+    /// Its place in the order in which the entity's episodes were stored, from 1.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub seq: i64,
+}
+
+impl Episode {
+    /// The speaker's name, or else their role.
+    pub fn speaker(&self) -> &str {
+        self.name.as_deref().unwrap_or(self.role.as_str())
+    }
+
+    /// The agent to which it is private, if it is.
+    pub fn private_to(&self) -> Option<&str> {
+        self.agent.as_deref().filter(|_| self.visibility == Visibility::Private)
+    }
+
+    /// Whether a caller acting as `agent` may see it.
+    pub fn is_visible_to(&self, agent: Option<&str>) -> bool {
+        self.private_to().is_none_or(|owner| Some(owner) == agent)
+    }
+
+    /// Whether its text is forgotten at `now`, swept yet or not.
+    pub fn is_expired(&self, now: Time) -> bool {
+        self.expired || self.expires_at.is_some_and(|end| end <= now)
+    }
+
+    /// Whether it belongs in a search index, leaving aside who asks and when.
+    #[doc(hidden)]
+    pub fn is_searchable(&self) -> bool {
+        !(self.hidden || self.quarantined || self.expired || self.revised_by.is_some())
+    }
+}

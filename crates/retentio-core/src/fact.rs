@@ -1,0 +1,161 @@
+//! What is true, or was: a claim is what a text says, an assertion is a claim with its source, and a fact is their fold.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::Time;
+
+/// The confidence of a plain statement.
+pub const PLAIN_CONFIDENCE: f64 = 0.75;
+/// Claims below this are dropped.
+pub const LEAST_CONFIDENCE: f64 = 0.4;
+
+/// How far a source is believed, lowest first. Lower trust never supersedes higher.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Trust {
+    /// The output of a tool.
+    Tool,
+    /// Supplied by an agent.
+    Agent,
+    /// Imported from a system of record.
+    Import,
+    /// The person's own words, and notes.
+    #[default]
+    Person,
+    /// Written and pinned by the application.
+    Application,
+}
+
+/// What a claim does to the fact that it names.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// It holds, from `valid_from`.
+    #[default]
+    States,
+    /// It held until `valid_from`, and no longer does: the X of "moved from X to Y", or of "I used to X".
+    Ends,
+    /// It is withdrawn, for `reason`.
+    Invalidates,
+}
+
+/// One thing that a text says.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Claim {
+    /// Who or what it is about. The entity itself is named by its id.
+    pub subject: String,
+    /// In snake case, such as `lives_in`.
+    pub predicate: String,
+    /// What a general predicate is of: the "followers" of a `count`.
+    pub topic: Option<String>,
+    /// A short phrase.
+    pub object: String,
+    /// The text says that it is not so.
+    pub negated: bool,
+    pub effect: Effect,
+    /// The claim as a third-person sentence.
+    pub text: String,
+    /// The span of the source that supports it.
+    pub quote: String,
+    pub confidence: f64,
+    /// When it became true, if the text says; else the time of its episode counts.
+    pub valid_from: Option<Time>,
+    pub valid_until: Option<Time>,
+    /// Why a rule was made, or a fact withdrawn.
+    pub reason: Option<String>,
+}
+
+/// Claims that came with an episode, and were not extracted from it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Supplied {
+    pub trust: Trust,
+    /// The system that they came from, such as `crm`.
+    pub source: Option<String>,
+    pub claims: Vec<Claim>,
+}
+
+/// This source said this, valid from then, recorded now.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Assertion {
+    pub id: String,
+    pub claim: Claim,
+    /// The id of the episode that says it.
+    pub episode: String,
+    /// The ids of the other episodes that were read to make it. Erasing any of them erases it.
+    pub read: Vec<String>,
+    pub trust: Trust,
+    /// The system that supplied it, or the extractor that found it.
+    pub source: Option<String>,
+    /// The only agent that may see it.
+    pub private_to: Option<String>,
+    /// The time of its episode.
+    pub said_at: Time,
+    pub recorded_at: Time,
+    /// When its episode was revised or extracted again.
+    pub retired_at: Option<Time>,
+}
+
+/// Where a fact stands.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// It holds.
+    #[default]
+    Current,
+    /// It will hold.
+    Scheduled,
+    /// A source of higher trust says otherwise.
+    Disputed,
+    /// It held, and has ended.
+    Superseded,
+    /// It was withdrawn.
+    Invalidated,
+}
+
+/// Something that is true, or was, over one interval of time.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Fact {
+    /// Stays the same as more is learned.
+    pub id: String,
+    /// Who or what it is about. The entity itself is named by its id.
+    pub subject: String,
+    /// Such as `lives_in`.
+    pub predicate: String,
+    /// What a general predicate is of: the "followers" of a `count`.
+    pub topic: Option<String>,
+    /// The value.
+    pub object: String,
+    /// It is known not to be so.
+    pub negated: bool,
+    /// The fact as a sentence.
+    pub text: String,
+    /// From 0 to 1. It rises with each episode that says the same.
+    pub confidence: f64,
+    /// Where it stands.
+    pub status: Status,
+    /// When it became true, or was first heard of.
+    pub valid_from: Time,
+    /// When it ended.
+    pub valid_until: Option<Time>,
+    /// How many episodes say it.
+    pub source_count: usize,
+    /// The ids of the latest of them, newest first.
+    pub sources: Vec<String>,
+    /// The highest trust among them.
+    pub trust: Trust,
+    /// When it was last said.
+    pub last_said: Time,
+    /// Why the rule was made, or the fact withdrawn.
+    pub reason: Option<String>,
+    /// The id of the fact that took its place.
+    pub superseded_by: Option<String>,
+}

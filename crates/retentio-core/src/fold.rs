@@ -1,0 +1,1 @@
+//! Facts as a pure function of assertions.

@@ -1,0 +1,1 @@
+//! Named things, and the facts between them.

@@ -1,0 +1,28 @@
+//! Retentio's types, error codes and pure rules. Nothing here does I/O.
+
+pub mod episode;
+pub mod error;
+pub mod fact;
+pub mod fold;
+pub mod graph;
+pub mod id;
+pub mod importance;
+pub mod json;
+pub mod limits;
+pub mod message;
+pub mod ports;
+pub mod predicate;
+pub mod scope;
+pub mod time;
+pub mod vector;
+pub mod when;
+pub mod working;
+
+mod builder;
+
+pub use episode::{Episode, Metadata, NewEpisode, Role, Visibility};
+pub use error::{Code, Error, Result};
+pub use fact::{Assertion, Claim, Effect, Fact, Status, Trust};
+pub use scope::{Scope, Tenant};
+pub use time::Time;
+pub use vector::{TextHash, Vector};

@@ -1,0 +1,1 @@
+//! Dates and time phrases in English text.

@@ -1,0 +1,1 @@
+//! Retentio's fact extractors, instruction filter and redaction.

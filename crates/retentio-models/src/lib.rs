@@ -1,0 +1,1 @@
+//! Retentio's local models and clients of remote ones.

@@ -1,0 +1,1 @@
+//! Retentio's per-entity search index and ranker.

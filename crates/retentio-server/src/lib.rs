@@ -1,0 +1,1 @@
+//! Retentio's service: HTTP, gRPC and MCP.

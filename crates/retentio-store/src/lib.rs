@@ -1,0 +1,1 @@
+//! Retentio's storage on SQLite and PostgreSQL.
