@@ -1,1 +1,87 @@
-//! Retentio's storage on SQLite and PostgreSQL.
+//! Retentio's storage. One set of statements, in `tables/`, runs over a driver for each database, so the stores cannot
+//! drift apart. The price is that statements keep to the SQL that SQLite, PostgreSQL and Citus all accept.
+//!
+//! No decision is made here: the engine decides, inside [`Store::commit`], and this crate writes it down.
+
+mod commit;
+mod driver;
+mod sqlite;
+mod tables;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use retentio_core::{Result, Time};
+
+pub use commit::{Commit, Intent};
+pub use driver::Db;
+use driver::{Access, Driver};
+pub use tables::entities::{Head, Profile, Stamp};
+pub use tables::episodes::Listing;
+pub use tables::jobs::{Job, JobCounts, JobKind, Priority};
+pub use tables::queues::Lease;
+pub use tables::vectors::Embedded;
+
+/// The number of the last migration. A store with a higher one is refused.
+pub const FORMAT_VERSION: i64 = 1;
+
+/// The real time, plus however far a test has moved it.
+#[derive(Debug, Clone, Default)]
+pub struct Clock(Arc<AtomicI64>);
+
+impl Clock {
+    pub fn now(&self) -> Time {
+        self.shift(Time::now())
+    }
+
+    pub fn advance(&self, seconds: i64) {
+        self.0.fetch_add(seconds, Ordering::Relaxed);
+    }
+
+    fn shift(&self, time: Time) -> Time {
+        time.plus_seconds(self.0.load(Ordering::Relaxed))
+    }
+}
+
+/// An open store. Every call blocks.
+pub struct Store {
+    driver: Box<dyn Driver>,
+    clock: Clock,
+}
+
+impl Store {
+    /// Opens the store at a path, creating or migrating it as needed.
+    pub fn open(address: &str) -> Result<Self> {
+        Ok(Self { driver: Box::new(sqlite::Sqlite::open(address.as_ref())?), clock: Clock::default() })
+    }
+
+    /// Where it is, with no password.
+    pub fn address(&self) -> String {
+        self.driver.address()
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// A connection for reads. Each statement sees all that was committed before it.
+    pub fn read(&self) -> Result<Db<'_>> {
+        self.connect(Access::Read)
+    }
+
+    /// One durable transaction on rows that belong to no entity.
+    pub fn write<T>(&self, work: impl FnOnce(&mut Db<'_>) -> Result<T>) -> Result<T> {
+        self.transaction(Access::Write, work)
+    }
+
+    fn transaction<T>(&self, access: Access, work: impl FnOnce(&mut Db<'_>) -> Result<T>) -> Result<T> {
+        let mut db = self.connect(access)?;
+        let value = work(&mut db)?;
+        db.commit()?;
+        Ok(value)
+    }
+
+    fn connect(&self, access: Access) -> Result<Db<'_>> {
+        Ok(Db::new(self.driver.connect(access)?, &self.clock))
+    }
+}

@@ -1,0 +1,90 @@
+//! A change to one entity: all of it or none, under the entity's lock, with a new stamp for caches to notice.
+
+use retentio_core::{Code, Error, Result, Scope, Time};
+
+use crate::driver::{Access, Db};
+use crate::{Head, Store};
+
+/// What a commit to an existing entity is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    /// It must survive a power cut.
+    Durable,
+    /// It only holds work that would be done again if it were lost.
+    Rewritable,
+}
+
+/// A transaction on one entity. Writes are its methods; reads go through `db`.
+pub struct Commit<'a> {
+    pub db: Db<'a>,
+    pub scope: &'a Scope,
+    /// The database's time when the lock was had.
+    pub now: Time,
+    pub(crate) head: Head,
+    pub(crate) change: Change,
+}
+
+/// What the commit has done to the rows that caches hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Change {
+    Nothing,
+    /// Caches can catch up from the rows' versions.
+    Wrote,
+    /// Caches must reload.
+    Deleted,
+    EntityErased,
+}
+
+impl Store {
+    /// A durable commit that creates the entity if need be.
+    pub fn commit<T>(&self, scope: &Scope, work: impl FnOnce(&mut Commit<'_>) -> Result<T>) -> Result<T> {
+        let mut db = self.connect(Access::Write)?;
+        // An erasure on another node can remove the row between its creation and its lock.
+        for _ in 0..5 {
+            match db.lock_entity(scope)? {
+                Some(head) => return Commit::run(db, scope, head, work),
+                None => db.create_entity(scope)?,
+            }
+        }
+        Err(Error::new(Code::Conflict, "the entity is being erased; try again"))
+    }
+
+    /// A commit to an entity that exists. If it does not, `work` is not called.
+    pub fn amend<T>(
+        &self,
+        scope: &Scope,
+        intent: Intent,
+        work: impl FnOnce(&mut Commit<'_>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let mut db = self.connect(if intent == Intent::Durable { Access::Write } else { Access::Rewritable })?;
+        db.lock_entity(scope)?.map(|head| Commit::run(db, scope, head, work)).transpose()
+    }
+}
+
+impl<'a> Commit<'a> {
+    fn run<T>(
+        mut db: Db<'a>,
+        scope: &'a Scope,
+        head: Head,
+        work: impl FnOnce(&mut Commit<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut commit = Self { now: db.now()?, db, scope, head, change: Change::Nothing };
+        let value = work(&mut commit)?;
+        if matches!(commit.change, Change::Wrote | Change::Deleted) {
+            commit.advance_entity()?;
+        }
+        commit.db.commit()?;
+        Ok(value)
+    }
+
+    /// The entity as it was when locked, with this commit's changes to its profile and its last episode.
+    pub fn head(&self) -> &Head {
+        &self.head
+    }
+
+    /// Records a change, and returns the version that the rows written must carry.
+    pub(crate) fn note(&mut self, change: Change) -> i64 {
+        self.change = self.change.max(change);
+        self.head.version + 1
+    }
+}

@@ -1,0 +1,145 @@
+//! The SQLite driver: one writer for the process, and a pool of readers that the write-ahead log never blocks.
+
+mod open;
+
+use std::path::{Path, PathBuf};
+
+use parking_lot::{FairMutex, FairMutexGuard, Mutex};
+use retentio_core::{Code, Error, Result, Time};
+use rusqlite::types::{Assign, ValueRef};
+use rusqlite::{ErrorCode, ToSql, params_from_iter};
+
+use crate::driver::{Access, Cell, Connection, Driver, Param, Row, damaged};
+
+const IDLE_READERS: usize = 8;
+
+pub(crate) struct Sqlite {
+    path: PathBuf,
+    readers: Mutex<Vec<rusqlite::Connection>>,
+    /// Fair, so that a bulk import cannot keep a live write waiting for more than one of its transactions.
+    writer: FairMutex<rusqlite::Connection>,
+}
+
+impl Sqlite {
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = std::path::absolute(path).map_err(|error| Error::invalid("store", error))?;
+        let writer = FairMutex::new(open::migrated(&path)?);
+        Ok(Self { path, readers: Mutex::default(), writer })
+    }
+}
+
+impl Driver for Sqlite {
+    fn address(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    fn connect(&self, access: Access) -> Result<Box<dyn Connection + '_>> {
+        if access == Access::Read {
+            let idle = self.readers.lock().pop();
+            let connection = idle.map_or_else(|| open::connect(&self.path), Ok)?;
+            return Ok(Box::new(Borrowed::Reader(Some(connection), self)));
+        }
+        let writer = self.writer.lock();
+        let synchronous = if access == Access::Write { "FULL" } else { "NORMAL" };
+        // The busy handler does not cover an upgrade from a read, so the write lock is taken at once.
+        writer.execute_batch(&format!("PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE")).map_err(explain)?;
+        Ok(Box::new(Borrowed::Writer(writer)))
+    }
+}
+
+enum Borrowed<'a> {
+    Reader(Option<rusqlite::Connection>, &'a Sqlite),
+    Writer(FairMutexGuard<'a, rusqlite::Connection>),
+}
+
+impl Borrowed<'_> {
+    fn prepare(&self, sql: &str) -> Result<rusqlite::CachedStatement<'_>> {
+        let connection = match self {
+            Self::Reader(Some(connection), _) => connection,
+            Self::Writer(connection) => &**connection,
+            Self::Reader(None, _) => {
+                return Err(Error::new(Code::Internal, "the connection has gone back to its pool"));
+            }
+        };
+        connection.prepare_cached(&sql.replace('$', "?")).map_err(explain)
+    }
+}
+
+impl Connection for Borrowed<'_> {
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+        let mut statement = self.prepare(sql)?;
+        let columns = statement.column_count();
+        let read = |row: &rusqlite::Row<'_>| (0..columns).map(|column| row.get_ref(column).map(cell)).collect();
+        let rows = statement.query_map(params_from_iter(params), read).map_err(explain)?;
+        rows.map(|cells| cells.map(Row).map_err(explain)).collect()
+    }
+
+    fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64> {
+        Ok(self.prepare(sql)?.execute(params_from_iter(params)).map_err(explain)? as u64)
+    }
+
+    fn query_for_update(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+        // The transaction already holds the whole file.
+        self.query(sql, params)
+    }
+
+    fn now(&mut self) -> Result<Time> {
+        Ok(Time::now())
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        self.execute("COMMIT", &[]).map(drop)
+    }
+}
+
+impl Drop for Borrowed<'_> {
+    fn drop(&mut self) {
+        match self {
+            Self::Reader(connection, store) => {
+                let mut idle = store.readers.lock();
+                if idle.len() < IDLE_READERS {
+                    idle.extend(connection.take());
+                }
+            }
+            Self::Writer(connection) if !connection.is_autocommit() => {
+                if let Err(error) = connection.execute_batch("ROLLBACK") {
+                    tracing::error!(%error, "cannot roll back");
+                }
+            }
+            Self::Writer(_) => {}
+        }
+    }
+}
+
+impl ToSql for Param<'_> {
+    fn to_sql(&self, assign: Assign<'_>) -> rusqlite::Result<()> {
+        match self {
+            Self::Int(value) => value.to_sql(assign),
+            Self::Text(value) => value.to_sql(assign),
+            Self::Blob(value) => value.to_sql(assign),
+        }
+    }
+}
+
+fn cell(value: ValueRef<'_>) -> Cell {
+    match value {
+        ValueRef::Integer(value) => Cell::Int(value),
+        ValueRef::Text(bytes) => String::from_utf8(bytes.to_vec()).map_or(Cell::Null, Cell::Text),
+        ValueRef::Blob(bytes) => Cell::Blob(bytes.to_vec()),
+        ValueRef::Null | ValueRef::Real(_) => Cell::Null,
+    }
+}
+
+fn explain(error: rusqlite::Error) -> Error {
+    let remedy = match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt) => return damaged(error),
+        Some(ErrorCode::NotADatabase) => return open::not_a_store(),
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => "another process is holding it; try again",
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => "check that the disk has room, and try again",
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            "check that it is a file, and that you may write to it and to its folder"
+        }
+        _ => return Error::new(Code::Internal, format!("SQLite refused a statement: {error}")),
+    };
+    Error::new(Code::StoreUnavailable, format!("the store cannot be used ({error}); {remedy}"))
+}

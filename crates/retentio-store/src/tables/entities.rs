@@ -1,0 +1,135 @@
+//! One row for each entity: its lock, and the stamps by which a cache knows whether it can catch up.
+
+use retentio_core::{Result, Scope, Tenant, Time, id};
+use serde::{Deserialize, Serialize};
+
+use crate::commit::{Change, Commit};
+use crate::driver::{Db, Row, params, to_json};
+
+const COLUMNS: &str = "tenant, entity, version, history, last_seq, created_at, updated_at, body";
+const TOKEN_BYTES: usize = 8;
+/// A cache that is more commits behind than this reloads.
+const TOKENS_KEPT: usize = 96;
+
+/// Names one commit. The token tells it from a commit of the same number in a restored backup, or in an entity that was
+/// erased and created again.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub version: i64,
+    token: [u8; TOKEN_BYTES],
+}
+
+/// What is known of the entity itself.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    pub entity_type: Option<String>,
+    /// Names and speaker ids that mean the entity.
+    pub aliases: Vec<String>,
+}
+
+/// An entity's row.
+#[derive(Debug, Clone)]
+pub struct Head {
+    pub scope: Scope,
+    pub version: i64,
+    /// The tokens of the latest commits since the last deletion, newest first.
+    history: Vec<u8>,
+    /// The `seq` of the last episode stored. Numbers are never used twice.
+    pub last_seq: i64,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub profile: Profile,
+}
+
+impl Head {
+    pub fn stamp(&self) -> Stamp {
+        Stamp { version: self.version, token: self.history.first_chunk().copied().unwrap_or_default() }
+    }
+
+    /// Whether the entity got from `earlier` to here by writes alone.
+    pub fn follows(&self, earlier: Stamp) -> bool {
+        let behind = usize::try_from(self.version - earlier.version).ok();
+        behind.and_then(|behind| self.history.chunks(TOKEN_BYTES).nth(behind)) == Some(&earlier.token)
+    }
+
+    fn decode(row: &Row) -> Result<Self> {
+        Ok(Self {
+            scope: row.scope(0)?,
+            version: row.int(2)?,
+            history: row.blob(3)?.to_vec(),
+            last_seq: row.int(4)?,
+            created_at: row.time(5)?,
+            updated_at: row.time(6)?,
+            profile: row.json(7)?,
+        })
+    }
+}
+
+impl Db<'_> {
+    pub fn head(&mut self, scope: &Scope) -> Result<Option<Head>> {
+        self.first(&format!("SELECT {COLUMNS} FROM entities WHERE scope = $1"), &params![scope], Head::decode)
+    }
+
+    /// A tenant's entities after the id `after`, in the order of their bytes, whose ids hold `part` in any ASCII case.
+    pub fn entities(&mut self, tenant: &Tenant, part: &str, after: &str, limit: usize) -> Result<Vec<Head>> {
+        let escaped = part.replace('!', "!!").replace('%', "!%").replace('_', "!_").to_ascii_lowercase();
+        let sql = format!(
+            "SELECT {COLUMNS} FROM entities WHERE tenant = $1 AND entity > $2 AND lower(entity) LIKE $3 ESCAPE '!'
+             ORDER BY entity LIMIT $4"
+        );
+        self.all(&sql, &params![tenant, after, &format!("%{escaped}%"), limit], Head::decode)
+    }
+
+    /// The entities of all tenants, a page at a time, for commands that work on the whole store.
+    pub fn all_entities(&mut self, after: Option<&Scope>, limit: usize) -> Result<Vec<Head>> {
+        let after = after.map_or(&[][..], |scope| scope.key());
+        let sql = format!("SELECT {COLUMNS} FROM entities WHERE scope > $1 ORDER BY scope LIMIT $2");
+        self.all(&sql, &params![after, limit], Head::decode)
+    }
+
+    pub fn count_entities(&mut self, tenant: &Tenant) -> Result<u64> {
+        self.count("SELECT COUNT(*) FROM entities WHERE tenant = $1", &params![tenant])
+    }
+
+    pub(crate) fn lock_entity(&mut self, scope: &Scope) -> Result<Option<Head>> {
+        let sql = format!("SELECT {COLUMNS} FROM entities WHERE scope = $1");
+        self.sql.query_for_update(&sql, &params![scope])?.first().map(Head::decode).transpose()
+    }
+
+    pub(crate) fn create_entity(&mut self, scope: &Scope) -> Result<()> {
+        let (now, token) = (self.now()?, id::nonce().to_le_bytes());
+        let sql = format!(
+            "INSERT INTO entities (scope, {COLUMNS}) VALUES ($1, $2, $3, 0, $4, 0, $5, $5, '{{}}')
+             ON CONFLICT (scope) DO NOTHING"
+        );
+        self.sql.execute(&sql, &params![scope, scope.tenant(), scope.entity(), &token[..], now]).map(drop)
+    }
+}
+
+impl Commit<'_> {
+    pub fn set_profile(&mut self, profile: Profile) {
+        self.note(Change::Wrote);
+        self.head.profile = profile;
+    }
+
+    /// Removes every row of the entity, its own included.
+    pub fn erase_entity(&mut self) -> Result<()> {
+        self.note(Change::EntityErased);
+        for table in super::SCOPED {
+            self.db.sql.execute(&format!("DELETE FROM {table} WHERE scope = $1"), &params![self.scope])?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn advance_entity(&mut self) -> Result<()> {
+        let mut history = id::nonce().to_le_bytes().to_vec();
+        if self.change == Change::Wrote {
+            history.extend(self.head.history.iter().take((TOKENS_KEPT - 1) * TOKEN_BYTES));
+        }
+        let (head, body) = (&self.head, to_json(&self.head.profile)?);
+        let sql = "UPDATE entities SET version = $2, history = $3, last_seq = $4, updated_at = $5, body = $6 WHERE scope = $1";
+        let params = params![self.scope, head.version + 1, &history[..], head.last_seq, self.now, &body];
+        self.db.sql.execute(sql, &params).map(drop)
+    }
+}

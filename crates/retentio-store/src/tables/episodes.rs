@@ -1,0 +1,131 @@
+//! Episodes. Each is whole in `body`; the other columns are there to find it by.
+
+use retentio_core::{Episode, Result, Scope, Tenant};
+
+use super::LIST_LENGTH;
+use crate::commit::{Change, Commit};
+use crate::driver::{Db, Param, Row, params, placeholders, to_json};
+
+/// Which of an entity's episodes to list.
+#[derive(Debug, Clone, Default)]
+pub struct Listing<'a> {
+    /// Continue past the episode with this `seq`.
+    pub after: Option<i64>,
+    pub newest_first: bool,
+    pub session: Option<&'a str>,
+    pub quarantined: Option<bool>,
+    pub with_hidden: bool,
+    pub limit: usize,
+}
+
+fn decode(row: &Row) -> Result<Episode> {
+    let mut episode: Episode = row.json(1)?;
+    episode.seq = row.int(0)?;
+    Ok(episode)
+}
+
+impl Db<'_> {
+    /// A page, in the order in which they were stored.
+    pub fn episodes(&mut self, scope: &Scope, listing: &Listing<'_>) -> Result<Vec<Episode>> {
+        let (past, order, start) = if listing.newest_first { ("<", "DESC", i64::MAX) } else { (">", "ASC", 0) };
+        let sql = format!(
+            "SELECT seq, body FROM episodes WHERE scope = $1 AND seq {past} $2 AND hidden <= $3
+             AND ($4 IS NULL OR session = $4) AND ($5 IS NULL OR quarantined = $5) ORDER BY seq {order} LIMIT $6"
+        );
+        let (after, quarantined) = (listing.after.unwrap_or(start), listing.quarantined.map(i64::from));
+        self.all(&sql, &params![scope, after, listing.with_hidden, listing.session, quarantined, listing.limit], decode)
+    }
+
+    /// Those written since the entity's commit `version`, in the order in which they were stored.
+    pub fn episodes_since(&mut self, scope: &Scope, version: i64) -> Result<Vec<Episode>> {
+        let sql = "SELECT seq, body FROM episodes WHERE scope = $1 AND version > $2";
+        let mut episodes = self.all(sql, &params![scope, version], decode)?;
+        episodes.sort_by_key(|episode| episode.seq);
+        Ok(episodes)
+    }
+
+    pub fn episode(&mut self, scope: &Scope, id: &str) -> Result<Option<Episode>> {
+        Ok(self.episodes_by_id(scope, &[id])?.pop())
+    }
+
+    pub fn episodes_by_id(&mut self, scope: &Scope, ids: &[&str]) -> Result<Vec<Episode>> {
+        // No stored id holds a NUL, and PostgreSQL refuses to be asked.
+        let ids = ids.iter().filter(|id| !id.contains('\0'));
+        self.episodes_by(scope, "id", ids.map(|&id| id.into()).collect())
+    }
+
+    pub fn episodes_by_seq(&mut self, scope: &Scope, seqs: &[i64]) -> Result<Vec<Episode>> {
+        self.episodes_by(scope, "seq", seqs.iter().map(|&seq| seq.into()).collect())
+    }
+
+    /// Every revision of each.
+    pub fn episodes_by_external_id(&mut self, scope: &Scope, ids: &[&str]) -> Result<Vec<Episode>> {
+        self.episodes_by(scope, "external_id", ids.iter().map(|&id| id.into()).collect())
+    }
+
+    /// Up to `limit` turns of the session of `turn` that came just before it, oldest first.
+    pub fn turns_before(&mut self, scope: &Scope, turn: &Episode, limit: usize) -> Result<Vec<Episode>> {
+        let session = turn.session.as_deref();
+        let in_session = if session.is_some() { "session = $2" } else { "session IS NULL AND $2 IS NULL" };
+        let sql = format!(
+            "SELECT seq, body FROM episodes WHERE scope = $1 AND {in_session} AND (time, seq) < ($3, $4) AND hidden = 0
+             ORDER BY time DESC, seq DESC LIMIT $5"
+        );
+        let mut turns = self.all(&sql, &params![scope, session, turn.time, turn.seq, limit], decode)?;
+        turns.reverse();
+        Ok(turns)
+    }
+
+    pub fn count_episodes(&mut self, scope: &Scope) -> Result<u64> {
+        self.count("SELECT COUNT(*) FROM episodes WHERE scope = $1 AND hidden = 0", &params![scope])
+    }
+
+    pub fn count_tenant_episodes(&mut self, tenant: &Tenant) -> Result<u64> {
+        let sql = "SELECT COUNT(*) FROM entities JOIN episodes ON episodes.scope = entities.scope
+                   WHERE entities.tenant = $1 AND episodes.hidden = 0";
+        self.count(sql, &params![tenant])
+    }
+
+    fn episodes_by(&mut self, scope: &Scope, column: &str, values: Vec<Param<'_>>) -> Result<Vec<Episode>> {
+        let mut episodes = Vec::new();
+        for chunk in values.chunks(LIST_LENGTH) {
+            let list = placeholders(2, chunk.len());
+            let sql = format!("SELECT seq, body FROM episodes WHERE scope = $1 AND {column} IN ({list})");
+            episodes.extend(self.all(&sql, &[&params![scope], chunk].concat(), decode)?);
+        }
+        episodes.sort_by_key(|episode| episode.seq);
+        episodes.dedup_by_key(|episode| episode.seq);
+        Ok(episodes)
+    }
+}
+
+impl Commit<'_> {
+    /// The `seq` for a new episode.
+    pub fn next_seq(&mut self) -> i64 {
+        self.note(Change::Wrote);
+        self.head.last_seq += 1;
+        self.head.last_seq
+    }
+
+    /// Stores new episodes, and changes to stored ones. Each must have its `seq`.
+    pub fn put_episodes(&mut self, episodes: &[Episode]) -> Result<()> {
+        if episodes.is_empty() {
+            return Ok(());
+        }
+        // Removing text is a deletion: no cache may keep it.
+        let version = self.note(if episodes.iter().any(|e| e.expired) { Change::Deleted } else { Change::Wrote });
+        let bodies = episodes.iter().map(to_json).collect::<Result<Vec<_>>>()?;
+        let rows = episodes.iter().zip(&bodies).map(|(episode, body)| {
+            let to_sweep = episode.expires_at.filter(|_| !episode.expired);
+            let names = params![self.scope, episode.seq, &episode.id, episode.external_id.as_deref()];
+            let place = params![episode.session.as_deref(), episode.time, to_sweep, episode.hidden];
+            [names.as_slice(), &place, &params![episode.quarantined, version, body]].concat()
+        });
+        let sql = "INSERT INTO episodes
+                   (scope, seq, id, external_id, session, time, expires_at, hidden, quarantined, version, body)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                   ON CONFLICT (scope, seq) DO UPDATE SET expires_at = excluded.expires_at,
+                   quarantined = excluded.quarantined, version = excluded.version, body = excluded.body";
+        self.db.sql.execute_each(sql, &rows.collect::<Vec<_>>())
+    }
+}

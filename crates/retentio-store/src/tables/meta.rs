@@ -1,0 +1,24 @@
+//! Values that hold for the whole store.
+
+use retentio_core::Result;
+
+use crate::driver::{Db, params};
+
+impl Db<'_> {
+    pub fn meta(&mut self, name: &str) -> Result<Option<String>> {
+        self.first("SELECT value FROM meta WHERE name = $1", &params![name], |row| Ok(row.text(0)?.to_owned()))
+    }
+
+    pub fn set_meta(&mut self, name: &str, value: &str) -> Result<()> {
+        let sql =
+            "INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value";
+        self.sql.execute(sql, &params![name, value]).map(drop)
+    }
+
+    /// Sets a value unless it has been set, and returns the one that stands.
+    pub fn settle_meta(&mut self, name: &str, value: &str) -> Result<String> {
+        let sql = "INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING";
+        self.sql.execute(sql, &params![name, value])?;
+        Ok(self.meta(name)?.unwrap_or_else(|| value.to_owned()))
+    }
+}

@@ -1,0 +1,17 @@
+//! The statements, one file for each table. Every statement about one entity has `scope = $1`.
+
+pub mod entities;
+pub mod episodes;
+pub mod erased;
+pub mod jobs;
+pub mod meta;
+pub mod paused;
+pub mod queues;
+pub mod vectors;
+
+/// The tables whose key starts with the scope. Erasing an entity empties them all.
+pub const SCOPED: [&str; 9] =
+    ["episodes", "erased", "vectors", "assertions", "facts", "jobs", "queues", "paused", "entities"];
+
+/// How many values go into one `IN` list.
+pub const LIST_LENGTH: usize = 200;
