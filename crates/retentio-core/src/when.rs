@@ -1,1 +1,0 @@
-//! Dates and time phrases in English text.
