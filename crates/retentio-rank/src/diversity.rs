@@ -1,0 +1,61 @@
+//! Keeps hits that say the same thing from crowding out the rest.
+
+use foldhash::HashSet;
+
+use crate::{Hit, Index, terms};
+
+/// The share of their terms that two near-duplicates have in common.
+const NEAR_DUPLICATE: f32 = 0.85;
+
+struct Compared {
+    hit: Hit,
+    terms: HashSet<String>,
+}
+
+impl Compared {
+    fn new(hit: Hit) -> Self {
+        Self { terms: terms(hit.passage()).into_iter().collect(), hit }
+    }
+
+    fn overlap(&self, other: &Self) -> f32 {
+        let shared = self.terms.intersection(&other.terms).count();
+        shared as f32 / (self.terms.len() + other.terms.len() - shared).max(1) as f32
+    }
+}
+
+impl Index {
+    /// Maximal marginal relevance: picks `limit` hits, each time the one with the most
+    /// `lambda x its score - (1 - lambda) x its likeness to one already picked`.
+    pub fn diversify(&self, hits: Vec<Hit>, lambda: f32, limit: usize) -> Vec<Hit> {
+        let (lowest, highest) =
+            hits.iter().fold((f32::MAX, f32::MIN), |(low, high), hit| (low.min(hit.score), high.max(hit.score)));
+        let merit = |hit: &Hit| lambda * (hit.score - lowest) / (highest - lowest).max(f32::MIN_POSITIVE);
+        let mut waiting: Vec<(Compared, f32)> = hits.into_iter().map(|hit| (Compared::new(hit), 0.0)).collect();
+        let mut picked = Vec::new();
+        while picked.len() < limit {
+            let loss = |at: &usize| (1.0 - lambda) * waiting[*at].1 - merit(&waiting[*at].0.hit);
+            let Some(best) = (0..waiting.len()).min_by(|a, b| loss(a).total_cmp(&loss(b))) else { break };
+            let (chosen, _) = waiting.remove(best);
+            for (other, likeness) in &mut waiting {
+                let cosine = chosen.hit.row.zip(other.hit.row).and_then(|(a, b)| self.matrix.cosine(a, b));
+                *likeness = likeness.max(cosine.unwrap_or_else(|| chosen.overlap(other)));
+            }
+            picked.push(chosen.hit);
+        }
+        picked
+    }
+
+    /// Drops each hit that repeats a better one by the same speaker almost word for word.
+    pub fn without_near_duplicates(&self, hits: Vec<Hit>) -> Vec<Hit> {
+        let mut kept: Vec<Compared> = Vec::new();
+        for next in hits.into_iter().map(Compared::new) {
+            let repeats = |earlier: &Compared| {
+                earlier.hit.episode.speaker() == next.hit.episode.speaker() && earlier.overlap(&next) >= NEAR_DUPLICATE
+            };
+            if !kept.iter().any(repeats) {
+                kept.push(next);
+            }
+        }
+        kept.into_iter().map(|compared| compared.hit).collect()
+    }
+}
