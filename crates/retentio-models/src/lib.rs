@@ -1,1 +1,14 @@
-//! Retentio's local models and clients of remote ones.
+//! Retentio's models: an embedder and a reranker that run in this process, and clients of remote ones.
+
+mod http;
+mod hub;
+mod local;
+mod math;
+
+pub use local::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, LocalModel, LocalReranker, Precision};
+
+use retentio_core::{Code, Error};
+
+fn unavailable(detail: impl Into<String>) -> Error {
+    Error::new(Code::ModelUnavailable, detail)
+}

@@ -1,0 +1,77 @@
+//! Finds a model's files: in a folder, or in the Hugging Face cache, which it fills on first use.
+//!
+//! The layout is the standard one, so other tools share the files. A cached model is never checked for updates.
+
+mod download;
+
+pub use download::hex;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use retentio_core::Result;
+
+use crate::{LocalModel, unavailable};
+
+/// Where models come from, and where they are kept.
+pub struct Hub {
+    cache: PathBuf,
+    endpoint: String,
+    token: Option<String>,
+    offline: bool,
+}
+
+impl Hub {
+    pub fn from_environment() -> Self {
+        Self::from_variables(&|name| env::var(name).ok().filter(|value| !value.is_empty()))
+    }
+
+    fn from_variables(variable: &dyn Fn(&str) -> Option<String>) -> Self {
+        let path = |name| variable(name).map(PathBuf::from);
+        let user_cache = path("XDG_CACHE_HOME").unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache"));
+        let home = path("HF_HOME").unwrap_or_else(|| user_cache.join("huggingface"));
+        let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
+        let offline = variable("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+        Self {
+            cache: path("HF_HUB_CACHE").unwrap_or_else(|| home.join("hub")),
+            endpoint: endpoint.trim_end_matches('/').into(),
+            token: variable("HF_TOKEN"),
+            offline: matches!(offline.as_str(), "1" | "on" | "yes" | "true"),
+        }
+    }
+
+    /// The folder that holds the model. One from the hub has all of `files`.
+    pub fn folder(&self, model: &LocalModel, files: &[&str]) -> Result<PathBuf> {
+        let name = &model.name;
+        if Path::new(name).is_dir() {
+            return Ok(name.into());
+        }
+        if !is_hub_name(name) {
+            return Err(unavailable("there is no such folder; name a folder, or a hub model as OWNER/NAME"));
+        }
+        let repository = self.cache.join(format!("models--{}", name.replace('/', "--")));
+        if let Some(snapshot) = cached(&repository, files) {
+            return Ok(snapshot);
+        }
+        if self.offline || !model.download {
+            let remedy = if self.offline { "unset HF_HUB_OFFLINE" } else { "allow downloads" };
+            let cache = self.cache.display();
+            return Err(unavailable(format!("it is not in {cache}; {remedy}, or name a folder that holds it")));
+        }
+        download::fetch(self, model, &repository, files)
+    }
+}
+
+fn is_hub_name(name: &str) -> bool {
+    let is_part = |part: &str| {
+        part.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+    };
+    name.split_once('/').is_some_and(|(owner, model)| is_part(owner) && is_part(model))
+}
+
+fn cached(repository: &Path, files: &[&str]) -> Option<PathBuf> {
+    let commit = fs::read_to_string(repository.join("refs/main")).ok()?;
+    let snapshot = repository.join("snapshots").join(commit.trim());
+    files.iter().all(|file| snapshot.join(file).is_file()).then_some(snapshot)
+}

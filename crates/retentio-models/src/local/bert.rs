@@ -1,0 +1,204 @@
+//! The BERT encoder.
+//!
+//! Tokens go through each layer a few dozen at a time, so that what is in hand stays in the processor's cache. The
+//! table of words, which is most of a small model, stays on disk and is read a row at a time.
+
+use std::path::Path;
+
+use retentio_core::Result;
+use rten_simd::SimdUnaryOp;
+use rten_vecmath::Gelu;
+use serde::Deserialize;
+
+use super::cores::Urgency;
+use super::tensors::{Place, Tensors};
+use super::tokens::Sequence;
+use super::{CONFIG_FILE, Precision, WEIGHTS_FILE, read_json};
+use crate::math::attention::Attention;
+use crate::math::{ALIGNMENT, LayerNorm, Linear, add};
+use crate::unavailable;
+
+const TOKENS_AT_A_TIME: usize = 48;
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Config {
+    model_type: String,
+    hidden_act: String,
+    position_embedding_type: Option<String>,
+    hidden_size: usize,
+    intermediate_size: usize,
+    num_attention_heads: usize,
+    num_hidden_layers: usize,
+    max_position_embeddings: usize,
+    vocab_size: usize,
+    layer_norm_eps: f32,
+}
+
+impl Config {
+    fn is_supported(&self) -> bool {
+        let is_aligned = |size: usize| size > 0 && size.is_multiple_of(ALIGNMENT);
+        self.model_type == "bert"
+            && self.hidden_act == "gelu"
+            && self.position_embedding_type.as_deref().is_none_or(|kind| kind == "absolute")
+            && self.hidden_size.checked_div(self.num_attention_heads).is_some_and(is_aligned)
+            && self.hidden_size.is_multiple_of(self.num_attention_heads)
+            && is_aligned(self.intermediate_size)
+            && self.num_hidden_layers > 0
+            && self.max_position_embeddings > 2
+    }
+}
+
+/// Whose final states are wanted. The last layer skips the others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    EveryToken,
+    FirstToken,
+}
+
+pub struct Bert {
+    config: Config,
+    pub tensors: Tensors,
+    words: Place,
+    positions: Vec<f32>,
+    segments: Vec<f32>,
+    norm: LayerNorm,
+    layers: Vec<Layer>,
+}
+
+struct Layer {
+    query: Linear,
+    key_and_value: Linear,
+    attention_output: Linear,
+    attention_norm: LayerNorm,
+    widen: Linear,
+    narrow: Linear,
+    output_norm: LayerNorm,
+}
+
+/// Buffers that every step of a pass reuses.
+#[derive(Default)]
+struct Scratch {
+    inner: Vec<f32>,
+    update: Vec<f32>,
+}
+
+impl Bert {
+    pub fn load(folder: &Path, precision: Precision) -> Result<Self> {
+        let config: Config = read_json(&folder.join(CONFIG_FILE))?;
+        if !config.is_supported() {
+            return Err(unavailable(
+                "only BERT models with GELU, absolute positions and a head size that is a multiple of 32 run locally; \
+                 choose one of those, or serve this one as a remote model",
+            ));
+        }
+        let tensors = Tensors::open(&folder.join(WEIGHTS_FILE))?;
+        let width = config.hidden_size;
+        let loader = Loader { tensors: &tensors, config: &config, precision };
+        Ok(Self {
+            words: tensors.find("embeddings.word_embeddings.weight", &[config.vocab_size, width])?,
+            positions: tensors
+                .read("embeddings.position_embeddings.weight", &[config.max_position_embeddings, width])?,
+            segments: tensors.read("embeddings.token_type_embeddings.weight", &[2, width])?,
+            norm: loader.norm("embeddings.LayerNorm")?,
+            layers: (0..config.num_hidden_layers).map(|index| loader.layer(index)).collect::<Result<_>>()?,
+            tensors,
+            config,
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        self.config.hidden_size
+    }
+
+    pub fn most_tokens(&self) -> usize {
+        self.config.max_position_embeddings
+    }
+
+    /// The final states, one row a token.
+    pub fn encode(&self, sequence: &Sequence, wanted: Wanted, urgency: Urgency) -> Result<Vec<f32>> {
+        let chunk_size = TOKENS_AT_A_TIME * self.width();
+        let mut states = self.look_up(sequence)?;
+        let mut attention = Attention::new(self.width(), self.config.num_attention_heads, sequence.ids.len());
+        let mut scratch = Scratch::default();
+        for (depth, layer) in (1..).zip(&self.layers) {
+            for (index, chunk) in states.chunks(chunk_size).enumerate() {
+                let _turn = urgency.turn()?;
+                layer.key_and_value.apply(chunk, &mut scratch.inner);
+                attention.store(index * TOKENS_AT_A_TIME, &scratch.inner);
+            }
+            if wanted == Wanted::FirstToken && depth == self.layers.len() {
+                states.truncate(self.width());
+            }
+            for chunk in states.chunks_mut(chunk_size) {
+                let _turn = urgency.turn()?;
+                layer.update(chunk, &mut attention, &mut scratch);
+            }
+        }
+        Ok(states)
+    }
+
+    fn look_up(&self, sequence: &Sequence) -> Result<Vec<f32>> {
+        let width = self.width();
+        let mut states = vec![0.0; sequence.ids.len() * width];
+        for (position, (state, &id)) in states.chunks_exact_mut(width).zip(&sequence.ids).enumerate() {
+            if id as usize >= self.config.vocab_size {
+                return Err(self.tensors.damaged("it has fewer words than its tokenizer"));
+            }
+            self.tensors.read_row(self.words, id as usize, state)?;
+            add(state, &self.segments[usize::from(position >= sequence.second) * width..]);
+        }
+        self.norm.add_and_apply(&mut states, &self.positions);
+        Ok(states)
+    }
+}
+
+impl Layer {
+    fn update(&self, states: &mut [f32], attention: &mut Attention, Scratch { inner, update }: &mut Scratch) {
+        self.query.apply(states, update);
+        attention.attend(update, inner);
+        self.attention_output.apply(inner, update);
+        self.attention_norm.add_and_apply(states, update);
+
+        self.widen.apply(states, inner);
+        Gelu {}.map_mut(inner);
+        self.narrow.apply(inner, update);
+        self.output_norm.add_and_apply(states, update);
+    }
+}
+
+struct Loader<'a> {
+    tensors: &'a Tensors,
+    config: &'a Config,
+    precision: Precision,
+}
+
+impl Loader<'_> {
+    fn layer(&self, index: usize) -> Result<Layer> {
+        let Config { hidden_size: width, intermediate_size: inner, num_attention_heads: heads, .. } = *self.config;
+        let name = |part: &str| format!("encoder.layer.{index}.{part}");
+        let read = |part, outputs, inputs| self.tensors.read_dense(&name(part), outputs, inputs);
+        let linear = |(weights, bias): (Vec<f32>, Vec<f32>)| Linear::new(&weights, bias, self.precision);
+
+        // Attention's division by the root of the head size is done once, here.
+        let mut query = read("attention.self.query", width, width)?;
+        let scale = ((width / heads) as f32).sqrt().recip();
+        query.0.iter_mut().chain(&mut query.1).for_each(|weight| *weight *= scale);
+        let key = read("attention.self.key", width, width)?;
+        let value = read("attention.self.value", width, width)?;
+        Ok(Layer {
+            query: linear(query),
+            key_and_value: linear(([key.0, value.0].concat(), [key.1, value.1].concat())),
+            attention_output: linear(read("attention.output.dense", width, width)?),
+            attention_norm: self.norm(&name("attention.output.LayerNorm"))?,
+            widen: linear(read("intermediate.dense", inner, width)?),
+            narrow: linear(read("output.dense", width, inner)?),
+            output_norm: self.norm(&name("output.LayerNorm"))?,
+        })
+    }
+
+    fn norm(&self, name: &str) -> Result<LayerNorm> {
+        let read = |part| self.tensors.read(&format!("{name}.{part}"), &[self.config.hidden_size]);
+        Ok(LayerNorm { scale: read("weight")?, bias: read("bias")?, epsilon: self.config.layer_norm_eps })
+    }
+}

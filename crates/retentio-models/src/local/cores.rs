@@ -1,0 +1,109 @@
+//! Shares the cores between all local models: queries first, then live work, then bulk work.
+//!
+//! A forward pass takes a [`Turn`] for each step of about a millisecond. A query never waits for one. Other work waits
+//! until a core is free and nothing more urgent wants it, but not for ever, so a flood of queries cannot stop indexing.
+
+use std::num::NonZero;
+use std::panic::resume_unwind;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+use retentio_core::ports::Purpose;
+use retentio_core::{Code, Error, Result};
+
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
+
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+static DEMAND: Mutex<Demand> = Mutex::new(Demand { running: 0, live_waiting: 0 });
+static FREED: Condvar = Condvar::new();
+
+struct Demand {
+    running: usize,
+    live_waiting: usize,
+}
+
+impl Demand {
+    fn admits(&self, purpose: Purpose, cores: usize) -> bool {
+        match purpose {
+            Purpose::Query => true,
+            Purpose::LivePassage => self.running < cores,
+            Purpose::BulkPassage => self.running + self.live_waiting < cores,
+        }
+    }
+}
+
+/// How urgent a piece of work is.
+#[derive(Clone, Copy)]
+pub struct Urgency {
+    pub purpose: Purpose,
+    pub deadline: Option<Instant>,
+}
+
+/// The use of one core, until dropped.
+pub struct Turn(());
+
+impl Urgency {
+    pub fn turn(self) -> Result<Turn> {
+        let now = Instant::now();
+        if self.deadline.is_some_and(|deadline| deadline <= now) {
+            return Err(Error::new(Code::DeadlineExceeded, "the deadline passed before the model finished"));
+        }
+        let live = usize::from(self.purpose == Purpose::LivePassage);
+        let mut demand = DEMAND.lock();
+        demand.live_waiting += live;
+        FREED.wait_while_until(&mut demand, |demand| !demand.admits(self.purpose, *CORES), now + LONGEST_WAIT);
+        demand.live_waiting -= live;
+        demand.running += 1;
+        Ok(Turn(()))
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        DEMAND.lock().running -= 1;
+        FREED.notify_all();
+    }
+}
+
+/// Does `work` for each text, on the calling thread and up to one more for each further core. Results are in order.
+pub fn map<T: Send>(texts: &[&str], work: impl Fn(&str) -> Result<T> + Sync) -> Result<Vec<T>> {
+    // The longest go first, so that the threads finish together.
+    let mut order: Vec<usize> = (0..texts.len()).collect();
+    order.sort_by_key(|&index| std::cmp::Reverse(texts[index].len()));
+    let next = AtomicUsize::new(0);
+    let drain = || -> Result<Vec<(usize, T)>> {
+        let claimed = std::iter::from_fn(|| order.get(next.fetch_add(1, Ordering::Relaxed)));
+        claimed.map(|&index| Ok((index, work(texts[index])?))).collect()
+    };
+    let mut results = thread::scope(|scope| {
+        // If the system refuses a thread, the others do its share.
+        let spawn = |_| thread::Builder::new().name("retentio-model".into()).spawn_scoped(scope, drain).ok();
+        let threads: Vec<_> = (1..texts.len().min(*CORES)).filter_map(spawn).collect();
+        let mut results = drain()?;
+        for thread in threads {
+            results.extend(thread.join().unwrap_or_else(|panic| resume_unwind(panic))?);
+        }
+        Ok::<_, Error>(results)
+    })?;
+    results.sort_by_key(|&(index, _)| index);
+    Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_more_urgent_work_gets_the_last_core() {
+        let admitted = |running, live_waiting| {
+            let demand = Demand { running, live_waiting };
+            [Purpose::Query, Purpose::LivePassage, Purpose::BulkPassage].map(|purpose| demand.admits(purpose, 2))
+        };
+        assert_eq!(admitted(1, 0), [true, true, true]);
+        assert_eq!(admitted(1, 1), [true, true, false]);
+        assert_eq!(admitted(2, 0), [true, false, false]);
+    }
+}

@@ -1,0 +1,85 @@
+//! BERT models that run in this process, from safetensors: a sentence embedder and a cross-encoder.
+//!
+//! Each text is a sequence of its own, on one core, so its result never depends on what it is sent with. The price is
+//! that one long text uses one core. There is no use of a GPU.
+
+mod bert;
+mod cores;
+mod embedder;
+mod reranker;
+mod tensors;
+mod tokens;
+
+use std::fmt::Display;
+use std::path::Path;
+use std::{fs, thread};
+
+use retentio_core::{Error, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use embedder::LocalEmbedder;
+pub use reranker::LocalReranker;
+
+use self::bert::Bert;
+use self::tokens::Tokenizer;
+use crate::unavailable;
+
+pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
+
+const CONFIG_FILE: &str = "config.json";
+const TOKENIZER_FILE: &str = "tokenizer.json";
+const WEIGHTS_FILE: &str = "model.safetensors";
+
+/// Which model to load, and how.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LocalModel {
+    /// A name on the Hugging Face hub, or a folder.
+    pub name: String,
+    pub precision: Precision,
+    /// Whether a model that is not in the cache may be downloaded.
+    pub download: bool,
+    /// Whether a download shows a bar on standard error.
+    pub progress: bool,
+}
+
+impl LocalModel {
+    /// The model of that name in int8, downloaded quietly if need be.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), precision: Precision::default(), download: true, progress: false }
+    }
+}
+
+/// The arithmetic of a model's dense layers. Vectors made in either can be compared with each other.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    /// Faster, in a quarter of the memory.
+    #[default]
+    Int8,
+    /// As the model was trained.
+    F32,
+}
+
+/// Loads a model's two halves side by side, since each takes about as long as the other.
+fn load(folder: &Path, precision: Precision) -> Result<(Bert, Tokenizer)> {
+    thread::scope(|scope| {
+        let path = folder.join(TOKENIZER_FILE);
+        let tokenizer = scope.spawn(|| Tokenizer::load(&folder.join(TOKENIZER_FILE)));
+        let bert = Bert::load(folder, precision);
+        // The tokenizer's parser panics on some damaged files.
+        let tokenizer = tokenizer.join().unwrap_or_else(|_| Err(unreadable(&path, "it is malformed")));
+        Ok((bert?, tokenizer?))
+    })
+}
+
+fn unreadable(path: &Path, cause: impl Display) -> Error {
+    let path = path.display();
+    unavailable(format!("cannot use {path} ({cause}); replace it, or delete it from the cache to download it again"))
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let bytes = fs::read(path).map_err(|error| unreadable(path, error))?;
+    serde_json::from_slice(&bytes).map_err(|error| unreadable(path, error))
+}
