@@ -15,6 +15,7 @@ pub const BATCH: usize = 1_000;
 pub const RECALL_HITS: usize = 200;
 pub const PAGE: usize = 1_000;
 pub const BUDGET_TOKENS: usize = 1_000_000;
+pub const WORKING_ITEMS: usize = 2_000;
 pub const GRAPH_DEPTH: usize = 6;
 pub const OTHER_ENTITIES: usize = 8;
 
