@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Time;
+use crate::{Episode, Time, id, name};
 
 /// The confidence of a plain statement.
 pub const PLAIN_CONFIDENCE: f64 = 0.75;
@@ -96,9 +96,39 @@ pub struct Assertion {
     pub private_to: Option<String>,
     /// The time of its episode.
     pub said_at: Time,
+    /// The `seq` of its episode, and its place among that episode's claims. They order what was said at one time.
+    pub place: (i64, usize),
     pub recorded_at: Time,
     /// When its episode was revised or extracted again.
     pub retired_at: Option<Time>,
+}
+
+impl Assertion {
+    /// The claim at `index` among those of an episode. Its id follows from the two, so recording it again adds nothing.
+    pub fn new(episode: &Episode, index: usize, claim: Claim, trust: Trust, recorded_at: Time) -> Self {
+        let names = [&claim.subject, &claim.predicate, claim.topic.as_deref().unwrap_or(""), &claim.object];
+        let [subject, predicate, topic, object] = names.map(name::key);
+        let manner = format!("{} {} {:?}", claim.negated, claim.effect as u8, claim.valid_from.map(Time::micros));
+        Self {
+            id: id::derived("as", &[&episode.id, &subject, &predicate, &topic, &object, &manner]),
+            claim,
+            episode: episode.id.clone(),
+            trust,
+            private_to: episode.private_to().map(str::to_owned),
+            said_at: episode.time,
+            place: (episode.seq, index),
+            recorded_at,
+            ..Self::default()
+        }
+    }
+
+    /// Whether the store believed it at `time`; with none, whether it does now.
+    pub fn is_known_at(&self, time: Option<Time>) -> bool {
+        match time {
+            Some(time) => self.recorded_at <= time && self.retired_at.is_none_or(|retired| time < retired),
+            None => self.retired_at.is_none(),
+        }
+    }
 }
 
 /// Where a fact stands.
@@ -158,4 +188,34 @@ pub struct Fact {
     pub reason: Option<String>,
     /// The id of the fact that took its place.
     pub superseded_by: Option<String>,
+    /// The ids of the facts of higher trust that say otherwise.
+    pub disputed_by: Vec<String>,
+}
+
+impl Fact {
+    /// Whether `time` is within its interval.
+    pub fn holds_at(&self, time: Time) -> bool {
+        self.valid_from <= time && self.valid_until.is_none_or(|end| time < end)
+    }
+
+    /// Whether the application wrote and pinned it.
+    pub fn is_pinned(&self) -> bool {
+        self.trust == Trust::Application
+    }
+
+    /// A claim with this fact's value, which has `effect` on it.
+    #[doc(hidden)]
+    pub fn to_claim(&self, effect: Effect) -> Claim {
+        Claim {
+            subject: self.subject.clone(),
+            predicate: self.predicate.clone(),
+            topic: self.topic.clone(),
+            object: self.object.clone(),
+            negated: self.negated,
+            effect,
+            text: self.text.clone(),
+            confidence: self.confidence,
+            ..Claim::default()
+        }
+    }
 }

@@ -10,6 +10,7 @@ pub mod importance;
 pub mod json;
 pub mod limits;
 pub mod message;
+pub mod name;
 pub mod ports;
 pub mod predicate;
 pub mod scope;

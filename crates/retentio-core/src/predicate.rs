@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Claim, Effect};
+
 /// The predicate of standing rules and decisions. Its topic says what the rule is about.
 pub const RULE: &str = "rule";
 
@@ -41,4 +43,56 @@ impl Registry {
         };
         self.0.get(name).unwrap_or(&UNKNOWN)
     }
+
+    /// The name under which a predicate is stored: in snake case, and not a synonym.
+    pub fn canonical(&self, written: &str) -> String {
+        let lowercase = written.to_lowercase();
+        let words = lowercase.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+        let name = words.collect::<Vec<_>>().join("_");
+        if self.0.contains_key(&name) {
+            return name;
+        }
+        self.0.iter().find(|(_, known)| known.synonyms.contains(&name)).map_or(name, |(known, _)| known.clone())
+    }
+
+    /// The opposite of a predicate, whichever of the two declares it.
+    pub fn opposite<'a>(&'a self, name: &str) -> Option<&'a str> {
+        let declaring = || self.0.iter().find(|(_, known)| known.opposite.as_deref() == Some(name));
+        self.get(name).opposite.as_deref().or_else(|| declaring().map(|(other, _)| other.as_str()))
+    }
+
+    /// The one name that a predicate and its opposite share.
+    pub fn family<'a>(&'a self, name: &'a str) -> &'a str {
+        self.opposite(name).map_or(name, |opposite| opposite.min(name))
+    }
+
+    /// A sentence for a claim that came without one.
+    pub fn sentence(&self, claim: &Claim) -> String {
+        let Claim { subject, object, .. } = claim;
+        let topic = claim.topic.as_deref();
+        let template = self.get(&claim.predicate).sentence.as_deref();
+        let stated = match template.filter(|template| template.contains("{topic}") == topic.is_some()) {
+            Some(template) => {
+                fill(template, [("{subject}", subject), ("{object}", object), ("{topic}", topic.unwrap_or(""))])
+            }
+            None => {
+                let topic = topic.map(|topic| format!(" ({topic})")).unwrap_or_default();
+                format!("{subject} {}{topic}: {object}", claim.predicate.replace('_', " "))
+            }
+        };
+        match (claim.effect, claim.negated) {
+            (Effect::Ends, false) => format!("No longer so: {stated}"),
+            (_, true) => format!("Not so: {stated}"),
+            (_, false) => stated,
+        }
+    }
+}
+
+/// Fills each blank in one pass, so that a value which looks like a blank stays as it is.
+fn fill(template: &str, blanks: [(&str, &str); 3]) -> String {
+    let fill_piece = |piece: &str| {
+        let filled = blanks.iter().find_map(|(blank, value)| Some(format!("{}{value}", piece.strip_suffix(blank)?)));
+        filled.unwrap_or_else(|| piece.to_owned())
+    };
+    template.split_inclusive('}').map(fill_piece).collect()
 }

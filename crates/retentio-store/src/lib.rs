@@ -16,6 +16,7 @@ use retentio_core::{Result, Time};
 pub use commit::{Commit, Intent};
 pub use driver::Db;
 use driver::{Access, Driver};
+pub use tables::assertions::Filed;
 pub use tables::entities::{Head, Profile, Stamp};
 pub use tables::episodes::Listing;
 pub use tables::jobs::{Job, JobCounts, JobKind, Priority};

@@ -1,8 +1,10 @@
 //! The statements, one file for each table. Every statement about one entity has `scope = $1`.
 
+pub mod assertions;
 pub mod entities;
 pub mod episodes;
 pub mod erased;
+pub mod facts;
 pub mod jobs;
 pub mod meta;
 pub mod paused;

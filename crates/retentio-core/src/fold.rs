@@ -1,1 +1,0 @@
-//! Facts as a pure function of assertions.

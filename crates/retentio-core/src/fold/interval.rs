@@ -1,0 +1,111 @@
+//! One stretch of time over which one value held, and the fact that it becomes.
+
+use std::collections::HashSet;
+
+use super::value::Value;
+use crate::{Assertion, Fact, Status, Time, Trust, id};
+
+/// Each further source leaves this much of the doubt.
+const DOUBT_KEPT: f64 = 0.7;
+const SOURCES_SHOWN: usize = 10;
+
+/// Whether the source is the predicate's own authority, then its trust.
+pub(super) type Rank = (bool, Trust);
+
+/// A fact, and the assertions behind it.
+#[derive(Debug, Clone)]
+pub struct Supported<'a> {
+    pub fact: Fact,
+    /// Those that say it, then those that end or withdraw it.
+    pub assertions: Vec<&'a Assertion>,
+}
+
+pub(super) struct Interval<'a> {
+    pub value: Value<'a>,
+    pub from: Time,
+    pub until: Option<Time>,
+    pub rank: Rank,
+    /// The assertion whose words the fact shows.
+    pub wording: &'a Assertion,
+    /// Empty for a value of which only the end was heard.
+    pub stated_by: Vec<&'a Assertion>,
+    pub ended_by: Vec<&'a Assertion>,
+    pub withdrawn_by: Option<&'a Assertion>,
+    pub successor: Option<usize>,
+    pub outranked_by: Vec<usize>,
+}
+
+pub(super) fn into_facts<'a>(intervals: &[Interval<'a>]) -> Vec<Supported<'a>> {
+    let ids: Vec<String> = intervals.iter().map(Interval::id).collect();
+    intervals.iter().zip(&ids).map(|(interval, id)| interval.to_fact(id, &ids)).collect()
+}
+
+impl<'a> Interval<'a> {
+    pub fn new(value: Value<'a>, from: Time, rank: Rank, wording: &'a Assertion) -> Self {
+        let (stated_by, ended_by, outranked_by) = Default::default();
+        Self {
+            value,
+            from,
+            until: None,
+            rank,
+            wording,
+            stated_by,
+            ended_by,
+            withdrawn_by: None,
+            successor: None,
+            outranked_by,
+        }
+    }
+
+    /// It follows from the assertion that was recorded first, which nothing learned later can change.
+    fn id(&self) -> String {
+        let all = self.stated_by.iter().chain(&self.ended_by);
+        let first = all.min_by_key(|assertion| (assertion.recorded_at, assertion.place, &assertion.id));
+        id::derived("fact", &[&first.unwrap_or(&self.wording).id])
+    }
+
+    fn to_fact(&self, id: &str, ids: &[String]) -> Supported<'a> {
+        let mut sources = if self.stated_by.is_empty() { self.ended_by.clone() } else { self.stated_by.clone() };
+        sources.sort_by_key(|assertion| std::cmp::Reverse((assertion.said_at, assertion.place)));
+        let mut seen = HashSet::new();
+        let episodes: Vec<&String> =
+            sources.iter().map(|source| &source.episode).filter(|id| seen.insert(*id)).collect();
+        let claim = &self.wording.claim;
+        let mut reasons = self.withdrawn_by.iter().chain(&sources).map(|assertion| &assertion.claim.reason);
+        let fact = Fact {
+            id: id.to_owned(),
+            subject: claim.subject.clone(),
+            predicate: claim.predicate.clone(),
+            topic: claim.topic.clone(),
+            object: claim.object.clone(),
+            negated: self.value.negated,
+            text: claim.text.clone(),
+            confidence: confidence(&sources),
+            status: if self.withdrawn_by.is_some() { Status::Invalidated } else { Status::Current },
+            valid_from: self.from,
+            valid_until: self.until,
+            source_count: episodes.len(),
+            sources: episodes.into_iter().take(SOURCES_SHOWN).cloned().collect(),
+            trust: sources.iter().map(|source| source.trust).max().unwrap_or_default(),
+            last_said: sources.first().unwrap_or(&self.wording).said_at,
+            reason: reasons.find_map(Clone::clone),
+            superseded_by: self.successor.map(|successor| ids[successor].clone()),
+            disputed_by: self.outranked_by.iter().map(|&other| ids[other].clone()).collect(),
+        };
+        let assertions = self.stated_by.iter().chain(&self.ended_by).chain(&self.withdrawn_by).copied().collect();
+        Supported { fact, assertions }
+    }
+}
+
+fn confidence(sources: &[&Assertion]) -> f64 {
+    // An episode is one witness, and so is an agent, however often it speaks.
+    let witnesses: HashSet<(bool, Option<&str>)> = sources
+        .iter()
+        .map(|source| match source.trust {
+            Trust::Agent => (true, source.source.as_deref()),
+            _ => (false, Some(source.episode.as_str())),
+        })
+        .collect();
+    let strongest = sources.iter().map(|source| source.claim.confidence).fold(0.0, f64::max);
+    (1..witnesses.len()).fold(strongest, |confidence, _| 1.0 - (1.0 - confidence) * DOUBT_KEPT)
+}

@@ -1,0 +1,124 @@
+//! Facts as a pure function of assertions.
+//!
+//! The assertions about one subject and one family of predicates are walked in the order of the events that they
+//! report, with a fixed tie-break, opening and closing intervals. So a retry changes nothing, old history can arrive
+//! last, and erasing an assertion leaves exactly what the others say. Nothing here reads a clock: [`read`] gives the
+//! stored intervals their status and decay when they are asked for.
+//!
+//! It compares spellings, not meanings: "NYC" supersedes "New York" as a home, and stands beside it as a liking.
+
+mod interval;
+#[cfg(test)]
+mod tests;
+mod value;
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::predicate::Registry;
+use crate::{Assertion, Claim, Fact, Status, Time, name};
+
+pub use interval::Supported;
+pub use value::same_value;
+
+/// Names the assertions that fold together.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GroupKey {
+    /// The subject's [`name::key`].
+    pub subject: String,
+    /// The predicate's family, so that opposites meet.
+    pub predicate: String,
+}
+
+impl GroupKey {
+    pub fn new(subject: &str, predicate: &str, registry: &Registry) -> Self {
+        Self { subject: name::key(subject), predicate: registry.family(predicate).to_owned() }
+    }
+
+    pub fn of(claim: &Claim, registry: &Registry) -> Self {
+        Self::new(&claim.subject, &claim.predicate, registry)
+    }
+}
+
+/// The fold of one group, as each agent may see it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Folded {
+    shared: Vec<Fact>,
+    /// For each agent with private assertions in the group, the fold of those and the shared ones.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    private: BTreeMap<String, Vec<Fact>>,
+}
+
+impl Folded {
+    /// Folds the assertions of one group, given in any order.
+    pub fn new(assertions: &[Assertion], registry: &Registry) -> Self {
+        let view = |agent| fold(assertions, registry, agent, None).into_iter().map(|found| found.fact).collect();
+        let standing = assertions.iter().filter(|assertion| assertion.is_known_at(None));
+        let agents: BTreeSet<&str> = standing.filter_map(|assertion| assertion.private_to.as_deref()).collect();
+        Self {
+            shared: view(None),
+            private: agents.into_iter().map(|agent| (agent.to_owned(), view(Some(agent)))).collect(),
+        }
+    }
+
+    /// Every interval that `agent` may see, oldest first. Their statuses mean nothing until they are [`read`].
+    pub fn facts(&self, agent: Option<&str>) -> &[Fact] {
+        agent.and_then(|agent| self.private.get(agent)).unwrap_or(&self.shared)
+    }
+
+    /// The facts of every view. One that several agents see comes once for each.
+    pub fn in_any_view(&self) -> impl Iterator<Item = &Fact> {
+        self.shared.iter().chain(self.private.values().flatten())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.in_any_view().next().is_none()
+    }
+}
+
+/// The facts of one group, each with its assertions, as `agent` may see them and as the store knew them at `known_at`.
+pub fn fold<'a>(
+    assertions: &'a [Assertion],
+    registry: &Registry,
+    agent: Option<&str>,
+    known_at: Option<Time>,
+) -> Vec<Supported<'a>> {
+    let counted = assertions.iter().filter(|assertion| {
+        assertion.is_known_at(known_at)
+            && assertion.claim.confidence >= crate::fact::LEAST_CONFIDENCE
+            && assertion.private_to.as_deref().is_none_or(|owner| Some(owner) == agent)
+    });
+    interval::into_facts(&walk::intervals(counted.collect(), registry))
+}
+
+/// The moment at which facts are read.
+#[derive(Debug, Clone, Copy)]
+pub struct Moment {
+    pub time: Time,
+    /// The confidence of a fact that has one source, and is not pinned, halves in this many days.
+    pub half_life_days: Option<f64>,
+}
+
+/// A fact of `group` with the status and the confidence that it has at `moment`.
+pub fn read(fact: &Fact, group: &[Fact], moment: Moment) -> Fact {
+    let fades = fact.source_count == 1 && !fact.is_pinned();
+    let age = moment.time.days_since(fact.last_said).max(0.0);
+    let kept = moment.half_life_days.filter(|_| fades).map_or(1.0, |half_life| 0.5_f64.powf(age / half_life));
+    Fact { status: status(fact, group, moment.time), confidence: fact.confidence * kept, ..fact.clone() }
+}
+
+/// Where a fact of `group` stands at `time`.
+pub fn status(fact: &Fact, group: &[Fact], time: Time) -> Status {
+    let never_held = fact.valid_until == Some(fact.valid_from);
+    if never_held || fact.valid_until.is_some_and(|end| end <= time) {
+        return if fact.status == Status::Invalidated { Status::Invalidated } else { Status::Superseded };
+    }
+    if time < fact.valid_from {
+        return Status::Scheduled;
+    }
+    let still_holds = |id: &String| group.iter().any(|other| other.id == *id && other.holds_at(time));
+    if fact.disputed_by.iter().any(still_holds) { Status::Disputed } else { Status::Current }
+}
