@@ -79,6 +79,8 @@ struct Layer {
 /// Buffers that every step of a pass reuses.
 #[derive(Default)]
 struct Scratch {
+    keys_and_values: Vec<f32>,
+    mixed: Vec<f32>,
     inner: Vec<f32>,
     update: Vec<f32>,
 }
@@ -124,8 +126,8 @@ impl Bert {
         for (depth, layer) in (1..).zip(&self.layers) {
             for (index, chunk) in states.chunks(chunk_size).enumerate() {
                 let _turn = urgency.turn()?;
-                layer.key_and_value.apply(chunk, &mut scratch.inner);
-                attention.store(index * TOKENS_AT_A_TIME, &scratch.inner);
+                layer.key_and_value.apply(chunk, &mut scratch.keys_and_values);
+                attention.store(index * TOKENS_AT_A_TIME, &scratch.keys_and_values);
             }
             if wanted == Wanted::FirstToken && depth == self.layers.len() {
                 states.truncate(self.width());
@@ -154,10 +156,11 @@ impl Bert {
 }
 
 impl Layer {
-    fn update(&self, states: &mut [f32], attention: &mut Attention, Scratch { inner, update }: &mut Scratch) {
+    fn update(&self, states: &mut [f32], attention: &mut Attention, scratch: &mut Scratch) {
+        let Scratch { mixed, inner, update, .. } = scratch;
         self.query.apply(states, update);
-        attention.attend(update, inner);
-        self.attention_output.apply(inner, update);
+        attention.attend(update, mixed);
+        self.attention_output.apply(mixed, update);
         self.attention_norm.add_and_apply(states, update);
 
         self.widen.apply(states, inner);

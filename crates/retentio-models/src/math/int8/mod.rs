@@ -5,11 +5,17 @@
 //! numbers that share a lane have a bounded length, and by Cauchy-Schwarz their sum is within the product of two such
 //! lengths. On trained weights the bound costs next to no precision. All kernels give the same integers.
 
+#[cfg(target_arch = "aarch64")]
+mod arm;
 mod portable;
+mod quantise;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use rten_simd::ops::BitOps;
 use rten_simd::{Isa, SimdOp};
+
+use self::quantise::{Pack, Quantise};
 
 /// Outputs in a panel.
 const COLUMNS: usize = 16;
@@ -19,22 +25,23 @@ const STEP: usize = 4;
 const BLOCK: usize = 32;
 /// Inputs are stored unsigned, with this added.
 const ZERO: u8 = 128;
+/// The most rows that a kernel takes at once.
+const TILE_ROWS: usize = 6;
 
-/// The lengths that a lane's share of a block may have. Rounding adds at most 2 to each, and 152 * 215 < 2^15.
-const WEIGHT_LENGTH: f32 = 150.0;
-const INPUT_LENGTH: f32 = 213.0;
+type Step = [[i8; STEP]; COLUMNS];
+type Sums = [[i32; COLUMNS]; TILE_ROWS];
 
 /// The weights from [`BLOCK`] inputs to [`COLUMNS`] outputs.
 #[derive(Clone)]
 #[repr(C, align(64))]
 struct Block {
-    steps: [[[i8; STEP]; COLUMNS]; BLOCK / STEP],
+    steps: [Step; BLOCK / STEP],
     /// For each 16-bit lane, what cancels [`ZERO`] in wrapping arithmetic.
     start: [[i16; 2]; COLUMNS],
 }
 
 /// The weights from every input to [`COLUMNS`] outputs.
-struct Panel {
+pub struct Panel {
     blocks: Vec<Block>,
     /// For each output, what cancels [`ZERO`] in a 32-bit sum.
     start: [i32; COLUMNS],
@@ -42,21 +49,31 @@ struct Panel {
     bias: [f32; COLUMNS],
 }
 
-/// Quantised inputs: one row a token.
-struct Rows {
-    bytes: Vec<u8>,
+/// One block of inputs, for each of [`TILE_ROWS`] rows.
+type Inputs = [[[u8; STEP]; BLOCK / STEP]; TILE_ROWS];
+
+/// Quantised inputs, one row a token, in the order that kernels read them: tile by tile, then block by block.
+pub struct Rows {
+    blocks: Vec<Inputs>,
     scales: Vec<f32>,
 }
 
-/// Writes a panel's outputs for every row to the start of that row of `output`, whose rows are `width` apart.
-type Kernel = fn(panel: &Panel, rows: &Rows, output: &mut [f32], width: usize);
+/// For one to [`TILE_ROWS`] rows, a function that sums their products with a panel.
+///
+/// To call one, the processor must have its features, and the sums must be [`Aligned`].
+type Kernel = [unsafe fn(panel: &Panel, tile: &[Inputs], sums: &mut Sums); TILE_ROWS];
+
+#[repr(align(64))]
+struct Aligned(Sums);
 
 /// The kernels that this processor can run, fastest first.
 fn kernels() -> Vec<Kernel> {
     let mut kernels = Vec::new();
     #[cfg(target_arch = "x86_64")]
     kernels.extend(x86::kernels());
-    kernels.push(portable::multiply as Kernel);
+    #[cfg(target_arch = "aarch64")]
+    kernels.extend(arm::kernels());
+    kernels.push(portable::KERNEL);
     kernels
 }
 
@@ -69,123 +86,100 @@ impl Weights {
     pub fn new(weights: &[f32], bias: &[f32]) -> Self {
         let depth = weights.len() / bias.len();
         let panels = weights.chunks_exact(COLUMNS * depth).zip(bias.as_chunks().0);
-        Self {
-            panels: panels.map(|(weights, &bias)| Pack { weights, bias }.dispatch()).collect(),
-            kernel: kernels()[0],
-        }
+        let panels = panels.map(|(weights, &bias)| Pack { weights, bias }.dispatch()).collect();
+        Self { panels, kernel: kernels()[0] }
     }
 
     pub fn apply(&self, input: &[f32], output: &mut Vec<f32>) {
         let rows = Quantise { input, depth: self.panels[0].blocks.len() * BLOCK }.dispatch();
-        let width = self.panels.len() * COLUMNS;
-        output.resize(rows.scales.len() * width, 0.0);
-        for (index, panel) in self.panels.iter().enumerate() {
-            (self.kernel)(panel, &rows, &mut output[index * COLUMNS..], width);
-        }
+        output.resize(rows.scales.len() * self.panels.len() * COLUMNS, 0.0);
+        Multiply { weights: self, rows: &rows, output }.dispatch();
     }
 }
 
-struct Pack<'a> {
-    weights: &'a [f32],
-    bias: [f32; COLUMNS],
+struct Multiply<'a> {
+    weights: &'a Weights,
+    rows: &'a Rows,
+    output: &'a mut [f32],
 }
 
-impl SimdOp for Pack<'_> {
-    type Output = Panel;
+impl SimdOp for Multiply<'_> {
+    type Output = ();
 
     #[inline(always)]
-    fn eval<I: Isa>(self, _: I) -> Panel {
-        let depth = self.weights.len() / COLUMNS;
-        let empty = Block { steps: [[[0; STEP]; COLUMNS]; BLOCK / STEP], start: [[0; 2]; COLUMNS] };
-        let mut panel =
-            Panel { blocks: vec![empty; depth / BLOCK], start: [0; COLUMNS], scales: [0.0; COLUMNS], bias: self.bias };
-        let mut bytes = vec![0; depth];
-        for (column, row) in self.weights.chunks_exact(depth).enumerate() {
-            // The instruction that multiplies adds neighbouring products with saturation, so a pair must fit a byte.
-            let mut largest_pair = 0;
-            for [first, second] in row.as_chunks().0 {
-                largest_pair = largest_pair.max((first + second).abs().to_bits());
-            }
-            let scale = scale(row, WEIGHT_LENGTH).max(f32::from_bits(largest_pair) / 127.0);
-            panel.scales[column] = scale;
-            round(row, scale, 0, &mut bytes);
-            for (block, bytes) in panel.blocks.iter_mut().zip(bytes.as_chunks::<BLOCK>().0) {
-                let mut sums = [0; 2];
-                for (step, bytes) in block.steps.iter_mut().zip(bytes.as_chunks::<STEP>().0) {
-                    let [a, b, c, d] = *bytes;
-                    let [a, b, c, d] = [a as i8, b as i8, c as i8, d as i8];
-                    step[column] = [a, b, c, d];
-                    sums = [sums[0] + i32::from(a) + i32::from(b), sums[1] + i32::from(c) + i32::from(d)];
+    fn eval<I: Isa>(self, isa: I) {
+        let Self { weights: Weights { panels, kernel }, rows, output } = self;
+        let output = output.as_chunks_mut::<COLUMNS>().0;
+        let share = panels[0].blocks.len().div_ceil(rows.scales.len().div_ceil(TILE_ROWS));
+        let mut sums = Aligned([[0; COLUMNS]; TILE_ROWS]);
+        for (index, panel) in panels.iter().enumerate() {
+            let mut at = index;
+            // A layer's weights are more than the nearer caches hold, so each tile asks for a share of the next panel.
+            let next = panels.get(index + 1).map_or(&[][..], |next| &next.blocks);
+            let mut shares = next.chunks(share);
+            for (tile, scales) in rows.blocks.chunks(panel.blocks.len()).zip(rows.scales.chunks(TILE_ROWS)) {
+                for block in shares.next().unwrap_or_default() {
+                    block.steps.iter().for_each(|step| isa.i8().prefetch(step.as_ptr().cast()));
+                    isa.i16().prefetch(block.start.as_ptr().cast());
                 }
-                let start = [-i32::from(ZERO) * sums[0], -i32::from(ZERO) * sums[1]];
-                block.start[column] = [start[0] as i16, start[1] as i16];
-                panel.start[column] += start[0] + start[1];
+                // SAFETY: the kernel is one of `kernels()`, and the sums are aligned.
+                unsafe { kernel[scales.len() - 1](panel, tile, &mut sums.0) };
+                for (sums, &scale) in sums.0.iter().zip(scales) {
+                    let mut values = panel.bias;
+                    for column in 0..COLUMNS {
+                        values[column] += sums[column] as f32 * (panel.scales[column] * scale);
+                    }
+                    output[at] = values;
+                    at += panels.len();
+                }
             }
         }
-        panel
     }
 }
 
-struct Quantise<'a> {
-    input: &'a [f32],
-    depth: usize,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::dot;
 
-impl SimdOp for Quantise<'_> {
-    type Output = Rows;
+    const DEPTH: usize = 3 * BLOCK;
 
-    #[inline(always)]
-    fn eval<I: Isa>(self, _: I) -> Rows {
-        let mut rows = Rows { bytes: vec![0; self.input.len()], scales: Vec::new() };
-        for (row, bytes) in self.input.chunks_exact(self.depth).zip(rows.bytes.chunks_exact_mut(self.depth)) {
-            let scale = scale(row, INPUT_LENGTH);
-            round(row, scale, ZERO, bytes);
-            rows.scales.push(scale);
-        }
-        rows
-    }
-}
-
-/// The finest scale at which each value fits a byte, and no lane's share of a block is longer than `length`.
-///
-/// Maxima are taken of bits, which order as positive floats do, and which the compiler can vectorise.
-#[inline(always)]
-fn scale(row: &[f32], length: f32) -> f32 {
-    let mut largest = f32::EPSILON.to_bits();
-    for value in row {
-        largest = largest.max(value.abs().to_bits());
-    }
-    let mut longest = 0;
-    for block in row.as_chunks::<BLOCK>().0 {
-        let mut squares = [0.0_f32; STEP];
-        for step in block.as_chunks::<STEP>().0 {
-            for (square, value) in squares.iter_mut().zip(step) {
-                *square += value * value;
+    /// Rows of noise, then those that come nearest to overflow: all alike, in pairs, and in one lane of one block.
+    fn rows() -> Vec<f32> {
+        let shapes: [fn(usize) -> bool; 4] = [|_| true, |at| at < 2, |at| at < BLOCK && at % STEP < 2, |_| false];
+        let mut values: Vec<f32> = (0..8 * DEPTH).map(|at| (at as f32).powi(2).sin()).collect();
+        for shape in shapes {
+            for sign in [1.0, -1.0] {
+                values.extend((0..DEPTH).map(|at| if shape(at) { sign } else { 0.0 }));
             }
         }
-        longest = longest.max((squares[0] + squares[1]).to_bits()).max((squares[2] + squares[3]).to_bits());
+        values
     }
-    (f32::from_bits(longest).sqrt() / length).max(f32::from_bits(largest) / 127.0)
-}
 
-#[inline(always)]
-fn round(row: &[f32], scale: f32, zero: u8, bytes: &mut [u8]) {
-    // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.
-    let shift = 12_582_912.0 + f32::from(zero);
-    let inverse = scale.recip();
-    for (byte, value) in bytes.iter_mut().zip(row) {
-        *byte = (value * inverse + shift).to_bits() as u8;
+    fn apply(kernel: Kernel, input: &[f32]) -> Vec<f32> {
+        let mut output = Vec::new();
+        Weights { kernel, ..Weights::new(&rows(), &[0.5; COLUMNS]) }.apply(input, &mut output);
+        output
     }
-}
 
-impl Panel {
-    /// Turns one row's sums into outputs.
-    #[inline(always)]
-    fn finish(&self, sums: &[i32; COLUMNS], row_scale: f32, output: &mut [f32]) {
-        let mut values = [0.0; COLUMNS];
-        for column in 0..COLUMNS {
-            values[column] = sums[column] as f32 * (self.scales[column] * row_scale) + self.bias[column];
+    #[test]
+    fn every_kernel_gives_the_same_numbers_for_any_count_of_rows() {
+        for kernel in kernels() {
+            for count in 1..=COLUMNS {
+                let input = &rows()[..count * DEPTH];
+                assert_eq!(apply(kernel, input), apply(portable::KERNEL, input));
+            }
         }
-        output[..COLUMNS].copy_from_slice(&values);
+    }
+
+    #[test]
+    fn stays_close_to_the_exact_product() {
+        let rows = rows();
+        for (input, outputs) in rows.chunks(DEPTH).zip(apply(kernels()[0], &rows).chunks(COLUMNS)) {
+            for (weights, output) in rows.chunks(DEPTH).zip(outputs) {
+                let allowed = 0.03 * (dot(input, input) * dot(weights, weights)).sqrt();
+                assert!((output - 0.5 - dot(input, weights)).abs() <= allowed);
+            }
+        }
     }
 }
