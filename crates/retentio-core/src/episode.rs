@@ -242,6 +242,9 @@ pub struct Episode {
     pub summary: Option<String>,
     /// A summary made by consolidation.
     pub generated_summary: Option<String>,
+    /// The ids of the other episodes that were read to make that summary. It is forgotten with any of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub summary_sources: Vec<String>,
     /// The type of interaction.
     pub kind: Option<String>,
     /// What was done.

@@ -17,6 +17,7 @@ pub mod scope;
 pub mod time;
 pub mod vector;
 pub mod when;
+pub mod worked;
 pub mod working;
 
 mod builder;

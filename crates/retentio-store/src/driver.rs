@@ -21,6 +21,15 @@ pub(crate) trait Driver: Send + Sync {
 
     /// For a write, the transaction has begun. Dropping the connection rolls it back.
     fn connect(&self, access: Access) -> Result<Box<dyn Connection + '_>>;
+
+    /// Rewrites the files, so that they hold nothing that was deleted. See [`Connection::can_scrub`].
+    fn scrub(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn bytes_to_scrub(&self) -> u64 {
+        0
+    }
 }
 
 pub(crate) trait Connection {
@@ -41,6 +50,11 @@ pub(crate) trait Connection {
     fn now(&mut self) -> Result<Time>;
 
     fn commit(&mut self) -> Result<()>;
+
+    /// Whether the files are ours to rewrite. A server's are its operator's.
+    fn can_scrub(&self) -> bool {
+        false
+    }
 }
 
 /// A connection, with a method for each statement in `tables/`.

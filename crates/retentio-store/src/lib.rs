@@ -5,6 +5,7 @@
 
 mod commit;
 mod driver;
+mod scrub;
 mod sqlite;
 mod tables;
 

@@ -8,6 +8,7 @@
 //! It compares spellings, not meanings: "NYC" supersedes "New York" as a home, and stands beside it as a liking.
 
 mod interval;
+mod replace;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -21,7 +22,7 @@ use crate::predicate::Registry;
 use crate::{Assertion, Claim, Fact, Status, Time, name};
 
 pub use interval::Supported;
-pub use value::same_value;
+pub use replace::replacement;
 
 /// Names the assertions that fold together.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -40,8 +40,3 @@ impl<'a> Value<'a> {
         }
     }
 }
-
-/// Whether two claims about one subject name the same value.
-pub fn same_value(one: &Claim, other: &Claim) -> bool {
-    Value::of(one) == Value::of(other)
-}

@@ -45,6 +45,21 @@ impl Driver for Sqlite {
         writer.execute_batch(&format!("PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE")).map_err(explain)?;
         Ok(Box::new(Borrowed::Writer(writer)))
     }
+
+    fn scrub(&self) -> Result<()> {
+        let writer = self.writer.lock();
+        writer.execute_batch("PRAGMA synchronous = FULL; VACUUM").map_err(explain)?;
+        let was_blocked: bool =
+            writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)).map_err(explain)?;
+        if was_blocked {
+            return Err(Error::new(Code::StoreUnavailable, "another process is using the store's log; try again"));
+        }
+        Ok(())
+    }
+
+    fn bytes_to_scrub(&self) -> u64 {
+        std::fs::metadata(&self.path).map_or(0, |file| file.len())
+    }
 }
 
 enum Borrowed<'a> {
@@ -89,6 +104,10 @@ impl Connection for Borrowed<'_> {
 
     fn commit(&mut self) -> Result<()> {
         self.execute("COMMIT", &[]).map(drop)
+    }
+
+    fn can_scrub(&self) -> bool {
+        true
     }
 }
 

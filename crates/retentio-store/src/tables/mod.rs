@@ -1,9 +1,11 @@
 //! The statements, one file for each table. Every statement about one entity has `scope = $1`.
 
 pub mod assertions;
+pub mod audit;
 pub mod entities;
 pub mod episodes;
 pub mod erased;
+pub mod erasure;
 pub mod facts;
 pub mod jobs;
 pub mod meta;
