@@ -1,5 +1,7 @@
 //! The little that a database must offer: statements with `$n` parameters, three column types, and transactions.
 
+use std::borrow::Cow;
+
 use retentio_core::{Code, Error, Result, Scope, Tenant, Time};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -30,10 +32,26 @@ pub(crate) trait Driver: Send + Sync {
     fn bytes_to_scrub(&self) -> u64 {
         0
     }
+
+    /// Spreads the entities over `shards` shards, and returns how many there are.
+    fn distribute(&self, _shards: u32) -> Result<u64> {
+        let detail = "only a store on PostgreSQL with Citus can be distributed; move it there with `retentio migrate`";
+        Err(Error::new(Code::Unsupported, detail))
+    }
 }
 
 pub(crate) trait Connection {
-    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>>;
+    /// Calls `visit` on each row as it arrives.
+    fn for_each(&mut self, sql: &str, params: &[Param<'_>], visit: &mut dyn FnMut(Row) -> Result<()>) -> Result<()>;
+
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        self.for_each(sql, params, &mut |row| {
+            rows.push(row);
+            Ok(())
+        })?;
+        Ok(rows)
+    }
 
     /// Returns the number of rows changed.
     fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64>;
@@ -54,6 +72,11 @@ pub(crate) trait Connection {
     /// Whether the files are ours to rewrite. A server's are its operator's.
     fn can_scrub(&self) -> bool {
         false
+    }
+
+    /// Where pgvector's types are, in a database that has them.
+    fn pgvector_schema(&self) -> Option<&str> {
+        None
     }
 }
 
@@ -107,6 +130,11 @@ pub(crate) enum Param<'a> {
     Int(Option<i64>),
     Text(Option<&'a str>),
     Blob(Option<&'a [u8]>),
+}
+
+/// PostgreSQL refuses NUL in text, so both drivers replace it as the engine does in what it stores.
+pub(crate) fn without_nul(text: &str) -> Cow<'_, str> {
+    if text.contains('\0') { text.replace('\0', "\u{fffd}").into() } else { text.into() }
 }
 
 /// A list of parameters, from values of any type that can be one.

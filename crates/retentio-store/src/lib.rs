@@ -5,14 +5,17 @@
 
 mod commit;
 mod driver;
+mod postgres;
 mod scrub;
 mod sqlite;
 mod tables;
+#[doc(hidden)]
+pub mod testing;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use retentio_core::{Result, Time};
+use retentio_core::{Code, Error, Result, Time};
 
 pub use commit::{Commit, Intent};
 pub use driver::Db;
@@ -21,6 +24,7 @@ pub use tables::assertions::Filed;
 pub use tables::entities::{Head, Profile, Stamp};
 pub use tables::episodes::Listing;
 pub use tables::jobs::{Job, JobCounts, JobKind, Priority};
+pub use tables::nearest::Neighbour;
 pub use tables::queues::Lease;
 pub use tables::vectors::Embedded;
 
@@ -52,9 +56,24 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens the store at a path, creating or migrating it as needed.
+    /// Opens the store at a path or a `postgres://` address, creating or migrating it as needed.
     pub fn open(address: &str) -> Result<Self> {
-        Ok(Self { driver: Box::new(sqlite::Sqlite::open(address.as_ref())?), clock: Clock::default() })
+        let driver: Box<dyn Driver> = match address.split_once("://") {
+            Some(("postgres" | "postgresql", _)) => Box::new(postgres::Postgres::open(address)?),
+            None if !address.contains("password=") => Box::new(sqlite::Sqlite::open(address.as_ref())?),
+            // It would become the name of a file, password and all.
+            _ => {
+                let detail = "store: give the path of a file, or postgres://USER:PASSWORD@HOST/DATABASE";
+                return Err(Error::new(Code::InvalidConfig, detail));
+            }
+        };
+        Ok(Self { driver, clock: Clock::default() })
+    }
+
+    /// Spreads the entities over the workers of a Citus cluster, and returns the number of shards. A store that is
+    /// already distributed keeps the number that it has.
+    pub fn distribute(&self, shards: u32) -> Result<u64> {
+        self.driver.distribute(shards)
     }
 
     /// Where it is, with no password.

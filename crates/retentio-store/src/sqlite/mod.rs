@@ -9,7 +9,7 @@ use retentio_core::{Code, Error, Result, Time};
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, ToSql, params_from_iter};
 
-use crate::driver::{Access, Cell, Connection, Driver, Param, Row, damaged};
+use crate::driver::{Access, Cell, Connection, Driver, Param, Row, damaged, without_nul};
 
 const IDLE_READERS: usize = 8;
 
@@ -81,12 +81,12 @@ impl Borrowed<'_> {
 }
 
 impl Connection for Borrowed<'_> {
-    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+    fn for_each(&mut self, sql: &str, params: &[Param<'_>], visit: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
         let mut statement = self.prepare(sql)?;
         let columns = statement.column_count();
         let read = |row: &rusqlite::Row<'_>| (0..columns).map(|column| row.get_ref(column).map(cell)).collect();
-        let rows = statement.query_map(params_from_iter(params), read).map_err(explain)?;
-        rows.map(|cells| cells.map(Row).map_err(explain)).collect()
+        let mut rows = statement.query_map(params_from_iter(params), read).map_err(explain)?;
+        rows.try_for_each(|cells| visit(Row(cells.map_err(explain)?)))
     }
 
     fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64> {
@@ -134,7 +134,7 @@ impl ToSql for Param<'_> {
     fn to_sql(&self, assign: Assign<'_>) -> rusqlite::Result<()> {
         match self {
             Self::Int(value) => value.to_sql(assign),
-            Self::Text(value) => value.to_sql(assign),
+            Self::Text(value) => value.map(without_nul).as_deref().to_sql(assign),
             Self::Blob(value) => value.to_sql(assign),
         }
     }

@@ -9,6 +9,7 @@ pub mod erasure;
 pub mod facts;
 pub mod jobs;
 pub mod meta;
+pub mod nearest;
 pub mod paused;
 pub mod queues;
 pub mod vectors;
@@ -16,6 +17,13 @@ pub mod vectors;
 /// The tables whose key starts with the scope. Erasing an entity empties them all.
 pub const SCOPED: [&str; 9] =
     ["episodes", "erased", "vectors", "assertions", "facts", "jobs", "queues", "paused", "entities"];
+
+/// The tables that belong to no entity.
+pub const SHARED: [&str; 3] = ["meta", "api_keys", "audit"];
+
+pub fn all() -> impl Iterator<Item = &'static str> {
+    SHARED.into_iter().chain(SCOPED)
+}
 
 /// How many values go into one `IN` list.
 pub const LIST_LENGTH: usize = 200;

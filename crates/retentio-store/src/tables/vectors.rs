@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use retentio_core::{Result, Scope, TextHash, Vector};
 
 use super::LIST_LENGTH;
+use super::nearest::sketch;
 use crate::commit::{Change, Commit};
 use crate::driver::{Db, Param, Row, damaged, params, placeholders};
 
@@ -16,16 +17,17 @@ pub struct Embedded {
     pub vector: Vector,
 }
 
-fn decode(row: &Row) -> Result<(TextHash, Vector)> {
-    let hash = row.blob(0)?.try_into().ok().map(TextHash);
-    hash.zip(Vector::from_bytes(row.blob(1)?)).ok_or_else(|| damaged("a vector is cut short"))
+/// The hash in `column`, and the vector in the next.
+pub(super) fn decode(row: &Row, column: usize) -> Result<(TextHash, Vector)> {
+    let hash = row.blob(column)?.try_into().ok().map(TextHash);
+    hash.zip(Vector::from_bytes(row.blob(column + 1)?)).ok_or_else(|| damaged("a vector is cut short"))
 }
 
 impl Db<'_> {
     /// Those made by `model` since the entity's commit `version`.
     pub fn vectors_since(&mut self, scope: &Scope, model: &str, version: i64) -> Result<Vec<(TextHash, Vector)>> {
         let sql = "SELECT hash, vector FROM vectors WHERE scope = $1 AND version > $2 AND model = $3";
-        self.all(sql, &params![scope, version, model], decode)
+        self.all(sql, &params![scope, version, model], |row| decode(row, 0))
     }
 
     /// The vectors that `model` has already made of these texts.
@@ -36,7 +38,7 @@ impl Db<'_> {
             let sql = format!("SELECT hash, vector FROM vectors WHERE scope = $1 AND model = $2 AND hash IN ({list})");
             let params: Vec<Param<'_>> =
                 params![scope, model].into_iter().chain(chunk.iter().map(|hash| (&hash.0).into())).collect();
-            vectors.extend(self.all(&sql, &params, decode)?);
+            vectors.extend(self.all(&sql, &params, |row| decode(row, 0))?);
         }
         Ok(vectors)
     }
@@ -45,6 +47,28 @@ impl Db<'_> {
     pub fn embedded_by_others(&mut self, scope: &Scope, model: &str) -> Result<Vec<i64>> {
         let sql = "SELECT DISTINCT seq FROM vectors WHERE scope = $1 AND model <> $2 ORDER BY seq";
         self.all(sql, &params![scope, model], |row| row.int(0))
+    }
+
+    /// Writes whole rows, and with pgvector each one's sketch too.
+    pub(crate) fn insert_vectors(&mut self, rows: Vec<Vec<Param<'_>>>) -> Result<()> {
+        let (mut rows, mut sketches) = (rows, Vec::new());
+        let (mut column, mut value, mut update) = ("", String::new(), "");
+        if let Some(pgvector) = self.sql.pgvector_schema() {
+            (column, value, update) = (", sketch", format!(", $8::{pgvector}.halfvec"), ", sketch = excluded.sketch");
+            for row in &rows {
+                let vector =
+                    if let Some(Param::Blob(Some(bytes))) = row.last() { Vector::from_bytes(bytes) } else { None };
+                sketches.push(sketch(&vector.ok_or_else(|| damaged("a vector is cut short"))?));
+            }
+        }
+        rows.iter_mut().zip(&sketches).for_each(|(row, sketch)| row.push(sketch.into()));
+        let sql = format!(
+            "INSERT INTO vectors (scope, seq, hash, tenant, model, version, vector{column})
+             VALUES ($1, $2, $3, $4, $5, $6, $7{value}) ON CONFLICT (scope, seq, hash) DO UPDATE
+             SET model = excluded.model, version = excluded.version, vector = excluded.vector{update}
+             WHERE vectors.model <> excluded.model"
+        );
+        self.sql.execute_each(&sql, &rows)
     }
 }
 
@@ -58,12 +82,7 @@ impl Commit<'_> {
         let rows = vectors.iter().zip(&bytes).map(|(embedded, bytes)| {
             params![scope, embedded.seq, &embedded.hash.0, scope.tenant(), model, version, &bytes[..]].to_vec()
         });
-        let sql =
-            "INSERT INTO vectors (scope, seq, hash, tenant, model, version, vector) VALUES ($1, $2, $3, $4, $5, $6, $7)
-                   ON CONFLICT (scope, seq, hash) DO UPDATE
-                   SET model = excluded.model, version = excluded.version, vector = excluded.vector
-                   WHERE vectors.model <> excluded.model";
-        self.db.sql.execute_each(sql, &rows.collect::<Vec<_>>())
+        self.db.insert_vectors(rows.collect())
     }
 
     /// Removes what other models made of these episodes. No cache that uses `model` holds any of it.

@@ -1,0 +1,170 @@
+//! What only a server can get wrong: privileges, passwords, TLS and outages.
+
+use std::fs;
+use std::net::TcpListener;
+
+use retentio_core::Code;
+use retentio_store::Store;
+use retentio_store::testing::{OwnPostgres, Scratch, administer, free_port, service};
+
+use crate::{refusal, say, scope, texts};
+
+fn scratch() -> Scratch {
+    Scratch::on(&service("RETENTIO_TEST_POSTGRES"))
+}
+
+#[test]
+fn a_newer_store_is_refused() {
+    let scratch = scratch();
+    scratch.open();
+    scratch.administer("UPDATE {schema}.retentio_format SET version = version + 1").unwrap();
+    assert!(refusal(scratch.address(), Code::StoreIncompatible).contains("upgrade Retentio"));
+}
+
+#[test]
+fn a_schema_with_someone_elses_table_is_refused_untouched() {
+    let scratch = scratch();
+    scratch.administer("CREATE SCHEMA {schema}; CREATE TABLE {schema}.jobs (title text)").unwrap();
+    assert!(refusal(scratch.address(), Code::StoreIncompatible).contains("a table named jobs"));
+    scratch.administer("DROP TABLE {schema}.jobs; DROP SCHEMA {schema} RESTRICT").unwrap();
+}
+
+#[test]
+fn no_message_holds_the_password() {
+    let port = free_port();
+    for (address, code) in [
+        (format!("postgres://ada:hunter2@127.0.0.1:{port}/memory"), Code::StoreUnavailable),
+        (format!("postgres://127.0.0.1:{port}/memory?password=hunter2"), Code::StoreUnavailable),
+        (format!("postgres://ada:x@hunter2@127.0.0.1:{port}/memory"), Code::InvalidConfig),
+        (format!("postgres://127.0.0.1:{port}/memory?password=x@hunter2"), Code::InvalidConfig),
+        (format!("postgres://ada:hunter2@127.0.0.1:{port}/memory?sslmode=perhaps"), Code::InvalidConfig),
+        (format!("postgres://ada:hunter2@127.0.0.1:{port}/memory?schema=a;b"), Code::InvalidConfig),
+        ("postgres://ada:hunter2/memory".to_owned(), Code::InvalidConfig),
+    ] {
+        let detail = refusal(&address, code);
+        assert!(!detail.contains("hunter2"), "{detail}");
+    }
+}
+
+#[test]
+fn a_server_that_never_answers_is_unavailable() {
+    let mute = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("postgres://ada@{}/memory?connect_timeout=1", mute.local_addr().unwrap());
+    assert!(refusal(&address, Code::StoreUnavailable).contains("does not answer"));
+}
+
+#[test]
+fn each_missing_privilege_or_extension_is_named_with_what_to_run() {
+    let server = OwnPostgres::create();
+    let rules = "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n";
+    fs::write(server.data().join("pg_hba.conf"), rules).unwrap();
+    server.start();
+    let admin = format!("{}?connect_timeout=30", server.address());
+    administer(&admin, "CREATE USER app PASSWORD 'p@ss'").unwrap();
+    let address = admin.replace("postgres@", "app:p%40ss@");
+
+    assert!(refusal(&address.replace("p%40ss", "wrong"), Code::InvalidConfig).contains("password"));
+    assert!(refusal(&address.replace("/postgres?", "/absent?"), Code::InvalidConfig).contains("CREATE DATABASE"));
+    for expected in ["CREATE EXTENSION vector", "GRANT CREATE ON DATABASE postgres TO app"] {
+        let detail = refusal(&address, Code::InvalidConfig);
+        assert!(detail.ends_with(expected), "{detail}");
+        administer(&admin, expected).unwrap();
+    }
+    let store = Store::open(&address).unwrap();
+    say(&store, &scope("ada"), "Hello.").unwrap();
+    assert_eq!(store.address(), format!("postgres://app@127.0.0.1:{}/postgres", server.port));
+    assert!(store.distribute(8).unwrap_err().detail.contains("CREATE EXTENSION citus"));
+}
+
+#[test]
+fn tls_checks_what_sslmode_says() {
+    let server = OwnPostgres::create();
+    let certify = |name: &str, more: &str| {
+        let request = format!(
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} \
+             -keyout data/{name}.key -out data/{name}.crt {more}"
+        );
+        server.run("openssl", &request.split_whitespace().collect::<Vec<_>>());
+    };
+    certify("authority", "");
+    certify("stranger", "");
+    let signed = "-CA data/authority.crt -CAkey data/authority.key -addext basicConstraints=CA:FALSE";
+    certify("server", &format!("{signed} -addext subjectAltName=DNS:localhost"));
+    certify("carded", signed);
+    server.configure("ssl = on\nssl_ca_file = 'authority.crt'");
+    let rules = "hostssl all carded 127.0.0.1/32 cert\nhostssl all all 127.0.0.1/32 trust\n";
+    fs::write(server.data().join("pg_hba.conf"), rules).unwrap();
+    server.start();
+
+    let address = |who: &str, parameters: &str| {
+        let parameters = parameters.replace("data/", &format!("{}/", server.data().display()));
+        format!("postgres://{who}:{}/postgres?connect_timeout=30&{parameters}", server.port)
+    };
+    administer(&address("postgres@127.0.0.1", ""), "CREATE USER carded SUPERUSER").unwrap();
+    for (who, parameters, accepted) in [
+        ("postgres@127.0.0.1", "sslmode=require", true),
+        ("postgres@127.0.0.1", "sslmode=disable", false),
+        ("postgres@127.0.0.1", "sslmode=require&sslrootcert=data/stranger.crt", false),
+        ("postgres@127.0.0.1", "sslmode=verify-ca&sslrootcert=data/authority.crt", true),
+        ("postgres@127.0.0.1", "sslmode=verify-full&sslrootcert=data/authority.crt", false),
+        ("postgres@localhost", "sslmode=verify-full&sslrootcert=data/authority.crt", true),
+        ("postgres@localhost", "sslmode=verify-full&sslrootcert=data/absent.crt", false),
+        ("postgres@localhost", "sslmode=verify-full", false),
+        ("carded@localhost", "sslmode=require", false),
+        ("carded@localhost", "sslcert=data/carded.crt&sslkey=data/carded.key", true),
+    ] {
+        let error = Store::open(&address(who, parameters)).err();
+        let expected = (!accepted).then_some(Code::InvalidConfig);
+        assert_eq!(error.as_ref().map(|error| error.code), expected, "{who} {parameters}: {error:?}");
+    }
+}
+
+#[test]
+fn a_store_outlives_a_restart_of_its_server() {
+    let server = OwnPostgres::create();
+    server.start();
+    let (scratch, ada) = (Scratch::on(&server.address()), scope("ada"));
+    let store = scratch.open();
+    say(&store, &ada, "before").unwrap();
+
+    let cut_short = store.commit(&ada, |commit| {
+        commit.next_seq();
+        server.crash();
+        Ok(())
+    });
+    assert_eq!(cut_short.unwrap_err().code, Code::StoreUnavailable);
+    assert_eq!(say(&store, &ada, "during").unwrap_err().code, Code::StoreUnavailable);
+
+    server.start();
+    say(&store, &ada, "after").unwrap();
+    // This time, no call fails first and clears the pool.
+    server.crash();
+    server.start();
+    assert_eq!(texts(&store, &ada), ["before", "after"]);
+}
+
+#[test]
+fn a_statement_that_failed_fails_its_commit_even_if_ignored() {
+    let (scratch, ada) = (scratch(), scope("ada"));
+    let store = scratch.open();
+    let mut twin = say(&store, &ada, "Hello.").unwrap();
+    twin.seq = 2;
+    let committed = store.commit(&ada, |commit| {
+        assert!(commit.put_episodes(&[twin]).is_err(), "its id is taken");
+        Ok(())
+    });
+    assert!(committed.is_err());
+    say(&store, &ada, "Still here.").unwrap();
+}
+
+#[test]
+fn one_connection_is_enough_even_inside_a_runtime() {
+    let scratch = scratch();
+    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+        let store = Store::open(&format!("{}&pool_size=1", scratch.address())).unwrap();
+        let mut held = store.read().unwrap();
+        (0..100).for_each(|_| assert!(held.head(&scope("ada")).unwrap().is_none()));
+        say(&store, &scope("ada"), "Hello.").unwrap();
+        assert!(held.head(&scope("ada")).unwrap().is_some());
+    });
+}
