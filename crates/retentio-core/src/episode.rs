@@ -306,6 +306,14 @@ impl Episode {
         self.expired || self.expires_at.is_some_and(|end| end <= now)
     }
 
+    /// Removes its text, as expiry does. Who spoke, when, and how it ended stay.
+    #[doc(hidden)]
+    pub fn expire(&mut self) {
+        (self.summary, self.generated_summary, self.expired) = (None, None, true);
+        self.content.clear();
+        self.metadata.clear();
+    }
+
     /// Whether it belongs in a search index, leaving aside who asks and when.
     #[doc(hidden)]
     pub fn is_searchable(&self) -> bool {

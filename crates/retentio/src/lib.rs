@@ -1,1 +1,51 @@
 //! Long-term memory for AI agents.
+//!
+//! Hand it what was said and done. It keeps the episodes, learns facts and notices when they change, and returns the few
+//! things worth knowing inside a token budget. It needs no API key and no server.
+//!
+//! ```no_run
+//! # async fn example() -> retentio::Result<()> {
+//! let memory = retentio::Memory::open("memory.db").await?;
+//! let ana = memory.entity("ana")?;
+//! ana.remember("I moved to Porto in March.").await?;
+//! println!("{}", ana.context("Suggest a weekend trip").await?.text);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`Memory`] needs a Tokio runtime. [`blocking::Memory`] has the same methods, and needs none.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+pub mod blocking;
+pub mod config;
+
+mod api;
+mod cache;
+mod consolidate;
+mod context;
+mod cursor;
+mod deadline;
+mod engine;
+mod entities;
+mod episodes;
+mod facts;
+mod jobs;
+mod memory;
+mod models;
+mod operations;
+mod paused;
+mod recall;
+mod remember;
+mod status;
+
+pub use api::*;
+pub use config::Config;
+#[doc(hidden)]
+pub use engine::Parts;
+pub use memory::{Entity, Memory};
+pub use retentio_core::working::{Admission, Encoding, Item, ItemKind, WorkingMemory};
+pub use retentio_core::{
+    Code, Episode, Error, Fact, Metadata, NewEpisode, Result, Role, Status, Time, Trust, Visibility,
+};

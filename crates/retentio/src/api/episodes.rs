@@ -1,0 +1,74 @@
+use retentio_core::{Episode, setters};
+
+request! {
+    /// A page of an entity's episodes.
+    pub struct ListEpisodes {
+        /// Only those of this session.
+        pub session: Option<String>,
+        /// Only those that are quarantined, or only those that are not.
+        pub quarantined: Option<bool>,
+        /// Starts from the last one stored.
+        pub newest_first: bool,
+        /// The agent that asks, from which other agents' private episodes are left out. With none, all are listed.
+        pub agent: Option<String>,
+        /// 100 by default, up to 1,000.
+        pub limit: Option<usize>,
+        /// The `next_cursor` of the page before.
+        pub cursor: Option<String>,
+    }
+}
+
+setters!(ListEpisodes {
+    text: [session, agent, cursor],
+    optional: [quarantined: bool, limit: usize],
+    plain: [newest_first: bool],
+});
+from_unit!(ListEpisodes);
+
+response! {
+    /// A page of episodes.
+    pub struct Episodes {
+        /// The page.
+        pub episodes: Vec<Episode>,
+        /// Null on the last page.
+        pub next_cursor: Option<String>,
+    }
+}
+
+request! {
+    /// Names an episode. Its id converts into one.
+    pub struct GetEpisode {
+        /// Retentio's id for it.
+        pub id: String,
+        /// The agent that asks, which does not see other agents' private episodes.
+        pub agent: Option<String>,
+    }
+}
+
+setters!(GetEpisode { text: [agent] });
+
+impl From<&str> for GetEpisode {
+    fn from(id: &str) -> Self {
+        Self { id: id.to_owned(), agent: None }
+    }
+}
+
+request! {
+    /// Names a short-term buffer. A session converts into one.
+    pub struct Buffer {
+        /// The session.
+        pub session: String,
+        /// How many of its last turns; 20 by default.
+        pub turns: Option<usize>,
+        /// The agent that asks. It also sees what is private to it.
+        pub agent: Option<String>,
+    }
+}
+
+setters!(Buffer { text: [agent], optional: [turns: usize], });
+
+impl From<&str> for Buffer {
+    fn from(session: &str) -> Self {
+        Self { session: session.to_owned(), ..Self::default() }
+    }
+}

@@ -1,0 +1,195 @@
+use retentio_core::{Time, setters};
+
+request! {
+    /// A page of a tenant's entities.
+    pub struct ListEntities {
+        /// Only those whose id holds this.
+        pub search: Option<String>,
+        /// 100 by default, up to 1,000.
+        pub limit: Option<usize>,
+        /// The `next_cursor` of the page before.
+        pub cursor: Option<String>,
+    }
+}
+
+setters!(ListEntities { text: [search, cursor], optional: [limit: usize], });
+
+response! {
+    /// A page of entities.
+    pub struct Entities {
+        /// The page.
+        pub entities: Vec<EntityInfo>,
+        /// Null on the last page.
+        pub next_cursor: Option<String>,
+    }
+}
+
+response! {
+    /// A user, customer or project that has memory.
+    pub struct EntityInfo {
+        /// Its id.
+        pub id: String,
+        /// What it is, such as `person`, `organisation` or `project`.
+        pub entity_type: Option<String>,
+        /// The names and speaker ids that mean it.
+        pub aliases: Vec<String>,
+        /// How many episodes it has.
+        pub episodes: u64,
+        /// How many of its jobs are still to run.
+        pub pending_jobs: u64,
+        /// Its first write.
+        pub created_at: Time,
+        /// Its latest change.
+        pub updated_at: Time,
+    }
+}
+
+request! {
+    /// A page of unfinished jobs.
+    pub struct ListJobs {
+        /// Only this entity's.
+        pub entity: Option<String>,
+        /// Only those that have failed for good.
+        pub failed: bool,
+        /// 100 by default, up to 1,000.
+        pub limit: Option<usize>,
+        /// The `next_cursor` of the page before.
+        pub cursor: Option<String>,
+    }
+}
+
+setters!(ListJobs { text: [entity, cursor], optional: [limit: usize], plain: [failed: bool], });
+
+response! {
+    /// A page of jobs.
+    pub struct Jobs {
+        /// The page.
+        pub jobs: Vec<JobInfo>,
+        /// Null on the last page.
+        pub next_cursor: Option<String>,
+    }
+}
+
+response! {
+    /// Work still to do for one episode.
+    pub struct JobInfo {
+        /// Its entity.
+        pub entity: String,
+        /// The id of its episode.
+        pub episode: String,
+        /// `index`, `consolidate` or `index_derived`.
+        pub kind: String,
+        /// Whether it will be tried.
+        pub state: JobState,
+        /// How many attempts have failed.
+        pub attempts: u32,
+        /// Why the last one did.
+        pub error: Option<String>,
+        /// When it was asked for.
+        pub queued_at: Time,
+        /// When it is next tried.
+        pub due_at: Option<Time>,
+    }
+}
+
+choice! {
+    /// Whether a job will be tried.
+    pub enum JobState {
+        /// It will.
+        #[default]
+        Pending,
+        /// Not until it is retried.
+        Failed,
+    }
+}
+
+request! {
+    /// Which jobs to try again now, of those that have failed or are backing off.
+    pub struct RetryJobs {
+        /// Only this entity's.
+        pub entity: Option<String>,
+    }
+}
+
+setters!(RetryJobs { text: [entity] });
+from_unit!(ListEntities, ListJobs, RetryJobs);
+
+response! {
+    /// Work that has been put in the queue.
+    pub struct Queued {
+        /// How much.
+        pub queued: usize,
+    }
+}
+
+response! {
+    /// The state of a store, as one tenant sees it.
+    pub struct StatusReport {
+        /// Retentio's version.
+        pub version: String,
+        /// Where the store is.
+        pub store: String,
+        /// The version of its format.
+        pub format: i64,
+        /// How many entities the tenant has.
+        pub entities: u64,
+        /// How many episodes they have.
+        pub episodes: u64,
+        /// Their background work.
+        pub jobs: QueueStatus,
+        /// The embedder in the settings.
+        pub embedder: Option<String>,
+        /// The fingerprint of the embedder that made the store's vectors.
+        pub store_embedder: Option<String>,
+        /// The reranker in the settings.
+        pub reranker: Option<String>,
+        /// What reads episodes for facts.
+        pub extractor: Option<String>,
+        /// The language model in the settings.
+        pub llm: Option<String>,
+        /// What needs attention, and the remedy.
+        pub warnings: Vec<String>,
+    }
+}
+
+response! {
+    /// Background work.
+    pub struct QueueStatus {
+        /// Jobs still to run.
+        pub pending: u64,
+        /// Jobs that have failed for good.
+        pub failed: u64,
+        /// How long the oldest pending one has waited.
+        pub oldest_seconds: f64,
+    }
+}
+
+response! {
+    /// What one process has done since it opened its store.
+    pub struct Counters {
+        /// Writes that reached the store.
+        pub writes: u64,
+        /// Those refused as conflicts.
+        pub write_conflicts: u64,
+        /// New episodes.
+        pub episodes_stored: u64,
+        /// Those that were quarantined.
+        pub episodes_quarantined: u64,
+        /// Searches, those for contexts included.
+        pub recalls: u64,
+        /// Those that found something above the default threshold.
+        pub recalls_with_relevant_hit: u64,
+        /// Those that had to do without a model.
+        pub recalls_degraded: u64,
+        /// Texts that went through the embedder, queries aside.
+        pub texts_embedded: u64,
+        /// Jobs finished.
+        pub jobs_done: u64,
+        /// Attempts at jobs that failed.
+        pub job_attempts_failed: u64,
+        /// Entities loaded whole into the cache.
+        pub cache_loads: u64,
+        /// The size of the cache now.
+        pub cache_bytes: u64,
+    }
+}

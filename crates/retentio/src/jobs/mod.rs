@@ -1,0 +1,142 @@
+//! Background work. A job commits with its episode, so it cannot be lost; a worker leases an entity's queue, calls its
+//! model outside any transaction, and commits the result with the job's end.
+//!
+//! A job runs at least once, so what it commits must be the same if it runs twice. Another process's new jobs are
+//! noticed by polling, a little late.
+
+pub(crate) mod admin;
+mod index;
+pub(crate) mod wait;
+mod workers;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use retentio_core::{Code, Episode, Error, Result, Scope, Time, json};
+use retentio_store::{Commit, Intent, Job, JobKind, Lease};
+pub(crate) use workers::{Activity, Workers};
+
+use crate::consolidate;
+use crate::engine::Engine;
+
+/// Short, so that work resumes soon after a crash. A worker renews it for as long as its model takes.
+const LEASE_SECONDS: i64 = 10;
+const BATCH_JOBS: usize = 64;
+const LONGEST_BACKOFF_SECONDS: i64 = 3_600;
+
+/// The next due jobs of one leased queue, each with its episode, in order.
+pub(crate) struct Batch {
+    lease: Lease,
+    pub jobs: Vec<(Job, Episode)>,
+}
+
+/// What became of a batch's jobs. Those in neither list stay due.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub done: Vec<Job>,
+    pub failed: Vec<(Job, Error)>,
+    /// How long the entity must wait for its next batch.
+    pub pause_seconds: i64,
+}
+
+impl Batch {
+    pub fn scope(&self) -> &Scope {
+        &self.lease.scope
+    }
+
+    /// Runs `work` under the entity's lock, and ends the jobs and the lease in the same commit. If the lease has been
+    /// lost, or the entity erased, nothing is written.
+    pub fn settle(
+        &self,
+        engine: &Engine,
+        intent: Intent,
+        work: impl FnOnce(&mut Commit<'_>) -> Result<Outcome>,
+    ) -> Result<()> {
+        let outcome = engine.store.amend(self.scope(), intent, |commit| {
+            if !commit.holds(&self.lease)? {
+                return Ok(Outcome::default());
+            }
+            let outcome = work(commit)?;
+            commit.finish_jobs(&outcome.done)?;
+            for (job, error) in &outcome.failed {
+                let mut cause = error.detail.clone();
+                json::mend_text(&mut cause);
+                commit.postpone_job(job, &cause, next_attempt(engine, job, error, commit.now))?;
+            }
+            commit.release(&self.lease, commit.now.plus_seconds(outcome.pause_seconds))?;
+            Ok(outcome)
+        })?;
+        let outcome = outcome.unwrap_or_default();
+        if let Some((_, error)) = outcome.failed.first() {
+            tracing::warn!(
+                kind = self.lease.kind.as_str(),
+                jobs = outcome.failed.len(),
+                code = error.code.as_str(),
+                "jobs failed"
+            );
+        }
+        engine.count(|counters| {
+            counters.jobs_done += outcome.done.len() as u64;
+            counters.job_attempts_failed += outcome.failed.len() as u64;
+        });
+        Ok(())
+    }
+
+    /// Counts one failed attempt against every job.
+    fn fail(&self, engine: &Engine, error: &Error) -> Result<()> {
+        let failed = self.jobs.iter().map(|(job, _)| (job.clone(), error.clone())).collect();
+        self.settle(engine, Intent::Rewritable, |_| Ok(Outcome { failed, ..Outcome::default() }))
+    }
+}
+
+/// None when the job has failed for good.
+fn next_attempt(engine: &Engine, job: &Job, error: &Error, now: Time) -> Option<Time> {
+    if error.code == Code::ModelRefused || job.attempts + 1 >= i64::from(engine.config.jobs.attempts) {
+        return None;
+    }
+    let backoff = 1 << (2 * job.attempts).clamp(0, 20);
+    let asked = error.retry_after.map_or(0, |wait| wait.as_secs_f64().ceil() as i64);
+    Some(now.plus_seconds(asked.max(backoff).min(LONGEST_BACKOFF_SECONDS)))
+}
+
+/// Runs every batch that is due, and returns how many there were.
+pub(crate) fn run_due(engine: &Engine) -> Result<usize> {
+    let mut batches = 0;
+    loop {
+        let before = batches;
+        for kind in JobKind::ALL {
+            batches += usize::from(run_once(engine, kind)?);
+        }
+        if batches == before {
+            return Ok(batches);
+        }
+    }
+}
+
+/// Runs one batch of this kind, and says whether there was one.
+fn run_once(engine: &Engine, kind: JobKind) -> Result<bool> {
+    if kind != JobKind::Consolidate && !index::is_possible(engine) {
+        return Ok(false);
+    }
+    let Some(lease) = engine.store.claim(kind, LEASE_SECONDS)? else { return Ok(false) };
+    let _renewed = engine.activity.hold(&lease);
+    let batch = load(engine, lease)?;
+    let run = || match kind {
+        JobKind::Consolidate => consolidate::run(engine, &batch),
+        JobKind::Index | JobKind::IndexDerived => index::run(engine, &batch),
+    };
+    let crashed = |_| Err(Error::new(Code::Internal, "the job crashed; please report this"));
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(crashed).or_else(|error| batch.fail(engine, &error))?;
+    Ok(true)
+}
+
+fn load(engine: &Engine, lease: Lease) -> Result<Batch> {
+    let mut db = engine.store.read()?;
+    let now = db.now()?;
+    let mut due = db.due_jobs(&lease.scope, lease.kind, now, BATCH_JOBS)?;
+    // A live job does not wait for the bulk ones that would fill its batch.
+    let priority = due.first().map(|job| job.priority);
+    due.retain(|job| Some(job.priority) == priority);
+    let episodes = db.episodes_by_seq(&lease.scope, &due.iter().map(|job| job.seq).collect::<Vec<_>>())?;
+    let with_job = |episode: Episode| Some((due.iter().find(|job| job.seq == episode.seq)?.clone(), episode));
+    Ok(Batch { jobs: episodes.into_iter().filter_map(with_job).collect(), lease })
+}

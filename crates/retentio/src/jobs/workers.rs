@@ -1,0 +1,168 @@
+//! The threads that do background work, and how they are woken.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+use retentio_core::{Code, Error, Result};
+use retentio_store::{JobKind, Lease};
+
+use super::{LEASE_SECONDS, run_once};
+use crate::engine::Engine;
+
+/// One for bulk work, which the embedder spreads over the cores, and one so that a live job need not wait for it.
+const INDEXERS: usize = 2;
+const POLL: Duration = Duration::from_secs(1);
+const RENEWAL: Duration = Duration::from_secs(2);
+/// How long closing waits for batches in hand. One that takes longer is done again when its lease ends.
+const GRACE: Duration = Duration::from_secs(10);
+
+/// Counts events, so that one which comes between a check and a wait is not missed.
+#[derive(Default)]
+pub(crate) struct Signal {
+    count: Mutex<u64>,
+    raised: Condvar,
+}
+
+impl Signal {
+    pub fn count(&self) -> u64 {
+        *self.count.lock()
+    }
+
+    /// Waits until it has been raised since `count` was read.
+    pub fn wait(&self, count: u64, timeout: Duration) {
+        self.raised.wait_while_for(&mut self.count.lock(), |now| *now == count, timeout);
+    }
+
+    fn raise_one(&self) {
+        *self.count.lock() += 1;
+        self.raised.notify_one();
+    }
+
+    fn raise_all(&self) {
+        *self.count.lock() += 1;
+        self.raised.notify_all();
+    }
+}
+
+/// What this process's workers are doing.
+#[derive(Default)]
+pub(crate) struct Activity {
+    to_index: Signal,
+    to_consolidate: Signal,
+    /// Raised after each batch.
+    pub progress: Signal,
+    stop: Signal,
+    stopping: AtomicBool,
+    leases: Mutex<Vec<Lease>>,
+}
+
+impl Activity {
+    /// Says that jobs have been committed.
+    pub fn wake(&self) {
+        self.to_index.raise_one();
+        self.to_consolidate.raise_one();
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.stopping.load(Ordering::SeqCst)
+    }
+
+    /// Keeps a lease renewed until the guard is dropped.
+    pub(super) fn hold(&self, lease: &Lease) -> Held<'_> {
+        self.leases.lock().push(lease.clone());
+        Held(self, lease.clone())
+    }
+}
+
+pub(super) struct Held<'a>(&'a Activity, Lease);
+
+impl Drop for Held<'_> {
+    fn drop(&mut self) {
+        self.0.leases.lock().retain(|lease| *lease != self.1);
+        self.0.progress.raise_all();
+        if self.1.kind == JobKind::Consolidate {
+            self.0.to_index.raise_one();
+        }
+    }
+}
+
+/// The engine and its threads, which stop when this is dropped.
+pub(crate) struct Workers {
+    pub engine: Arc<Engine>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Workers {
+    pub fn start(engine: Arc<Engine>) -> Result<Self> {
+        let mut workers = Self { engine, threads: Vec::new() };
+        workers.spawn("retentio-keeper", keep_house)?;
+        if workers.engine.config.jobs.background {
+            for _ in 0..INDEXERS {
+                let kinds = &[JobKind::Index, JobKind::IndexDerived];
+                workers.spawn("retentio-index", |engine| work(engine, kinds, &engine.activity.to_index))?;
+            }
+            for _ in 0..workers.engine.config.jobs.consolidations {
+                let kinds = &[JobKind::Consolidate];
+                workers.spawn("retentio-learn", |engine| work(engine, kinds, &engine.activity.to_consolidate))?;
+            }
+        }
+        Ok(workers)
+    }
+
+    fn spawn(&mut self, name: &str, run: impl FnOnce(&Engine) + Send + 'static) -> Result<()> {
+        let engine = self.engine.clone();
+        let thread = std::thread::Builder::new().name(name.to_owned()).spawn(move || run(&engine));
+        self.threads
+            .push(thread.map_err(|error| Error::new(Code::Internal, format!("cannot start a thread: {error}")))?);
+        Ok(())
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        let activity = &self.engine.activity;
+        activity.stopping.store(true, Ordering::SeqCst);
+        [&activity.to_index, &activity.to_consolidate, &activity.stop].into_iter().for_each(Signal::raise_all);
+        let deadline = Instant::now() + GRACE;
+        while self.threads.iter().any(|thread| !thread.is_finished()) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
+
+fn work(engine: &Engine, kinds: &[JobKind], signal: &Signal) {
+    loop {
+        let seen = signal.count();
+        if engine.activity.is_stopping() {
+            return;
+        }
+        let mut worked = false;
+        for &kind in kinds {
+            match run_once(engine, kind) {
+                Ok(ran) => worked |= ran,
+                Err(error) => tracing::warn!(kind = kind.as_str(), %error, "background work has to wait"),
+            }
+        }
+        if !worked {
+            signal.wait(seen, POLL);
+        }
+    }
+}
+
+/// Renews leases and empties the cache. Nothing slow belongs here, or leases would lapse.
+fn keep_house(engine: &Engine) {
+    loop {
+        engine.activity.stop.wait(0, RENEWAL);
+        if engine.activity.is_stopping() {
+            return;
+        }
+        let leases = engine.activity.leases.lock().clone();
+        if let Err(error) = leases.iter().try_for_each(|lease| engine.store.renew(lease, LEASE_SECONDS)) {
+            tracing::warn!(%error, "cannot renew a lease");
+        }
+        engine.cache.drop_idle();
+    }
+}

@@ -1,0 +1,161 @@
+//! The models that the settings name, and the rule that a store has one embedder.
+
+mod lazy;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use lazy::Lazy;
+use parking_lot::Mutex;
+use retentio_core::ports::{Embedder, Extractor, Llm, Purpose, Reranker};
+use retentio_core::{Code, Error, Result, Tenant, Vector, id};
+use retentio_extract::{LocalExtractor, Table};
+use retentio_models::{LocalEmbedder, LocalModel, LocalReranker};
+use retentio_store::Store;
+
+use crate::config::{EmbedderProvider, ExtractorKind, wrong};
+use crate::{Config, Parts};
+
+/// The name under which the store keeps its embedder's fingerprint.
+pub(crate) const TARGET: &str = "embedder";
+/// How long a process goes on with the store's old embedder after another has changed it.
+const TARGET_LIFETIME: Duration = Duration::from_secs(1);
+const QUERY_VECTORS: usize = 2_048;
+
+pub(crate) struct Models {
+    embedder: Option<Lazy<Arc<dyn Embedder>>>,
+    reranker: Option<Lazy<Arc<dyn Reranker>>>,
+    pub extractor: Option<Arc<dyn Extractor>>,
+    pub llm: Option<Arc<dyn Llm>>,
+    target: Mutex<Option<(String, Instant)>>,
+    /// By a hash of the tenant and the text, so that no text is kept and no tenant can time another's queries.
+    query_vectors: Mutex<HashMap<[u8; 16], Vector>>,
+}
+
+impl Models {
+    pub fn new(config: &Config, table: Table, parts: Parts) -> Result<Self> {
+        let local = |name: &str| {
+            let models = &config.models;
+            LocalModel {
+                name: name.to_owned(),
+                precision: models.precision,
+                download: models.download,
+                progress: models.progress,
+            }
+        };
+        let (embedding, reranking) = (local(&config.embedder.model), local(&config.reranker.model));
+        let embedder = match (parts.embedder, config.embedder.provider) {
+            (Some(given), _) => Some(Lazy::new(move || Ok(given.clone()))),
+            (None, EmbedderProvider::None) => None,
+            (None, EmbedderProvider::Local) => {
+                Some(Lazy::new(move || Ok(Arc::new(LocalEmbedder::load(&embedding)?) as _)))
+            }
+            (None, EmbedderProvider::OpenAi) => {
+                return Err(wrong("embedder.provider", "remote embedders are not offered"));
+            }
+        };
+        let reranker = match parts.reranker {
+            Some(given) => Some(Lazy::new(move || Ok(given.clone()))),
+            None if config.reranker.enabled => {
+                Some(Lazy::new(move || Ok(Arc::new(LocalReranker::load(&reranking)?) as _)))
+            }
+            None => None,
+        };
+        let extractor = match (parts.extractor, config.extraction.extractor) {
+            (Some(given), _) => Some(given),
+            (None, ExtractorKind::None) => None,
+            (None, ExtractorKind::Local) => Some(Arc::new(LocalExtractor::new(table)) as _),
+            (None, ExtractorKind::Llm) => return Err(wrong("extraction.extractor", "`llm` needs `llm.model`")),
+        };
+        Ok(Self {
+            embedder,
+            reranker,
+            extractor,
+            llm: parts.llm,
+            target: Mutex::default(),
+            query_vectors: Mutex::default(),
+        })
+    }
+
+    pub fn has_embedder(&self) -> bool {
+        self.embedder.is_some()
+    }
+
+    /// This process's embedder, whatever the store's is.
+    pub fn own_embedder(&self, deadline: Option<Instant>) -> Result<Option<Arc<dyn Embedder>>> {
+        self.embedder.as_ref().map(|embedder| embedder.get(deadline)).transpose()
+    }
+
+    /// The embedder, if its vectors can be compared with the store's. None if the settings name none.
+    pub fn embedder(&self, store: &Store, deadline: Option<Instant>) -> Result<Option<Arc<dyn Embedder>>> {
+        let Some(embedder) = self.own_embedder(deadline)? else { return Ok(None) };
+        self.check(store, embedder.fingerprint())?;
+        Ok(Some(embedder))
+    }
+
+    /// Why this process cannot embed, as far as is known without loading anything.
+    pub fn embedding_problem(&self, store: &Store) -> Option<Error> {
+        let outcome = self.embedder.as_ref()?.peek()?;
+        outcome.and_then(|embedder| self.check(store, embedder.fingerprint())).err()
+    }
+
+    /// None if the settings name none.
+    pub fn reranker(&self, deadline: Option<Instant>) -> Result<Option<Arc<dyn Reranker>>> {
+        self.reranker.as_ref().map(|reranker| reranker.get(deadline)).transpose()
+    }
+
+    /// The fingerprint of the store's embedder. None until something has been embedded.
+    pub fn target(&self, store: &Store) -> Result<Option<String>> {
+        if let Some((target, _)) = self.target.lock().as_ref().filter(|(_, read)| read.elapsed() < TARGET_LIFETIME) {
+            return Ok(Some(target.clone()));
+        }
+        let target = store.read()?.meta(TARGET)?;
+        *self.target.lock() = target.clone().map(|target| (target, Instant::now()));
+        Ok(target)
+    }
+
+    pub fn set_target(&self, store: &Store, fingerprint: &str) -> Result<()> {
+        store.write(|db| db.set_meta(TARGET, fingerprint))?;
+        *self.target.lock() = None;
+        Ok(())
+    }
+
+    /// The vector of a query. None if the settings name no embedder.
+    pub fn query_vector(
+        &self,
+        store: &Store,
+        tenant: &Tenant,
+        text: &str,
+        deadline: Option<Instant>,
+    ) -> Result<Option<Vector>> {
+        let Some(embedder) = self.embedder(store, deadline)? else { return Ok(None) };
+        let key = id::digest(&[tenant.as_str().as_bytes(), text.as_bytes()]);
+        if let Some(vector) = self.query_vectors.lock().get(&key) {
+            return Ok(Some(vector.clone()));
+        }
+        let vector =
+            embedder.embed(&[text], Purpose::Query, deadline)?.first().map(|components| Vector::new(components));
+        let mut cached = self.query_vectors.lock();
+        if cached.len() >= QUERY_VECTORS {
+            cached.clear();
+        }
+        cached.extend(vector.clone().map(|vector| (key, vector)));
+        Ok(vector)
+    }
+
+    fn check(&self, store: &Store, fingerprint: &str) -> Result<()> {
+        match self.target(store)? {
+            Some(target) if target != fingerprint => Err(other_embedder(&target, fingerprint)),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn other_embedder(target: &str, own: &str) -> Error {
+    let remedy = "set `embedder.model` back, or run `retentio reembed` to change the store's";
+    Error::new(
+        Code::ModelUnavailable,
+        format!("the store's embedder is {target}, and this process has {own}; {remedy}"),
+    )
+}

@@ -1,0 +1,64 @@
+//! The table of operations. Each line gives a method to both the blocking and the async handle.
+
+use crate::api::*;
+use crate::{
+    Entity, Episode, Memory, Result, blocking, context, entities, episodes, jobs, paused, recall, remember, status,
+};
+
+macro_rules! operations {
+    ($handle:ident, $whose:ident: $($(#[$doc:meta])* $name:ident($request:ty) -> $response:ty = $function:path;)*) => {
+        impl blocking::$handle {
+            $($(#[$doc])*
+            pub fn $name(&self, request: impl Into<$request>) -> Result<$response> {
+                $function(self.engine(), &self.$whose, request.into())
+            })*
+        }
+
+        impl $handle {
+            $($(#[$doc])*
+            pub async fn $name(&self, request: impl Into<$request>) -> Result<$response> {
+                let (handle, request) = (self.blocking().clone(), request.into());
+                crate::memory::off_thread(move || handle.$name(request)).await
+            })*
+        }
+    };
+}
+
+operations! { Entity, scope:
+    /// Stores episodes, all of them or none. When it returns, they are on disk.
+    remember(Remember) -> Remembered = remember::remember;
+    /// Finds the episodes and facts that bear on a query, best first.
+    recall(Recall) -> Recalled = recall::recall;
+    /// Writes what is worth knowing as text for a prompt, inside a token budget.
+    context(Context) -> Primed = context::context;
+    /// Lists episodes in the order in which they were stored.
+    episodes(ListEpisodes) -> Episodes = episodes::list;
+    /// Reads one episode.
+    episode(GetEpisode) -> Episode = episodes::get;
+    /// Reads the short-term buffer: the last turns of a session, oldest first.
+    buffer(Buffer) -> Episodes = episodes::buffer;
+    /// Waits for the background work on what has been stored so far.
+    settle(Settle) -> Settled = jobs::wait::settle;
+    /// Puts a working memory aside in the store.
+    pause(Pause) -> Paused = paused::pause;
+    /// Reads a paused working memory. It stays paused until it expires or is discarded.
+    resume(PausedId) -> Primed = paused::resume;
+    /// Drops a paused working memory.
+    discard_paused(PausedId) -> Discarded = paused::discard;
+    /// Describes the entity itself.
+    describe(Nothing) -> EntityInfo = entities::describe;
+}
+
+operations! { Memory, tenant:
+    /// Lists entities by id.
+    entities(ListEntities) -> Entities = entities::list;
+    /// Lists background work that is pending or has failed.
+    jobs(ListJobs) -> Jobs = jobs::admin::list;
+    /// Queues failed jobs again.
+    retry_jobs(RetryJobs) -> Queued = jobs::admin::retry;
+    /// Makes this process's embedder that of the whole store, every tenant included, and queues what it has not embedded.
+    /// It can be run again after an interruption. Search by words works meanwhile.
+    reembed(Nothing) -> Queued = jobs::admin::reembed;
+    /// Reports on the store, the queue and the models.
+    status(Nothing) -> StatusReport = status::status;
+}

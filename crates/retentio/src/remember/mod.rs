@@ -1,0 +1,131 @@
+//! The write path: check, redact, and commit the episodes together with their jobs. No model runs here.
+
+mod append;
+
+pub(crate) use append::{Appended, Rules, append};
+use retentio_core::fact::Supplied;
+use retentio_core::message::Conversation;
+use retentio_core::{Code, Error, NewEpisode, Result, Role, Scope, limits};
+use retentio_extract::{guard, redact};
+use retentio_store::Priority;
+use serde_json::Value;
+
+use crate::engine::Engine;
+use crate::jobs::wait::{self, Progress};
+use crate::{Receipt, Remember, Remembered, Wait, deadline};
+
+/// A write of more episodes than this is history being loaded, and waits behind live ones.
+const LIVE_EPISODES: usize = 16;
+const DEFAULT_DEADLINE_MS: u64 = 120_000;
+
+/// An episode that is ready to be stored.
+pub(crate) struct Draft {
+    pub episode: NewEpisode,
+    pub quarantined: bool,
+    pub redactions: usize,
+    pub hidden: bool,
+    pub supplied: Option<Supplied>,
+}
+
+impl Draft {
+    pub fn new(engine: &Engine, mut episode: NewEpisode) -> Result<Self> {
+        episode.mend();
+        episode.validate()?;
+        let settings = &engine.config.episodes;
+        let redactions = if settings.redact { redact_credentials(&mut episode) } else { 0 };
+        // System prompts are instructions by nature, and assistants quote the attacks that they refuse.
+        let is_screened = settings.quarantine && !matches!(episode.role, Role::System | Role::Assistant);
+        let mut texts = std::iter::once(&episode.content).chain(&episode.summary);
+        let quarantined = is_screened && texts.any(|text| guard::is_instruction(text));
+        Ok(Self { episode, quarantined, redactions, hidden: false, supplied: None })
+    }
+}
+
+pub(crate) fn remember(engine: &Engine, scope: &Scope, mut request: Remember) -> Result<Remembered> {
+    let deadline = deadline::after(request.deadline_ms.or(Some(DEFAULT_DEADLINE_MS)));
+    let (drafts, skipped_parts) = drafts(engine, &mut request)?;
+    let rules = Rules {
+        on_conflict: request.on_conflict,
+        tombstones: (!request.restore_erased).then(|| engine.tombstones(scope)).transpose()?,
+        priority: if drafts.len() > LIVE_EPISODES { Priority::Bulk } else { Priority::Live },
+    };
+    let written =
+        engine.store.commit(scope, |commit| Ok((append(engine, commit, drafts, &rules)?, commit.head().last_seq)));
+    let is_conflict = written.as_ref().is_err_and(|error| error.code == Code::Conflict);
+    engine.count(|counters| {
+        counters.writes += 1;
+        counters.write_conflicts += u64::from(is_conflict);
+    });
+    let (appended, last_seq) = written?;
+    engine.activity.wake();
+    engine.count(|counters| {
+        for receipt in appended.iter().map(|appended| &appended.receipt).filter(|receipt| !receipt.duplicate) {
+            counters.episodes_stored += 1;
+            counters.episodes_quarantined += u64::from(receipt.quarantined);
+        }
+    });
+
+    // The episodes are safe now, so trouble while waiting must not read as a failed write.
+    let seqs: Vec<i64> = appended.iter().map(|appended| appended.seq).collect();
+    let (progress, degraded) = match follow(engine, scope, &seqs, last_seq, request.wait, deadline) {
+        Ok((progress, degraded)) => (Some(progress), degraded),
+        Err(error) => (None, vec![format!("stored, but its progress is not known: {error}")]),
+    };
+    let with_state = |Appended { receipt, seq, .. }| Receipt {
+        state: progress.as_ref().map(|p| p.state(seq)).unwrap_or_default(),
+        ..receipt
+    };
+    Ok(Remembered { episodes: appended.into_iter().map(with_state).collect(), skipped_parts, degraded })
+}
+
+fn follow(
+    engine: &Engine,
+    scope: &Scope,
+    seqs: &[i64],
+    last_seq: i64,
+    wait: Wait,
+    deadline: Option<std::time::Instant>,
+) -> Result<(Progress, Vec<String>)> {
+    let mut degraded = wait::until(engine, scope, last_seq, wait, deadline)?;
+    let progress = Progress::read(engine, scope, seqs)?;
+    degraded.extend(progress.failure().filter(|_| wait != Wait::Stored));
+    Ok((progress, degraded))
+}
+
+/// The request's episodes, and how many parts of its messages were not text.
+fn drafts(engine: &Engine, request: &mut Remember) -> Result<(Vec<Draft>, usize)> {
+    limits::at_most("episodes", request.episodes.len() + request.messages.len(), limits::BATCH, "episodes")?;
+    if request.episodes.is_empty() && request.messages.is_empty() {
+        return Err(Error::invalid("episodes", "there are none; give `episodes` or `messages`"));
+    }
+    let conversation = Conversation::read(&request.messages)?;
+    let given = request.episodes.len();
+    let all = std::mem::take(&mut request.episodes).into_iter().chain(conversation.episodes);
+    let draft = |(place, mut episode): (usize, NewEpisode)| {
+        episode.session = episode.session.or_else(|| request.session.clone());
+        episode.agent = episode.agent.or_else(|| request.agent.clone());
+        let field = if place < given { format!("episodes[{place}]") } else { "messages".to_owned() };
+        Draft::new(engine, episode).map_err(|error| error.within(field))
+    };
+    Ok((all.enumerate().map(draft).collect::<Result<_>>()?, conversation.skipped_parts))
+}
+
+fn redact_credentials(episode: &mut NewEpisode) -> usize {
+    let mut count = episode.metadata.iter_mut().map(|(key, value)| redact_field(key, value)).sum();
+    episode.for_each_text(&mut |text| count += redact::credentials(text));
+    count
+}
+
+fn redact_field(key: &str, value: &mut Value) -> usize {
+    match value {
+        Value::String(text) if redact::is_secret_key(key) && text != REDACTED => {
+            REDACTED.clone_into(text);
+            1
+        }
+        Value::Array(items) => items.iter_mut().map(|item| redact_field(key, item)).sum(),
+        Value::Object(fields) => fields.iter_mut().map(|(key, field)| redact_field(key, field)).sum(),
+        _ => 0,
+    }
+}
+
+const REDACTED: &str = "[redacted]";

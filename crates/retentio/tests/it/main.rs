@@ -1,0 +1,7 @@
+//! Stories told through the public API, with real stores and real models.
+
+mod context;
+mod harness;
+mod jobs;
+mod remember;
+mod search;
