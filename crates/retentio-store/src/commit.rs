@@ -3,7 +3,7 @@
 use retentio_core::{Code, Error, Result, Scope, Time};
 
 use crate::driver::{Access, Db};
-use crate::{Head, Store};
+use crate::{Head, Redis, Store};
 
 /// What a commit to an existing entity is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,6 +22,7 @@ pub struct Commit<'a> {
     pub now: Time,
     pub(crate) head: Head,
     pub(crate) change: Change,
+    pub(crate) redis: Option<&'a Redis>,
 }
 
 /// What the commit has done to the rows that caches hold.
@@ -42,7 +43,7 @@ impl Store {
         // An erasure on another node can remove the row between its creation and its lock.
         for _ in 0..5 {
             match db.lock_entity(scope)? {
-                Some(head) => return Commit::run(db, scope, head, work),
+                Some(head) => return Commit::run(self, db, scope, head, work),
                 None => db.create_entity(scope)?,
             }
         }
@@ -57,18 +58,19 @@ impl Store {
         work: impl FnOnce(&mut Commit<'_>) -> Result<T>,
     ) -> Result<Option<T>> {
         let mut db = self.connect(if intent == Intent::Durable { Access::Write } else { Access::Rewritable })?;
-        db.lock_entity(scope)?.map(|head| Commit::run(db, scope, head, work)).transpose()
+        db.lock_entity(scope)?.map(|head| Commit::run(self, db, scope, head, work)).transpose()
     }
 }
 
 impl<'a> Commit<'a> {
     fn run<T>(
+        store: &'a Store,
         mut db: Db<'a>,
         scope: &'a Scope,
         head: Head,
         work: impl FnOnce(&mut Commit<'_>) -> Result<T>,
     ) -> Result<T> {
-        let mut commit = Self { now: db.now()?, db, scope, head, change: Change::Nothing };
+        let mut commit = Self { now: db.now()?, db, scope, head, change: Change::Nothing, redis: store.redis() };
         let value = work(&mut commit)?;
         if matches!(commit.change, Change::Wrote | Change::Deleted) {
             commit.advance_entity()?;

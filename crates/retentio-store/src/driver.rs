@@ -1,6 +1,7 @@
 //! The little that a database must offer: statements with `$n` parameters, three column types, and transactions.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use retentio_core::{Code, Error, Result, Scope, Tenant, Time};
 use serde::Serialize;
@@ -31,6 +32,12 @@ pub(crate) trait Driver: Send + Sync {
 
     fn bytes_to_scrub(&self) -> u64 {
         0
+    }
+
+    /// Writes a consistent copy to a new file, and returns its size.
+    fn back_up(&self, _to: &Path) -> Result<u64> {
+        let detail = "back PostgreSQL up with pg_dump or pg_basebackup, or copy it to a file with `retentio migrate`";
+        Err(Error::new(Code::Unsupported, detail))
     }
 
     /// Spreads the entities over `shards` shards, and returns how many there are.
@@ -174,7 +181,7 @@ pub(crate) fn placeholders(first: usize, count: usize) -> String {
     (first..first + count).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ")
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cell {
     Null,
     Int(i64),
@@ -182,7 +189,7 @@ pub(crate) enum Cell {
     Blob(Vec<u8>),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Row(pub Vec<Cell>);
 
 impl Row {

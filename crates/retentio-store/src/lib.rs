@@ -5,13 +5,16 @@
 
 mod commit;
 mod driver;
+mod migrate;
 mod postgres;
+mod redis;
 mod scrub;
 mod sqlite;
 mod tables;
 #[doc(hidden)]
 pub mod testing;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
@@ -20,6 +23,8 @@ use retentio_core::{Code, Error, Result, Time};
 pub use commit::{Commit, Intent};
 pub use driver::Db;
 use driver::{Access, Driver};
+pub use migrate::{Migrated, Progress};
+pub use redis::Redis;
 pub use tables::assertions::Filed;
 pub use tables::entities::{Head, Profile, Stamp};
 pub use tables::episodes::Listing;
@@ -53,21 +58,28 @@ impl Clock {
 pub struct Store {
     driver: Box<dyn Driver>,
     clock: Clock,
+    redis: Option<Redis>,
 }
 
 impl Store {
-    /// Opens the store at a path or a `postgres://` address, creating or migrating it as needed.
+    /// Opens the store at a path or a `postgres://` address, creating or upgrading it as needed.
     pub fn open(address: &str) -> Result<Self> {
-        let driver: Box<dyn Driver> = match address.split_once("://") {
-            Some(("postgres" | "postgresql", _)) => Box::new(postgres::Postgres::open(address)?),
-            None if !address.contains("password=") => Box::new(sqlite::Sqlite::open(address.as_ref())?),
-            // It would become the name of a file, password and all.
-            _ => {
-                let detail = "store: give the path of a file, or postgres://USER:PASSWORD@HOST/DATABASE";
-                return Err(Error::new(Code::InvalidConfig, detail));
-            }
-        };
-        Ok(Self { driver, clock: Clock::default() })
+        let store = Self { driver: driver_for(address)?, clock: Clock::default(), redis: None };
+        store.refuse_if_half_migrated().map(|()| store)
+    }
+
+    /// The same store, keeping paused working memories in the Redis or Valkey at `address`, if there is one.
+    pub fn with_redis(self, address: Option<&str>) -> Result<Self> {
+        Ok(Self { redis: address.map(Redis::new).transpose()?, ..self })
+    }
+
+    pub fn redis(&self) -> Option<&Redis> {
+        self.redis.as_ref()
+    }
+
+    /// Writes a consistent copy of a SQLite store to a new file, and returns its size.
+    pub fn back_up(&self, to: &Path) -> Result<u64> {
+        self.driver.back_up(to)
     }
 
     /// Spreads the entities over the workers of a Citus cluster, and returns the number of shards. A store that is
@@ -104,5 +116,17 @@ impl Store {
 
     fn connect(&self, access: Access) -> Result<Db<'_>> {
         Ok(Db::new(self.driver.connect(access)?, &self.clock))
+    }
+}
+
+fn driver_for(address: &str) -> Result<Box<dyn Driver>> {
+    match address.split_once("://") {
+        Some(("postgres" | "postgresql", _)) => Ok(Box::new(postgres::Postgres::open(address)?)),
+        None if !address.contains("password=") => Ok(Box::new(sqlite::Sqlite::open(address.as_ref())?)),
+        // It would become the name of a file, password and all.
+        _ => {
+            let detail = "store: give the path of a file, or postgres://USER:PASSWORD@HOST/DATABASE";
+            Err(Error::new(Code::InvalidConfig, detail))
+        }
     }
 }

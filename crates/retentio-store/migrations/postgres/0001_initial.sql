@@ -115,6 +115,7 @@ CREATE TABLE paused (
     scope bytea NOT NULL,
     id text COLLATE "C" NOT NULL,
     expires_at bigint NOT NULL,
+    redis_key text COLLATE "C",
     body text COLLATE "C" NOT NULL,
     PRIMARY KEY (scope, id)
 );

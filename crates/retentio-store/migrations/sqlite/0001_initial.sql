@@ -114,10 +114,12 @@ CREATE TABLE queues (
 ) STRICT;
 CREATE INDEX queues_by_due_time ON queues (kind, priority, due_at) WHERE due_at IS NOT NULL;
 
+-- With a `redis_key`, the body is in Redis.
 CREATE TABLE paused (
     scope BLOB NOT NULL,
     id TEXT NOT NULL,
     expires_at INTEGER NOT NULL,
+    redis_key TEXT,
     body TEXT NOT NULL,
     PRIMARY KEY (scope, id)
 ) STRICT;

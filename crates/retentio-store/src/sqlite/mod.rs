@@ -1,5 +1,6 @@
 //! The SQLite driver: one writer for the process, and a pool of readers that the write-ahead log never blocks.
 
+mod backup;
 mod open;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, ToSql, params_from_iter};
 
 use crate::driver::{Access, Cell, Connection, Driver, Param, Row, damaged, without_nul};
+pub(crate) use open::{Column, columns_of};
 
 const IDLE_READERS: usize = 8;
 
@@ -31,6 +33,10 @@ impl Sqlite {
 impl Driver for Sqlite {
     fn address(&self) -> String {
         self.path.display().to_string()
+    }
+
+    fn back_up(&self, to: &Path) -> Result<u64> {
+        backup::back_up(&self.path, to)
     }
 
     fn connect(&self, access: Access) -> Result<Box<dyn Connection + '_>> {

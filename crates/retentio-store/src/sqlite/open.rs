@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::explain;
 use crate::FORMAT_VERSION;
-use crate::driver::too_new;
+use crate::driver::{Param, too_new};
 
 /// "RTNO", in the file's header.
 const APPLICATION_ID: i64 = 0x5254_4E4F;
@@ -50,6 +50,28 @@ pub(super) fn connect(path: &Path) -> Result<Connection> {
     let settings = "PRAGMA secure_delete = ON; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 67108864";
     connection.execute_batch(settings).map_err(explain)?;
     Ok(connection)
+}
+
+pub(crate) struct Column {
+    pub name: String,
+    /// A null of its type.
+    pub null: Param<'static>,
+}
+
+/// The columns that a table has in every store, in order.
+pub(crate) fn columns_of(table: &str) -> Result<Vec<Column>> {
+    let column = |row: &rusqlite::Row<'_>| {
+        let null = match row.get::<_, String>(1)?.as_str() {
+            "INTEGER" => Param::Int(None),
+            "TEXT" => Param::Text(None),
+            _ => Param::Blob(None),
+        };
+        Ok(Column { name: row.get(0)?, null })
+    };
+    let blank = Connection::open_in_memory().map_err(explain)?;
+    blank.execute_batch(&MIGRATIONS.concat()).map_err(explain)?;
+    let mut statement = blank.prepare("SELECT name, type FROM pragma_table_info(?1) ORDER BY cid").map_err(explain)?;
+    statement.query_map([table], column).and_then(Iterator::collect).map_err(explain)
 }
 
 pub(super) fn not_a_store() -> Error {

@@ -116,6 +116,7 @@ impl Commit<'_> {
     /// Removes every row of the entity, its own included.
     pub fn erase_entity(&mut self) -> Result<()> {
         self.note(Change::EntityErased);
+        self.erase_paused()?;
         for table in super::SCOPED {
             self.db.sql.execute(&format!("DELETE FROM {table} WHERE scope = $1"), &params![self.scope])?;
         }

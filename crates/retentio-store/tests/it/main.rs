@@ -1,7 +1,9 @@
 //! The store's tests. `contract` and `search` run on every backend; the others are about one.
 
 mod contract;
+mod migrate;
 mod postgres;
+mod redis;
 mod search;
 mod sharding;
 mod sqlite;
