@@ -4,8 +4,11 @@ mod http;
 mod hub;
 mod local;
 mod math;
+mod remote;
 
+pub use hub::Hub;
 pub use local::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, LocalModel, LocalReranker, Precision};
+pub use remote::{Api, Forwarded, Provider, RemoteEmbedder, RemoteLlm};
 
 use retentio_core::{Code, Error};
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use retentio_core::id::hex;
 use retentio_core::{Error, Result};
 use sha2::{Digest, Sha256};
 use ureq::http::{Method, Request, Response};
@@ -134,10 +135,6 @@ impl Download<'_> {
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
         ProgressBar::new(bytes).with_style(style).with_message(self.model.name.clone())
     }
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn unwritable(hub: &Hub, error: &io::Error) -> Error {

@@ -4,8 +4,6 @@
 
 mod download;
 
-pub use download::hex;
-
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -22,11 +20,13 @@ pub struct Hub {
 }
 
 impl Hub {
+    /// Follows the variables that Hugging Face's own tools follow.
     pub fn from_environment() -> Self {
         Self::from_variables(&|name| env::var(name).ok().filter(|value| !value.is_empty()))
     }
 
-    fn from_variables(variable: &dyn Fn(&str) -> Option<String>) -> Self {
+    /// The same, with variables from elsewhere.
+    pub fn from_variables(variable: &dyn Fn(&str) -> Option<String>) -> Self {
         let path = |name| variable(name).map(PathBuf::from);
         let user_cache = path("XDG_CACHE_HOME").unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache"));
         let home = path("HF_HOME").unwrap_or_else(|| user_cache.join("huggingface"));

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use retentio_core::Result;
+use retentio_core::id::hex;
 use retentio_core::ports::{Embedder, Purpose};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -13,7 +14,7 @@ use super::bert::{Bert, Wanted};
 use super::cores::{self, Urgency};
 use super::tokens::Tokenizer;
 use super::{CONFIG_FILE, LocalModel, TOKENIZER_FILE, WEIGHTS_FILE, read_json};
-use crate::hub::{Hub, hex};
+use crate::hub::Hub;
 use crate::math;
 
 const LENGTH_FILE: &str = "sentence_bert_config.json";

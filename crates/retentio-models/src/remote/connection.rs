@@ -1,0 +1,121 @@
+//! One endpoint of one provider: its address, its key, and its time limits.
+
+use std::time::{Duration, Instant};
+
+use retentio_core::{Code, Error, Result, json};
+use serde_json::Value;
+use ureq::http::{HeaderValue, Response, Uri};
+use ureq::{Agent, Body};
+
+use super::failure::Failure;
+use super::{Api, Provider};
+use crate::{http, unavailable};
+
+pub const LONGEST_REPLY: u64 = 64 << 20;
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(86_400);
+
+pub struct Connection {
+    pub provider: Provider,
+    agent: Agent,
+    uri: Uri,
+    headers: Vec<(&'static str, HeaderValue)>,
+}
+
+/// How long a call may take.
+#[derive(Clone, Copy)]
+pub enum Limit {
+    /// The provider's timeout, or until a deadline that comes sooner.
+    Whole(Option<Instant>),
+    /// As long as pieces keep coming.
+    EachPiece,
+}
+
+impl Connection {
+    /// Checks the settings. It does not call the provider.
+    pub fn new(provider: &Provider, endpoint: &str) -> Result<Self> {
+        let invalid = |problem| Error::new(Code::InvalidConfig, problem);
+        if provider.model.trim().is_empty() {
+            return Err(invalid("model: it is empty; name the provider's model"));
+        }
+        if provider.timeout.is_zero() || provider.timeout > LONGEST_TIMEOUT {
+            return Err(invalid("timeout: give a time above zero, and of at most a day"));
+        }
+        let uri = address(provider, endpoint);
+        let uri = uri.ok_or_else(|| invalid("base_url: give an address such as http://localhost:11434/v1"))?;
+
+        let mut headers = Vec::new();
+        if provider.api == Api::Anthropic {
+            headers.push(("anthropic-version", HeaderValue::from_static("2023-06-01")));
+        }
+        if let Some(key) = provider.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty()) {
+            let (name, value) = match provider.api {
+                Api::OpenAi => ("authorization", format!("Bearer {key}")),
+                Api::Anthropic => ("x-api-key", key.to_owned()),
+            };
+            let value = HeaderValue::from_str(&value);
+            let mut value = value.map_err(|_| invalid("api_key: it holds a control character; copy it again"))?;
+            value.set_sensitive(true);
+            headers.push((name, value));
+        }
+        Ok(Self { provider: provider.clone(), agent: http::agent(provider.timeout), uri, headers })
+    }
+
+    /// The provider's reply, whatever its status.
+    pub fn post(&self, body: &Value, limit: Limit) -> Result<Response<Body>> {
+        let timeout = match limit {
+            Limit::Whole(None) => Some(self.provider.timeout),
+            Limit::Whole(Some(deadline)) => Some(time_left(deadline)?.min(self.provider.timeout)),
+            Limit::EachPiece => None,
+        };
+        let mut request = self.agent.post(&self.uri).config().timeout_global(timeout).build();
+        for (name, value) in &self.headers {
+            request = request.header(*name, value);
+        }
+        request.content_type("application/json").send(body.to_string()).map_err(|error| self.broken(error, limit))
+    }
+
+    /// The JSON of a reply, or the failure that it reports. Some gateways report one with status 200.
+    pub fn read(&self, mut response: Response<Body>, limit: Limit) -> Result<Result<Value, Failure>> {
+        let bytes = response.body_mut().with_config().limit(LONGEST_REPLY).read_to_vec();
+        let bytes = bytes.map_err(|error| self.broken(error, limit))?;
+        let reply = json::parse::<Value>(&bytes);
+        if !response.status().is_success() || reply.as_ref().is_ok_and(|reply| !reply["error"].is_null()) {
+            return Ok(Err(Failure::of_response(&response, &reply.unwrap_or_default())));
+        }
+        reply.map(Ok).map_err(|_| unavailable("the provider's reply is not JSON; check base_url"))
+    }
+
+    /// The error for a call that got no whole reply.
+    pub fn broken(&self, error: ureq::Error, limit: Limit) -> Error {
+        if let Limit::Whole(Some(deadline)) = limit
+            && let Err(late) = time_left(deadline)
+        {
+            return late;
+        }
+        let host = self.uri.host().unwrap_or_default();
+        unavailable(match error {
+            ureq::Error::Timeout(_) => format!("{host} did not answer in time; if the model is slow, raise timeout"),
+            other => format!("the connection to {host} failed ({other}); check base_url, and that the server is up"),
+        })
+    }
+}
+
+fn time_left(deadline: Instant) -> Result<Duration> {
+    let left = deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
+    left.ok_or_else(|| Error::new(Code::DeadlineExceeded, "the deadline passed before the provider answered"))
+}
+
+/// Takes a base address with or without `/v1`, and keeps its query, which Azure needs.
+fn address(provider: &Provider, endpoint: &str) -> Option<Uri> {
+    let base = provider.base_url.as_deref().unwrap_or(match provider.api {
+        Api::OpenAi => "https://api.openai.com",
+        Api::Anthropic => "https://api.anthropic.com",
+    });
+    let base: Uri = base.trim().parse().ok()?;
+    let scheme = base.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
+    let path = base.path().trim_end_matches('/');
+    let lacks_version = path.is_empty() || provider.api == Api::Anthropic && !path.ends_with("/v1");
+    let version = if lacks_version { "/v1" } else { "" };
+    let query = base.query().map(|query| format!("?{query}")).unwrap_or_default();
+    format!("{scheme}://{}{path}{version}/{endpoint}{query}", base.authority()?).parse().ok()
+}

@@ -1,0 +1,140 @@
+//! A remote language model.
+
+use std::io::{BufRead, BufReader, Read};
+
+use parking_lot::Mutex;
+use retentio_core::ports::{Llm, Prompt};
+use retentio_core::{Code, Error, Result, json};
+use serde_json::Value;
+use ureq::Body;
+
+use super::chat::{Ending, Refused, Reply};
+use super::connection::{Connection, LONGEST_REPLY, Limit};
+use super::failure::Failure;
+use super::{Api, Provider, anthropic, openai};
+use crate::http::header;
+use crate::unavailable;
+
+/// A language model behind an OpenAI-compatible or Anthropic API.
+pub struct RemoteLlm {
+    connection: Connection,
+    refused: Mutex<Refused>,
+}
+
+/// A provider's reply, still arriving.
+pub struct Forwarded {
+    pub status: u16,
+    pub content_type: String,
+    pub body: Box<dyn Read + Send>,
+}
+
+impl RemoteLlm {
+    /// Checks the settings. It does not call the provider.
+    pub fn new(provider: &Provider) -> Result<Self> {
+        let endpoint = match provider.api {
+            Api::OpenAi => "chat/completions",
+            Api::Anthropic => "messages",
+        };
+        Ok(Self { connection: Connection::new(provider, endpoint)?, refused: Mutex::default() })
+    }
+
+    /// Sends a chat completions request as it is, with this provider's key, and returns the reply as it is.
+    ///
+    /// The exception is a complaint about the key, which may show a part of it, and is not the caller's to mend.
+    pub fn forward(&self, body: &Value) -> Result<Forwarded> {
+        if self.connection.provider.api != Api::OpenAi {
+            let detail = "chat completions can only be passed to an OpenAI-compatible provider; set api to \"openai\"";
+            return Err(Error::new(Code::Unsupported, detail));
+        }
+        let response = self.connection.post(body, Limit::EachPiece)?;
+        let status = response.status().as_u16();
+        if matches!(status, 401 | 403) {
+            return Err(Failure::of_response(&response, &Value::Null).into_error(&self.connection.provider, &[]));
+        }
+        let content_type = header(&response, "content-type").unwrap_or("application/json").to_owned();
+        Ok(Forwarded { status, content_type, body: Box::new(response.into_body().into_reader()) })
+    }
+
+    /// Calls the model, and again at once without any parameter that it refuses.
+    fn call(&self, prompt: &Prompt, streamed: bool, on_text: &mut dyn FnMut(&str)) -> Result<String> {
+        let limit = if streamed { Limit::EachPiece } else { Limit::Whole(None) };
+        let mut refused = *self.refused.lock();
+        let reply = loop {
+            let response = self.connection.post(&self.request(prompt, refused, streamed), limit)?;
+            if response.status().is_success() && response.body().mime_type() == Some("text/event-stream") {
+                break self.read_events(response.into_body(), prompt, on_text)?;
+            }
+            match self.connection.read(response, limit)? {
+                Ok(body) => {
+                    let Reply { text, ending } = self.reply(&body);
+                    on_text(&text);
+                    break Reply { text, ending: ending.or(Some(Ending::Whole)) };
+                }
+                Err(failure) if refused.learn(&failure) => {}
+                Err(failure) => return Err(self.error(failure, prompt)),
+            }
+        };
+        *self.refused.lock() = refused;
+        reply.into_text()
+    }
+
+    fn read_events(&self, body: Body, prompt: &Prompt, on_text: &mut dyn FnMut(&str)) -> Result<Reply> {
+        let mut reply = Reply::default();
+        for line in BufReader::new(body.into_with_config().limit(LONGEST_REPLY).reader()).split(b'\n') {
+            let line = line.map_err(|error| self.connection.broken(error.into(), Limit::EachPiece))?;
+            let event: Value = match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) {
+                None | Some(b"") => continue,
+                Some(b"[DONE]") => return Ok(Reply { ending: reply.ending.or(Some(Ending::Whole)), ..reply }),
+                Some(data) => {
+                    json::parse(data).map_err(|_| unavailable("the provider's stream is garbled; try again"))?
+                }
+            };
+            if !event["error"].is_null() {
+                return Err(self.error(Failure::of_body(&event), prompt));
+            }
+            let piece = self.reply(&event);
+            if !piece.text.is_empty() {
+                on_text(&piece.text);
+            }
+            reply.text += &piece.text;
+            reply.ending = reply.ending.or(piece.ending);
+        }
+        Ok(reply)
+    }
+
+    fn request(&self, prompt: &Prompt, refused: Refused, streamed: bool) -> Value {
+        let provider = &self.connection.provider;
+        let mut body = match provider.api {
+            Api::OpenAi => openai::request(provider, prompt, refused),
+            Api::Anthropic => anthropic::request(provider, prompt, refused),
+        };
+        body["stream"] = streamed.into();
+        body
+    }
+
+    fn reply(&self, body: &Value) -> Reply {
+        match self.connection.provider.api {
+            Api::OpenAi => openai::reply(body),
+            Api::Anthropic => anthropic::reply(body),
+        }
+    }
+
+    fn error(&self, failure: Failure, prompt: &Prompt) -> Error {
+        let sent: Vec<&str> = prompt.turns.iter().map(|(_, text)| text.as_str()).chain([&*prompt.system]).collect();
+        failure.into_error(&self.connection.provider, &sent)
+    }
+}
+
+impl Llm for RemoteLlm {
+    fn name(&self) -> &str {
+        &self.connection.provider.model
+    }
+
+    fn complete(&self, prompt: &Prompt) -> Result<String> {
+        self.call(prompt, false, &mut |_| {})
+    }
+
+    fn stream(&self, prompt: &Prompt, on_text: &mut dyn FnMut(&str)) -> Result<String> {
+        self.call(prompt, true, on_text)
+    }
+}

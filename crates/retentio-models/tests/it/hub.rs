@@ -1,0 +1,80 @@
+use std::path::{Path, PathBuf};
+use std::{fs, thread};
+
+use retentio_core::Result;
+use retentio_core::id::hex;
+use retentio_models::{Hub, LocalModel};
+use sha2::{Digest, Sha256};
+
+use crate::server::{Server, reply};
+
+const WEIGHTS: &[u8] = b"many numbers";
+
+/// Like the real hub, it sends a renamed model to its new name, and a large file to storage. Storage answers with each
+/// of `failures` before it works.
+fn hub_server(mut failures: Vec<Vec<u8>>) -> Server {
+    let checksum = hex(&Sha256::digest(WEIGHTS));
+    Server::new(move |request| match request.head.split(' ').nth(1).unwrap() {
+        "/storage" => failures.pop().unwrap_or_else(|| reply(200, "", WEIGHTS)),
+        path if path.starts_with("/acme/old/") => {
+            reply(307, &format!("location: {}\r\n", path.replace("old", "new")), "")
+        }
+        path if path.starts_with("/acme/new/") => {
+            let host = request.head.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
+            let listing = format!("x-repo-commit: c0ffee\r\nx-linked-etag: \"{checksum}\"\r\n");
+            reply(302, &format!("{listing}location: http://{host}/storage\r\n"), "")
+        }
+        _ => reply(404, "", ""),
+    })
+}
+
+fn fetch(server: &Server, home: &Path, name: &str, offline: bool) -> Result<PathBuf> {
+    let hub = Hub::from_variables(&|variable| match variable {
+        "HF_HOME" => Some(home.to_str().unwrap().into()),
+        "HF_ENDPOINT" => Some(server.url.clone()),
+        "HF_TOKEN" => Some("hf_secret".into()),
+        "HF_HUB_OFFLINE" => Some(offline.to_string()),
+        _ => None,
+    });
+    hub.folder(&LocalModel::named(name), &["weights"])
+}
+
+#[test]
+fn callers_at_once_share_one_download_into_the_standard_layout() {
+    let (server, home) = (hub_server(Vec::new()), tempfile::tempdir().unwrap());
+    let snapshot = home.path().join("hub/models--acme--old/snapshots/c0ffee");
+    thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_eq!(fetch(&server, home.path(), "acme/old", false).unwrap(), snapshot));
+        }
+    });
+    assert_eq!(fs::read(snapshot.join("weights")).unwrap(), WEIGHTS);
+    let requests = server.requests();
+    let to_storage: Vec<_> = requests.iter().filter(|request| request.head.contains("/storage")).collect();
+    assert_eq!(to_storage.len(), 1);
+    assert!(requests[0].head.contains("hf_secret") && !to_storage[0].head.contains("hf_secret"));
+
+    fetch(&server, home.path(), "acme/old", false).unwrap();
+    assert_eq!(server.requests().len(), requests.len());
+}
+
+#[test]
+fn a_download_that_is_wrong_or_broken_off_is_not_kept() {
+    let mut broken = reply(200, "", WEIGHTS);
+    broken.pop();
+    let (server, home) = (hub_server(vec![broken, reply(200, "", "other numbers")]), tempfile::tempdir().unwrap());
+    let fetch = || fetch(&server, home.path(), "acme/new", false);
+    assert!(fetch().unwrap_err().detail.contains("checksum"));
+    assert!(fetch().unwrap_err().detail.contains("broke off"));
+    assert_eq!(fs::read(fetch().unwrap().join("weights")).unwrap(), WEIGHTS);
+}
+
+#[test]
+fn says_why_a_model_cannot_be_had() {
+    let (server, home) = (hub_server(Vec::new()), tempfile::tempdir().unwrap());
+    let detail = |name, offline| fetch(&server, home.path(), name, offline).unwrap_err().detail;
+    assert!(detail("acme/new", true).contains("HF_HUB_OFFLINE"));
+    assert!(detail("../no/such/folder", false).contains("no such folder"));
+    assert!(server.requests().is_empty());
+    assert!(detail("acme/missing", false).contains("404"));
+}
