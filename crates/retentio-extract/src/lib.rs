@@ -1,1 +1,5 @@
 //! Retentio's fact extractors, instruction filter and redaction.
+
+mod llm;
+
+pub use llm::LlmExtractor;
