@@ -3,3 +3,13 @@
 mod llm;
 
 pub use llm::LlmExtractor;
+pub mod guard;
+pub mod redact;
+
+mod english;
+mod local;
+mod summary;
+mod table;
+
+pub use local::LocalExtractor;
+pub use table::Table;

@@ -1,0 +1,200 @@
+//! What a word can be, out of context: from `words.txt`, or else from its ending.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use super::morphology::{self, Form};
+
+/// A part of speech.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tag {
+    Noun,
+    Name,
+    Adjective,
+    Number,
+    /// A unit of time, a day or a month.
+    Time,
+    /// Only a verb. Nouns and adjectives may be verbs too: see [`Entry::verb`].
+    Verb,
+    Modal,
+    Adverb,
+    Determiner,
+    Possessive,
+    /// The `'s` of "Ana's".
+    Genitive,
+    Pronoun,
+    Preposition,
+    Conjunction,
+    Subordinator,
+    Wh,
+    Filler,
+    Punctuation,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Verb {
+    pub lemma: String,
+    pub form: Form,
+}
+
+pub struct Entry {
+    pub tag: Tag,
+    /// Its reading as a verb, if it has one.
+    pub verb: Option<Verb>,
+    /// It is listed, and not guessed.
+    pub known: bool,
+}
+
+/// Verbs that the word list lacks, in their base form.
+pub type ExtraVerbs = HashSet<String>;
+
+#[derive(Default)]
+struct Lexicon {
+    tags: HashMap<&'static str, Tag>,
+    verbs: HashMap<&'static str, (&'static str, Form)>,
+}
+
+const AUXILIARIES: [(&str, &str, Form); 17] = [
+    ("be", "be", Form::Base),
+    ("am", "be", Form::Base),
+    ("are", "be", Form::Base),
+    ("is", "be", Form::Third),
+    ("was", "be", Form::Past),
+    ("were", "be", Form::Past),
+    ("been", "be", Form::Participle),
+    ("being", "be", Form::Ing),
+    ("have", "have", Form::Base),
+    ("has", "have", Form::Third),
+    ("had", "have", Form::Past),
+    ("having", "have", Form::Ing),
+    ("do", "do", Form::Base),
+    ("does", "do", Form::Third),
+    ("did", "do", Form::Past),
+    ("done", "do", Form::Participle),
+    ("doing", "do", Form::Ing),
+];
+
+static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
+    let mut lexicon = Lexicon::default();
+    lexicon.verbs.extend(AUXILIARIES.map(|(word, lemma, form)| (word, (lemma, form))));
+    let mut tag = Tag::Noun;
+    let lines = include_str!("words.txt").lines().filter(|line| !line.starts_with('#'));
+    for word in lines.flat_map(str::split_ascii_whitespace) {
+        if word.starts_with('[') {
+            tag = section(word);
+        } else if tag == Tag::Verb {
+            let lemma = word.split(':').next().unwrap_or(word);
+            for (inflected, form) in word.split(':').zip([Form::Base, Form::Past, Form::Participle]) {
+                lexicon.verbs.entry(inflected).or_insert((lemma, form));
+            }
+            if word.split(':').nth(1) == Some(lemma) {
+                lexicon.verbs.insert(lemma, (lemma, Form::BaseOrPast));
+            }
+        } else {
+            lexicon.tags.entry(word).or_insert(tag);
+        }
+    }
+    lexicon
+});
+
+fn section(heading: &str) -> Tag {
+    match heading {
+        "[determiner]" => Tag::Determiner,
+        "[possessive]" => Tag::Possessive,
+        "[pronoun]" => Tag::Pronoun,
+        "[preposition]" => Tag::Preposition,
+        "[conjunction]" => Tag::Conjunction,
+        "[subordinator]" => Tag::Subordinator,
+        "[wh]" => Tag::Wh,
+        "[modal]" => Tag::Modal,
+        "[adverb]" => Tag::Adverb,
+        "[filler]" => Tag::Filler,
+        "[number]" => Tag::Number,
+        "[time]" => Tag::Time,
+        "[adjective]" => Tag::Adjective,
+        "[noun]" => Tag::Noun,
+        "[verb]" => Tag::Verb,
+        "[name]" => Tag::Name,
+        _ => unreachable!("words.txt has no section {heading}"),
+    }
+}
+
+/// Looks up a word in lower case.
+pub fn look_up(word: &str, extra: &ExtraVerbs) -> Entry {
+    let verb = as_verb(word, extra);
+    if let Some(tag) = listed_tag(word).or(verb.as_ref().map(|_| Tag::Verb)) {
+        // A verb from a table may well be a noun too.
+        let is_extra = verb.as_ref().is_some_and(|verb| {
+            matches!(verb.form, Form::Base | Form::Third) && !LEXICON.verbs.contains_key(verb.lemma.as_str())
+        });
+        return Entry { tag: if tag == Tag::Verb && is_extra { Tag::Noun } else { tag }, verb, known: true };
+    }
+    let ends = |endings: &[&str]| endings.iter().any(|end| word.len() > end.len() + 2 && word.ends_with(end));
+    let (tag, verb) = if word.trim_start_matches(['$', '€', '£', '~']).starts_with(|c: char| c.is_ascii_digit()) {
+        let is_modifier = word.split_once('-').is_some_and(|(_, rest)| rest.starts_with(char::is_alphabetic));
+        (if is_modifier { Tag::Adjective } else { Tag::Number }, None)
+    } else if word.contains('-') {
+        let is_number = word.split('-').all(|part| LEXICON.tags.get(part) == Some(&Tag::Number));
+        (
+            if is_number {
+                Tag::Number
+            } else if ends(&["ed", "free", "ly", "time", "term"]) {
+                Tag::Adjective
+            } else {
+                Tag::Noun
+            },
+            None,
+        )
+    } else if ends(&["ly"]) && word != "italy" {
+        (Tag::Adverb, None)
+    } else if ends(&["ing", "ed"]) && !word.ends_with("eed") {
+        (Tag::Verb, Some(guess_verb(word)))
+    } else if ends(&["ful", "ous", "less", "able", "ical", "tive", "sive"]) {
+        (Tag::Adjective, None)
+    } else {
+        (Tag::Noun, None)
+    };
+    Entry { tag, verb, known: false }
+}
+
+/// The reading of an unlisted word that stands where only a verb can.
+pub fn guess_verb(word: &str) -> Verb {
+    let (lemma, form) = morphology::stems(word).into_iter().next().unwrap_or((word.to_owned(), Form::Base));
+    Verb { lemma, form }
+}
+
+/// Whether a word says what something is like, or has a part in grammar, and so is not the name of anything.
+pub fn describes(word: &str) -> bool {
+    !matches!(look_up(word, &ExtraVerbs::new()).tag, Tag::Noun | Tag::Name | Tag::Number | Tag::Time)
+}
+
+pub fn is_first_name(word: &str) -> bool {
+    LEXICON.tags.get(word) == Some(&Tag::Name)
+}
+
+fn listed_tag(word: &str) -> Option<Tag> {
+    if let Some(&tag) = LEXICON.tags.get(word) {
+        return Some(tag);
+    }
+    let of_singular = || LEXICON.tags.get(morphology::singular(word).as_str()).copied();
+    let plural = word.ends_with('s').then(of_singular).flatten().filter(|tag| matches!(tag, Tag::Noun | Tag::Time));
+    plural.or_else(|| {
+        let stem = word.strip_suffix("er").or(word.strip_suffix("est"))?;
+        let mut stems = morphology::undo_spelling(stem).into_iter();
+        let is_graded = stems.any(|stem| LEXICON.tags.get(stem.as_str()) == Some(&Tag::Adjective));
+        (is_graded && !matches!(word, "owner" | "cleaner" | "dryer" | "opener")).then_some(Tag::Adjective)
+    })
+}
+
+fn as_verb(word: &str, extra: &ExtraVerbs) -> Option<Verb> {
+    if let Some(&(lemma, form)) = LEXICON.verbs.get(word) {
+        return Some(Verb { lemma: lemma.to_owned(), form });
+    }
+    if extra.contains(word) {
+        return Some(Verb { lemma: word.to_owned(), form: Form::Base });
+    }
+    let is_base = |stem: &str| {
+        stem != "be" && (LEXICON.verbs.get(stem).is_some_and(|(lemma, _)| *lemma == stem) || extra.contains(stem))
+    };
+    morphology::stems(word).into_iter().find(|(stem, _)| is_base(stem)).map(|(lemma, form)| Verb { lemma, form })
+}

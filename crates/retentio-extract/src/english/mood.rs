@@ -1,0 +1,186 @@
+//! Which parts of a sentence are asserted, and which are asked, supposed, reported or made up.
+
+use super::clause::{Clause, Subject};
+use super::lexicon::Tag;
+use super::token::{Token, Tokens};
+use super::verb_group::Tense;
+
+/// What follows these verbs need not be so.
+const NON_FACTIVE: &[&str] = &[
+    "wish", "hope", "imagine", "suppose", "assume", "pretend", "dream", "wonder", "doubt", "joke", "lie", "claim",
+    "deny", "hear", "read", "expect", "bet", "ask", "suspect", "ensure", "insist", "write", "worry", "seem", "sound",
+    "look",
+];
+/// What follows these is so when the speaker says it now, in their own voice.
+const REPORTING: &[&str] = &["think", "believe", "guess", "reckon", "say", "tell", "feel", "mention"];
+const ASKS_TO_REMEMBER: &[&str] = &["remember", "note", "keep", "know", "forget", "bear", "mind", "guess"];
+const STAGES: &[&str] =
+    &["imagine", "pretend", "suppose", "assume", "roleplay", "role-play", "hypothetically", "hypothetical"];
+const WORKS_ON_TEXT: &[&str] =
+    &["translate", "rewrite", "rephrase", "paraphrase", "proofread", "reword", "summarize", "summarise"];
+const FICTIONS: &[&str] = &[
+    "story",
+    "poem",
+    "song",
+    "script",
+    "scene",
+    "monologue",
+    "dialogue",
+    "novel",
+    "fiction",
+    "fanfic",
+    "lyrics",
+    "tale",
+    "screenplay",
+    "character",
+    "scenario",
+    "dream",
+    "game",
+    "campaign",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mood {
+    Asserted,
+    /// Asserted with "I think".
+    Hedged,
+    /// Taken for granted but not asserted, as in "when I walk my dog".
+    Background,
+    Unreal,
+}
+
+/// Where the question in a sentence starts, if it has one. It runs to the end.
+pub fn question_start(tokens: &[Token], ends_in_question_mark: bool) -> Option<usize> {
+    let opens = |at: usize| at == 0 || tokens.tag_is(at - 1, &[Tag::Punctuation, Tag::Conjunction, Tag::Filler]);
+    let inverts = |at: usize| {
+        let subject = at + 1 + usize::from(tokens.word_is(at + 1, &["not"]));
+        let asks_of_noun = ends_in_question_mark
+            || at == 0
+                && tokens.word_is(subject, &["my", "our", "your", "the"])
+                && !tokens.word_is(at, &["has", "have", "had"]);
+        tokens.get(at).is_some_and(Token::is_auxiliary)
+            && (tokens.word_is(subject, &["i", "you", "we", "he", "she", "they", "it", "there"])
+                || asks_of_noun
+                    && tokens.tag_is(subject, &[Tag::Determiner, Tag::Possessive, Tag::Name, Tag::Noun])
+                    && (at == 0 || !tokens.word_is(at, &["have", "has"])))
+    };
+    let start = (0..tokens.len()).find(|&at| {
+        let token = &tokens[at];
+        let is_wh_question = token.tag == Tag::Wh
+            && (at == 0
+                && !token.is(&["when"])
+                && (ends_in_question_mark || tokens.get(1).is_some_and(Token::is_auxiliary))
+                || (at + 1..at + 5).any(inverts) && (opens(at) || ends_in_question_mark)
+                || ends_in_question_mark
+                    && (tokens.word_is(at + 1, &["about"]) || token.is(&["what", "how", "where", "why"]) && opens(at)));
+        let is_turned_back = ends_in_question_mark
+            && opens(at)
+            && token.is(&["you", "yourself", "yours", "any"])
+            && (at + 2 >= tokens.len() || token.is(&["any"]));
+        is_wh_question
+            || is_turned_back
+            || inverts(at) && (opens(at) || ends_in_question_mark && tokens.word_is(at + 1, &["you"]))
+    });
+    // A closing "don't I?" puts the whole sentence in doubt.
+    let is_tag = |at: usize| at + 3 >= tokens.len() && tokens.last().is_some_and(|last| last.is(&["i", "we"]));
+    match start {
+        Some(at) if is_tag(at) => Some(0),
+        None if ends_in_question_mark => Some(0),
+        _ => start,
+    }
+}
+
+/// Where the sentence starts to set up fiction, a role or someone else's text. The rest of the turn is not the speaker's life.
+pub fn fiction_start(tokens: &[Token]) -> Option<usize> {
+    let near = |from: usize, words: &[&str]| (from..from + 6).any(|at| tokens.word_is(at, words));
+    (0..tokens.len()).find(|&at| {
+        let before = (0..at).rev().map(|at| &tokens[at]).find(|token| token.tag != Tag::Adverb);
+        let is_order = before.is_none_or(|before| {
+            matches!(before.tag, Tag::Punctuation | Tag::Filler | Tag::Conjunction)
+                || before.is(&["us", "you"])
+                || before.is(&["to"]) && near(at.saturating_sub(3), &["you"])
+        });
+        let token = &tokens[at];
+        let introduces_text = tokens[at..].iter().take(12).any(|token| token.is(&[":", "following", "below", "this"]));
+        let quotes =
+            token.is(&["said", "says", "wrote", "writes", "reads", "replied", "texted"]) && near(at + 1, &[":"]);
+        let is_set_in_fiction = token.is(&["in"])
+            && tokens.word_is(at + 1, &["my", "this", "the", "our", "a"])
+            && tokens.word_is(at + 2, FICTIONS);
+        quotes
+            || is_order && is_set_in_fiction
+            || token.is(&["hypothetically", "roleplay", "role-play"])
+            || is_order && token.is(STAGES)
+            || is_order && token.is(&["say"]) && (tokens.word_is(at + 1, &["i", "that", "we", "my"]))
+            || is_order
+                && token.is(&["act", "play", "speak", "role"])
+                && tokens.word_is(at + 1, &["as", "like", "play", "a", "the"])
+            || is_order && token.is(WORKS_ON_TEXT) && introduces_text
+            || is_order && token.is(&["fix", "correct", "check", "edit", "improve", "polish"]) && near(at + 1, &[":"])
+            || is_order
+                && token.is(&["write", "compose", "create", "continue", "tell", "invent", "make"])
+                && near(at + 1, FICTIONS)
+    })
+}
+
+/// The mood of each clause.
+pub fn moods(tokens: &[Token], clauses: &[Clause]) -> Vec<Mood> {
+    let mut moods: Vec<Mood> = Vec::with_capacity(clauses.len());
+    let mut is_conditional = false;
+    for (index, clause) in clauses.iter().enumerate() {
+        let lead = &tokens[clause.extent.start..clause.start];
+        let led_by = |words: &[&str]| lead.iter().any(|token| token.is(words));
+        let previous = index.checked_sub(1).map(|index| (&clauses[index], moods[index]));
+        let supposes = led_by(&["if", "unless", "whether", "assuming", "supposing", "case", "provided"]);
+        is_conditional = (is_conditional && !led_by(&["but"])) || supposes;
+        let is_past = clause.verb.tense == Tense::Past;
+        let mood = if is_conditional || led_by(&["maybe", "perhaps", "someday", "hopefully", "ideally"]) {
+            Mood::Unreal
+        } else if led_by(&[
+            "when", "whenever", "once", "until", "till", "before", "after", "how", "what", "why", "where",
+        ]) && !is_past
+        {
+            Mood::Background
+        } else if let Some((previous, mood)) = previous {
+            let is_inside = !led_by(&[",", "but", "and", "so", "because", "since"]);
+            match mood {
+                _ if clause.is_continuation => mood,
+                Mood::Unreal if !led_by(&["but"]) => mood,
+                _ if is_inside => within(tokens, previous, clause),
+                _ => Mood::Asserted,
+            }
+        } else {
+            Mood::Asserted
+        };
+        moods.push(mood);
+    }
+    moods
+}
+
+/// The mood of a clause that lies inside another.
+fn within(tokens: &[Token], outer: &Clause, inner: &Clause) -> Mood {
+    let verb = outer.verb.lemma.as_str();
+    let between = &tokens[outer.verb.end.min(inner.start)..inner.start];
+    if outer.subject == Subject::Ordered {
+        return if ASKS_TO_REMEMBER.contains(&verb) { Mood::Asserted } else { Mood::Unreal };
+    }
+    if between.len() > 4 {
+        return Mood::Asserted;
+    }
+    let is_own_voice = matches!(&outer.subject, Subject::Said(words) if tokens[words.start].is(&["i", "we"]));
+    let is_doubted = between.iter().any(|token| {
+        token.is(&["like", "possible", "false", "myth", "lie", "afraid", "dream", "sure", "rumour", "rumor"])
+            || token.is_verb(NON_FACTIVE)
+    });
+    if NON_FACTIVE.contains(&verb) || outer.verb.negated || is_doubted {
+        Mood::Unreal
+    } else if !REPORTING.contains(&verb) {
+        Mood::Asserted
+    } else if is_own_voice && (outer.verb.tense != Tense::Past || verb == "mention")
+        || outer.subject == Subject::Implied
+    {
+        Mood::Hedged
+    } else {
+        Mood::Unreal
+    }
+}

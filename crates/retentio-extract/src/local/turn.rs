@@ -1,0 +1,205 @@
+//! Reads one turn, sentence by sentence.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use retentio_core::ports::{Finding, Reading};
+use retentio_core::{Claim, Effect, Episode, Role, when};
+
+use super::cast::{Cast, Party};
+use super::line::Line;
+use super::matcher::{self, Match};
+use super::{answer, claim, rewrite, rule};
+use crate::Table;
+use crate::english::clause::{Clause, clauses};
+use crate::english::lexicon::Tag;
+use crate::english::mood::{Mood, fiction_start, moods, question_start};
+use crate::english::sentence::{Sentence, sentences};
+use crate::english::token::{self, Token};
+use crate::english::verb_group::Tense;
+use crate::table::{Group, Trait};
+
+const HEDGED_CONFIDENCE: f64 = 0.6;
+/// A turn that yields more is a document, and its further claims are not worth their cost.
+const MOST_CLAIMS: usize = 200;
+const LONGEST_QUOTE: usize = 600;
+
+pub struct TurnReader<'a> {
+    table: &'a Table,
+    turn: &'a Episode,
+    pub cast: Cast<'a>,
+    is_uncased: bool,
+    /// The id of the question that the sentence in hand answers.
+    question: Option<&'a str>,
+    seen: HashSet<(String, String, Option<String>, String, bool, Effect)>,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> TurnReader<'a> {
+    pub fn new(table: &'a Table, reading: &'a Reading<'a>, turn: &'a Episode) -> Self {
+        let is_uncased = !turn.content.contains(char::is_uppercase);
+        Self {
+            table,
+            turn,
+            cast: Cast::new(table, reading, turn),
+            is_uncased,
+            question: None,
+            seen: HashSet::new(),
+            findings: Vec::new(),
+        }
+    }
+
+    pub fn read(&mut self) {
+        let text = &self.turn.content;
+        let (mut last_question, mut is_supposing) = (Vec::new(), false);
+        for sentence in sentences(text) {
+            let tokens = token::tag(text, &sentence.words, &self.table.verbs);
+            let tokens = rewrite::fill_in(tokens, &last_question, self.turn.role == Role::Note);
+            let fiction = fiction_start(&tokens);
+            let question = question_start(&tokens, sentence.asks);
+            is_supposing &= sentence.continues;
+            if !is_supposing {
+                let end = fiction.into_iter().chain(question).min().unwrap_or(tokens.len());
+                self.read_statement(text, &tokens[..end], &sentence, None);
+            }
+            if fiction.is_some() || self.findings.len() >= MOST_CLAIMS {
+                return;
+            }
+            is_supposing |= tokens.first().is_some_and(|first| first.is(&["if", "unless"]));
+            last_question = question.map(|start| tokens[start..].to_vec()).unwrap_or_default();
+        }
+    }
+
+    /// Reads the turn's first sentence as an answer to the question that ends `asked`.
+    pub fn read_as_answer(&mut self, asked: &'a Episode) -> Option<()> {
+        let reply = sentences(&self.turn.content).next().filter(|reply| !reply.asks)?;
+        let mut questions = sentences(&asked.content).filter(|sentence| sentence.asks);
+        // With two questions there is no telling which one a "yes" answers.
+        let question = questions.next().filter(|_| questions.next().is_none())?;
+        let question = token::tag(&asked.content, &question.words, &self.table.verbs);
+        let question = &question[question_start(&question, true)?..];
+        let text = answer::statement(question, &token::tag(&self.turn.content, &reply.words, &self.table.verbs))?;
+        let statement = sentences(&text).next()?;
+        self.question = Some(&asked.id);
+        self.read_statement(
+            &text,
+            &token::tag(&text, &statement.words, &self.table.verbs),
+            &statement,
+            Some(reply.span),
+        );
+        self.question = None;
+        Some(())
+    }
+
+    /// `quote` is where the turn says it, if `text` is not the turn's own.
+    fn read_statement(&mut self, text: &str, tokens: &[Token], sentence: &Sentence, quote: Option<Range<usize>>) {
+        let Some(last) = tokens.last() else { return };
+        let span = sentence.span.start..last.span.end;
+        let may_have_date = tokens.iter().any(|token| {
+            matches!(token.tag, Tag::Time | Tag::Number)
+                || token.is(&["yesterday", "today", "tomorrow", "tonight", "last", "this", "next"])
+        });
+        let mentions = if may_have_date { when::find(&text[span.clone()], self.turn.time) } else { Vec::new() };
+        let line = Line::new(self.table, tokens, mentions, span.start, self.is_uncased);
+        let clauses = clauses(tokens, self.turn.role == Role::Note);
+        let moods = moods(tokens, &clauses);
+        let quote_of = |words: &Range<usize>| {
+            let clause = || tokens[words.start].span.start..tokens[words.end.max(words.start + 1) - 1].span.end;
+            quote.clone().unwrap_or_else(|| if span.len() <= LONGEST_QUOTE { span.clone() } else { clause() })
+        };
+        if clauses.is_empty() && !tokens.iter().any(|token| token.is(&["if", "unless"])) {
+            self.read_mentions(&line, 0..tokens.len(), &[], &quote_of(&(0..tokens.len())));
+        }
+        let mut next = 0;
+        for (index, clause) in clauses.iter().enumerate() {
+            let quote = quote_of(&clause.extent);
+            let maker = self.cast.rule_maker().filter(|_| {
+                index >= next
+                    && (moods[index] != Mood::Unreal
+                        || index == 1 && tokens[clause.verb.start].is(&["always", "never"]))
+            });
+            if let Some((maker, (claim, after))) =
+                maker.and_then(|maker| rule::rule(&line, &clauses, index, &maker).map(|rule| (maker, rule)))
+            {
+                self.keep(claim, &maker, &quote);
+                next = after;
+            }
+            if index >= next && moods[index] != Mood::Unreal {
+                self.read_clause(&line, clause, moods[index], &quote);
+            }
+        }
+    }
+
+    fn read_clause(&mut self, line: &Line<'_>, clause: &Clause, mood: Mood, quote: &Range<usize>) {
+        let subject = self.cast.subject(line.tokens, &clause.subject);
+        let mut matches = Vec::new();
+        if mood != Mood::Background {
+            matches = matcher::in_clause(line, &self.cast, clause, subject.as_ref());
+        }
+        for described in rewrite::descriptions(line.tokens, clause).filter(|_| mood != Mood::Background) {
+            let party = self.cast.subject(line.tokens, &described.subject);
+            for found in matcher::in_clause(line, &self.cast, &described, party.as_ref()) {
+                self.keep_match(line, Some(&described), &found, mood, quote);
+            }
+        }
+        for found in &matches {
+            self.keep_match(line, Some(clause), found, mood, quote);
+        }
+        if clause.verb.tense != Tense::Ceased && !clause.verb.negated
+            || !matches!(clause.verb.lemma.as_str(), "have" | "own" | "be")
+        {
+            self.read_mentions(line, clause.extent.clone(), &matches, quote);
+        }
+        self.cast.notice(line.tokens, clause.extent.clone(), subject.as_ref());
+    }
+
+    fn read_mentions(&mut self, line: &Line<'_>, words: Range<usize>, said: &[Match<'_>], quote: &Range<usize>) {
+        for found in matcher::in_passing(line, &self.cast, words) {
+            let head = found.object.or(found.ignored).map_or(0, |filler| filler.phrase.head());
+            let is_said = |other: &Match<'_>| {
+                other.covers(head)
+                    && (other.wording.predicate == found.wording.predicate || other.wording.group == Group::Ends)
+            };
+            if !said.iter().any(is_said) {
+                self.keep_match(line, None, &found, Mood::Asserted, quote);
+            }
+        }
+    }
+
+    fn keep_match(
+        &mut self,
+        line: &Line<'_>,
+        clause: Option<&Clause>,
+        found: &Match<'_>,
+        mood: Mood,
+        quote: &Range<usize>,
+    ) {
+        let Some(party) = &found.party else { return };
+        for mut claim in claim::claims(line, clause, found, party, self.turn.time) {
+            if mood == Mood::Hedged {
+                claim.confidence = HEDGED_CONFIDENCE;
+            }
+            if self.table.has_trait(&claim.predicate, Trait::NamesThing) && !claim.negated {
+                self.cast.notice_thing(&claim.object);
+            }
+            self.keep(claim, party, quote);
+        }
+    }
+
+    fn keep(&mut self, mut claim: Claim, party: &Party, quote: &Range<usize>) {
+        let key = (
+            claim.subject.clone(),
+            claim.predicate.clone(),
+            claim.topic.clone(),
+            claim.object.to_lowercase(),
+            claim.negated,
+            claim.effect,
+        );
+        if !self.seen.insert(key) {
+            return;
+        }
+        claim.quote = self.turn.content[quote.clone()].to_owned();
+        let read = self.question.map(str::to_owned).into_iter().chain(party.from_turn.clone()).collect();
+        self.findings.push(Finding { claim, episode: self.turn.id.clone(), read, replaces: None });
+    }
+}

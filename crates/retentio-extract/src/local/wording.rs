@@ -1,0 +1,85 @@
+//! A claim as a sentence in the third person.
+
+use retentio_core::{Claim, Effect};
+
+use super::line::{Line, spell_date};
+use super::matcher::Match;
+use crate::Table;
+use crate::english::clause::{Clause, Subject};
+use crate::english::lexicon::Tag;
+use crate::english::morphology::{Form, singular, third_person};
+use crate::english::token::Tokens;
+use crate::table::pattern::Element;
+
+const LONGEST_RESTATEMENT: usize = 22;
+
+/// The predicate's own sentence, denied or ended as the claim is.
+pub fn sentence(table: &Table, claim: &Claim, subject: &str, object: &str) -> String {
+    let fallback = || format!("{{subject}} {} {{object}}.", claim.predicate.replace('_', " "));
+    let mut template = table.predicate(&claim.predicate).sentence.clone().unwrap_or_else(fallback);
+    if claim.negated || claim.effect == Effect::Ends {
+        template = deny(&template, claim.effect == Effect::Ends);
+    }
+    let filled = template.split(['{', '}']).enumerate().map(|(index, piece)| match piece {
+        "subject" if index % 2 == 1 => subject,
+        "object" if index % 2 == 1 => object,
+        "topic" if index % 2 == 1 => claim.topic.as_deref().unwrap_or_default(),
+        _ => piece,
+    });
+    filled.collect()
+}
+
+fn deny(template: &str, is_over: bool) -> String {
+    if template.contains(" is ") {
+        return template.replacen(" is ", if is_over { " is no longer " } else { " is not " }, 1);
+    }
+    let Some((verb, rest)) = template.strip_prefix("{subject} ").and_then(|tail| tail.split_once(' ')) else {
+        return format!("{}: {template}", if is_over { "No longer so" } else { "Not so" });
+    };
+    let base = match verb {
+        _ if is_over => return format!("{{subject}} no longer {verb} {rest}"),
+        "has" => "have".to_owned(),
+        "does" => "do".to_owned(),
+        _ => singular(verb),
+    };
+    format!("{{subject}} does not {base} {}", rest.replace("or drinks", "or drink"))
+}
+
+/// The speaker's own clause, as another would say it. None if it has no verb to agree with the subject.
+pub fn restate(line: &Line<'_>, clause: &Clause, found: &Match<'_>, subject: &str) -> Option<String> {
+    let (tokens, verb) = (line.tokens, &clause.verb);
+    let finite = tokens.get(verb.finite).filter(|_| verb.finite < verb.end)?;
+    let (subject, verb_form) = match (&found.wording.pattern.subject[..], &clause.subject, finite.form()) {
+        ([Element::Who(_)], _, Some(Form::Base)) => (subject.to_owned(), third_person(&finite.word)),
+        ([Element::Who(_)], _, Some(Form::Ing)) => (subject.to_owned(), format!("is {}", finite.word)),
+        ([Element::Who(_)], ..) => {
+            (subject.to_owned(), if finite.is(&["were"]) { "was".to_owned() } else { finite.word.clone() })
+        }
+        (_, Subject::Said(words), _) if tokens[words.start].tag == Tag::Possessive => {
+            (format!("{subject}'s {}", line.retold(words.start + 1..words.end)), finite.word.clone())
+        }
+        _ => return None,
+    };
+    let stops = |at: &usize| {
+        let token = &tokens[*at];
+        matches!(token.tag, Tag::Punctuation | Tag::Wh | Tag::Filler | Tag::Conjunction | Tag::Subordinator)
+            && !token.is(&["since"])
+            || token.is(&["it", "that", "them", "you", "your", "this", "these", "those"]) && !line.is_dated(*at)
+    };
+    let matched = found.end.max(verb.end);
+    let mut end = (matched..clause.rest().end).find(stops).unwrap_or(clause.rest().end);
+    if end > verb.end + LONGEST_RESTATEMENT {
+        end = matched;
+    }
+    while end > matched
+        && !line.is_dated(end - 1)
+        && (tokens.tag_is(end - 1, &[Tag::Preposition, Tag::Determiner, Tag::Possessive, Tag::Subordinator])
+            || tokens.tag_is(end - 1, &[Tag::Verb]) && tokens.word_is(end - 2, &["to"]))
+    {
+        end -= 1;
+    }
+    let date_elsewhere = line.date_in(&clause.extent).filter(|(words, _)| !(verb.start..end).contains(&words.start));
+    let date = date_elsewhere.map(|(_, mention)| spell_date(mention, false)).unwrap_or_default();
+    let parts = [subject, line.retold(verb.start..verb.finite), verb_form, line.retold(verb.finite + 1..end), date];
+    Some(parts.iter().filter(|part| !part.is_empty()).map(String::as_str).collect::<Vec<_>>().join(" ") + ".")
+}
