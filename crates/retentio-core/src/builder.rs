@@ -4,9 +4,9 @@
 #[macro_export]
 macro_rules! setters {
     ($owner:ty {
-        $(text: [$($text:ident),* $(,)?],)?
-        $(optional: [$($option:ident: $inner:ty),* $(,)?],)?
-        $(plain: [$($field:ident: $kind:ty),* $(,)?],)?
+        $(text: [$($text:ident),* $(,)?] $(,)?)?
+        $(optional: [$($option:ident: $inner:ty),* $(,)?] $(,)?)?
+        $(plain: [$($field:ident: $kind:ty),* $(,)?] $(,)?)?
     }) => {
         impl $owner {
             $($(
