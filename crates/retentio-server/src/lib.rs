@@ -1,1 +1,11 @@
-//! Retentio's service: HTTP, gRPC and MCP.
+//! Retentio as a service. A request passes the gate in `access/`; a transport then decodes it, calls the engine and
+//! encodes the reply.
+
+#![forbid(unsafe_code)]
+
+mod access;
+mod http;
+mod server;
+
+pub use access::{Bound, Caller, Need};
+pub use server::Server;

@@ -1,0 +1,106 @@
+//! From a path, a query string and a body to an operation's request.
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequestParts, Query, RawPathParams};
+use axum::http::request::Parts;
+use axum::http::{Method, Uri};
+use futures_util::StreamExt;
+use retentio::{Code, Error, Result};
+use retentio_core::{json, limits};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+/// A request that has been read, and not yet parsed.
+pub(super) struct Input {
+    /// The entity in the path, if it names one.
+    pub entity: String,
+    /// The rest of the path's parameters, which are fields of the request.
+    path_fields: Vec<(String, String)>,
+    query: Vec<(String, String)>,
+    /// None for a method whose fields are in the query string.
+    body: Option<Vec<u8>>,
+}
+
+pub(super) fn has_body(method: &Method) -> bool {
+    matches!(*method, Method::POST | Method::PUT | Method::PATCH)
+}
+
+/// Reads a whole body, up to the limit.
+pub(crate) async fn read_body(body: Body) -> Result<Vec<u8>> {
+    let check = |size: usize| limits::at_most("body", size, limits::REQUEST_BYTES, "bytes");
+    check(usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX))?;
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|error| Error::invalid("body", format_args!("it was cut short: {error}")))?;
+        check(bytes.len() + chunk.len())?;
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
+}
+
+impl Input {
+    pub async fn read(head: &mut Parts, body: Body) -> Result<Self> {
+        let path = RawPathParams::from_request_parts(head, &()).await;
+        let path = path.map_err(|_| Error::invalid("path", "it is not percent-encoded UTF-8"))?;
+        let (entity, path_fields): (Vec<_>, Vec<_>) =
+            path.iter().map(|(name, text)| (name.to_owned(), text.to_owned())).partition(|(name, _)| name == "entity");
+        Ok(Self {
+            entity: entity.into_iter().next().map(|(_, id)| id).unwrap_or_default(),
+            path_fields,
+            query: pairs(&head.uri)?,
+            body: if has_body(&head.method) { Some(read_body(body).await?) } else { None },
+        })
+    }
+
+    /// `schema` is the request's, and says which of a query string's values are not text.
+    pub fn parse<Q: DeserializeOwned>(&self, schema: &Value) -> Result<Q> {
+        let mut fields = match (self.body.as_deref(), self.query.first()) {
+            (None, _) => typed(&self.query, schema)?,
+            (Some(_), Some((name, _))) => return Err(Error::invalid(name, "put it in the body, not the query string")),
+            (Some([]), None) => Map::new(),
+            (Some(body), None) if body.trim_ascii_start().first() != Some(&b'{') => {
+                return Err(Error::invalid("body", "it is not a JSON object"));
+            }
+            (Some(body), None) if self.path_fields.is_empty() => return json::parse(body),
+            (Some(body), None) => json::parse(body)?,
+        };
+        for (name, text) in &self.path_fields {
+            if fields.insert(name.clone(), text.as_str().into()).is_some() {
+                return Err(Error::invalid(name, "the path gives it; leave it out"));
+            }
+        }
+        json::from_value(fields.into())
+    }
+}
+
+fn pairs(uri: &Uri) -> Result<Vec<(String, String)>> {
+    // A lossy reading would turn different names into one.
+    let is_text = percent_encoding::percent_decode_str(uri.query().unwrap_or_default()).decode_utf8().is_ok();
+    let pairs = Query::try_from_uri(uri).ok().filter(|_| is_text).map(|Query(pairs)| pairs);
+    pairs.ok_or_else(|| Error::new(Code::InvalidInput, "the query string is not percent-encoded UTF-8"))
+}
+
+fn typed(query: &[(String, String)], schema: &Value) -> Result<Map<String, Value>> {
+    let mut fields = Map::new();
+    for (name, text) in query {
+        let types = &schema["properties"][name]["type"];
+        let is = |wanted: &str| types == wanted || types[0] == wanted;
+        if is("array") {
+            if let Value::Array(items) = fields.entry(name).or_insert(Value::Array(Vec::new())) {
+                items.push(text.as_str().into());
+            }
+            continue;
+        }
+        let is_json = ["boolean", "integer", "number", "object"].into_iter().any(is);
+        // `?as_of=` is how forms and templates leave a field out.
+        if text.is_empty() && schema["properties"].get(name).is_some() && !is("string") {
+            continue;
+        }
+        let value =
+            is_json.then(|| json::parse(text.as_bytes()).ok()).flatten().unwrap_or_else(|| text.as_str().into());
+        if fields.insert(name.clone(), value).is_some() {
+            return Err(Error::invalid(name, "it is given twice; give it once"));
+        }
+    }
+    Ok(fields)
+}

@@ -1,0 +1,35 @@
+//! The HTTP API. The router and the OpenAPI document both come from the table in `routes`.
+
+mod decode;
+mod probes;
+mod problem;
+mod route;
+mod routes;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use retentio::{Code, Error, Result};
+
+pub(crate) use probes::probes;
+pub(crate) use problem::Problem;
+
+/// The routes of the table.
+pub(crate) fn api() -> Router {
+    routes::all().into_iter().fold(Router::new(), |router, route| router.route(&route.path, route.handler))
+}
+
+pub(crate) async fn no_such_route() -> Problem {
+    Problem(Error::new(Code::NotFound, "there is no such route; /openapi.json lists them"))
+}
+
+pub(crate) async fn no_such_method() -> Response {
+    let error = Error::new(Code::Unsupported, "this route does not take this method; see the Allow header");
+    Problem(error).with_status(StatusCode::METHOD_NOT_ALLOWED).into_response()
+}
+
+/// Runs a call that blocks, away from the threads that serve connections.
+pub(crate) async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let crashed = |_| Error::new(Code::Internal, "the operation crashed; please report it, with the server's log");
+    tokio::task::spawn_blocking(work).await.map_err(crashed)?
+}
