@@ -88,24 +88,6 @@ impl Drop for Scratch {
     }
 }
 
-/// Turns functions that take a [`Backend`] into tests: `name::sqlite` and `name::postgres` for each.
-#[macro_export]
-macro_rules! on_both_stores {
-    ($($test:ident),+ $(,)?) => {$(
-        mod $test {
-            #[test]
-            fn sqlite() {
-                super::$test($crate::testing::Backend::Sqlite);
-            }
-
-            #[test]
-            fn postgres() {
-                super::$test($crate::testing::Backend::Postgres);
-            }
-        }
-    )+};
-}
-
 /// The value of one of the variables that `scripts/services` sets.
 pub fn service(variable: &str) -> String {
     let value = std::env::var(variable).ok().filter(|value| !value.is_empty());

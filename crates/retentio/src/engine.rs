@@ -43,7 +43,8 @@ impl Engine {
         Ok(Self {
             registry: table.registry(),
             models: Models::new(&config, table, parts)?,
-            store: Store::open(&config.store_address()?)?,
+            store: Store::open(&config.store_address()?)?
+                .with_redis(config.redis.as_ref().map(|redis| redis.0.as_str()))?,
             cache: Cache::new(&config),
             activity: Activity::default(),
             counters: Mutex::default(),

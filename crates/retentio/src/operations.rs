@@ -52,6 +52,8 @@ operations! { Entity, scope:
 operations! { Memory, tenant:
     /// Lists entities by id.
     entities(ListEntities) -> Entities = entities::list;
+    /// Finds episodes in all entities, best first.
+    search(Search) -> Searched = recall::across::search;
     /// Lists background work that is pending or has failed.
     jobs(ListJobs) -> Jobs = jobs::admin::list;
     /// Queues failed jobs again.

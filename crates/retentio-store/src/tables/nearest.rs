@@ -21,7 +21,7 @@ const FEWEST_CANDIDATES: usize = 200;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Neighbour {
     /// The key of its scope: see [`Db::scope_of`].
-    scope: Vec<u8>,
+    pub scope_key: Vec<u8>,
     pub seq: i64,
     pub hash: TextHash,
     pub similarity: f32,
@@ -64,7 +64,7 @@ impl Db<'_> {
     /// The entity that a neighbour belongs to, unless it has since been erased.
     pub fn scope_of(&mut self, neighbour: &Neighbour) -> Result<Option<Scope>> {
         let sql = "SELECT tenant, entity FROM entities WHERE scope = $1";
-        self.first(sql, &params![&neighbour.scope[..]], |row| row.scope(0))
+        self.first(sql, &params![&neighbour.scope_key[..]], |row| row.scope(0))
     }
 
     fn nearest_by_scan(
@@ -89,14 +89,14 @@ impl Db<'_> {
 
 fn neighbour(row: &Row, query: &Vector) -> Result<Neighbour> {
     let (hash, vector) = super::vectors::decode(row, 2)?;
-    Ok(Neighbour { scope: row.blob(0)?.to_vec(), seq: row.int(1)?, hash, similarity: query.cosine(&vector) })
+    Ok(Neighbour { scope_key: row.blob(0)?.to_vec(), seq: row.int(1)?, hash, similarity: query.cosine(&vector) })
 }
 
 fn keep_nearest(found: &mut Vec<Neighbour>, limit: usize) {
     found.sort_unstable_by(|a, b| {
         b.similarity
             .total_cmp(&a.similarity)
-            .then_with(|| (&a.scope, a.seq, a.hash.0).cmp(&(&b.scope, b.seq, b.hash.0)))
+            .then_with(|| (&a.scope_key, a.seq, a.hash.0).cmp(&(&b.scope_key, b.seq, b.hash.0)))
     });
     found.truncate(limit);
 }

@@ -4,7 +4,7 @@
 //! many jobs each has. Due queues are listed with no lock, then each is claimed by a statement that names its scope,
 //! which is what Citus accepts.
 
-use retentio_core::{Result, Scope, Time, id};
+use retentio_core::{Result, Scope, Tenant, Time, id};
 
 use crate::commit::Commit;
 use crate::driver::{Access, Db, Row, params};
@@ -50,6 +50,12 @@ impl Store {
 }
 
 impl Db<'_> {
+    /// Whether any of a tenant's entities has work of this kind waiting or in hand.
+    pub fn has_queued(&mut self, tenant: &Tenant, kind: JobKind) -> Result<bool> {
+        let sql = "SELECT 1 FROM queues WHERE kind = $1 AND due_at IS NOT NULL AND tenant = $2 LIMIT 1";
+        Ok(!self.sql.query(sql, &params![kind.as_str(), tenant])?.is_empty())
+    }
+
     fn due_queues(&mut self, kind: JobKind) -> Result<Vec<Scope>> {
         let now = self.now()?;
         let sql = "SELECT tenant, entity FROM queues WHERE kind = $1 AND due_at IS NOT NULL AND due_at <= $2

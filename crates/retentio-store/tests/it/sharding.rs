@@ -13,6 +13,7 @@ const ACROSS_ENTITIES: &[&str] = &[
     "due_queues",
     "entities",
     "entities_to_sweep",
+    "has_queued",
     "jobs",
     "nearest_by_index",
     "nearest_by_scan",

@@ -55,12 +55,14 @@ mod context;
 mod episodes;
 mod recall;
 mod remember;
+mod search;
 mod service;
 
 pub use context::*;
 pub use episodes::*;
 pub use recall::*;
 pub use remember::*;
+pub use search::*;
 pub use service::*;
 
 request! {

@@ -37,6 +37,8 @@ section! {
     Config {
         /// A SQLite file or a `postgres://` address. By default, a file in the user's data folder.
         store: Option<String> = None,
+        /// A `redis://` address, for paused working memories and for rate limits that all nodes share.
+        redis: Option<Secret> = None,
         /// How local models are had and run.
         models: ModelSettings = ModelSettings::default(),
         /// The model that turns text into vectors.

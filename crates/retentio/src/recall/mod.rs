@@ -2,6 +2,7 @@
 //!
 //! A model that is missing or late costs quality, never the answer: the reply says what was left out.
 
+pub(crate) mod across;
 mod filter;
 
 use std::time::Instant;

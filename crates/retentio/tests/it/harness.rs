@@ -5,7 +5,10 @@ use std::sync::{Arc, LazyLock};
 use retentio::blocking::{Entity, Memory};
 use retentio::{Config, NewEpisode, Parts, Recall, Time};
 use retentio_models::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, LocalModel, LocalReranker};
-use tempfile::TempDir;
+use retentio_store::testing::{Backend, Scratch};
+
+/// Set to have stories told on PostgreSQL instead of SQLite.
+const ON_POSTGRES: &str = "RETENTIO_TEST_ON_POSTGRES";
 
 /// The real models, loaded once for all tests.
 pub static MODELS: LazyLock<Parts> = LazyLock::new(|| Parts {
@@ -19,7 +22,7 @@ pub struct Story {
     /// The entity `ana`.
     pub ana: Entity,
     pub config: Config,
-    _folder: TempDir,
+    _scratch: Scratch,
 }
 
 impl Story {
@@ -28,13 +31,13 @@ impl Story {
     }
 
     pub fn with(change: impl FnOnce(&mut Config, &mut Parts)) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let scratch = Scratch::new(backend());
         let (mut config, mut parts) = (Config::default(), MODELS.clone());
-        config.store = Some(folder.path().join("memory.db").display().to_string());
+        config.store = Some(scratch.address().to_owned());
         config.jobs.background = false;
         change(&mut config, &mut parts);
         let memory = Memory::with_parts(config.clone(), parts).unwrap();
-        Self { ana: memory.entity("ana").unwrap(), memory, config, _folder: folder }
+        Self { ana: memory.entity("ana").unwrap(), memory, config, _scratch: scratch }
     }
 
     /// The same store as another process has it, with connections and a cache of its own.
@@ -55,6 +58,18 @@ impl Story {
     pub fn recall(&self, request: impl Into<Recall>) -> Vec<String> {
         self.ana.recall(request).unwrap().episodes.into_iter().map(|episode| episode.content).collect()
     }
+}
+
+pub fn backend() -> Backend {
+    if std::env::var_os(ON_POSTGRES).is_some() { Backend::Postgres } else { Backend::Sqlite }
+}
+
+/// Runs this binary's other tests again, so that no story has to know which store it is on.
+#[test]
+fn every_story_holds_on_postgres_too() {
+    let mut stories = std::process::Command::new(std::env::current_exe().unwrap());
+    let run = stories.args(["--skip", "every_story_holds_on_postgres_too"]).env(ON_POSTGRES, "1").output().unwrap();
+    assert!(run.status.success(), "with {ON_POSTGRES}=1: {}", String::from_utf8_lossy(&run.stdout));
 }
 
 pub fn time(text: &str) -> Time {

@@ -1,5 +1,6 @@
 //! Stories told through the public API, with real stores and real models.
 
+mod across;
 mod context;
 mod harness;
 mod jobs;
