@@ -13,6 +13,7 @@ use crate::{Context, LeftOut, Mode, Primed, Recall};
 
 /// A recalled episode takes about this many tokens or more, which bounds how many are worth ranking.
 const TOKENS_PER_EPISODE: usize = 20;
+const FEWEST_RANKED: usize = 20;
 
 /// The priority of something that recall found.
 fn priority_of(relevance: f32) -> f64 {
@@ -76,7 +77,7 @@ fn recall_for(request: &Context, budget: usize) -> Recall {
     Recall {
         query: if given.query.is_empty() { query.unwrap_or_default() } else { given.query.clone() },
         mode: request.mode.or(given.mode).or(Some(Mode::Best)),
-        limit: given.limit.or(Some((budget / TOKENS_PER_EPISODE).clamp(1, limits::RECALL_HITS))),
+        limit: given.limit.or(Some((budget / TOKENS_PER_EPISODE).clamp(FEWEST_RANKED, limits::RECALL_HITS))),
         min_relevance: request.min_relevance.or(given.min_relevance),
         now: request.now.or(given.now),
         deadline_ms: request.deadline_ms.or(given.deadline_ms),

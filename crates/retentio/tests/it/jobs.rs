@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use retentio::{Code, Error, JobState, NewEpisode, Recall, Remember, Result, State, Wait};
+use retentio::{Code, Error, JobState, Mode, NewEpisode, Recall, Remember, Result, State, Wait};
 use retentio_core::ports::{Embedder, Purpose};
 
 use crate::harness::{MODELS, Story, small_talk};
@@ -126,6 +126,6 @@ fn another_embedder_of_the_same_size_is_noticed_and_takes_over_on_command() {
     assert!(resumed.entity("ana").unwrap().recall("train").unwrap().episodes[0].content.contains("train"));
     resumed.run_jobs().unwrap();
     let by_meaning =
-        resumed.entity("ana").unwrap().recall(Recall::new("ocean creatures film").min_relevance(0.0)).unwrap();
+        resumed.entity("ana").unwrap().recall(Recall::new("ocean creatures film").mode(Mode::Classic)).unwrap();
     assert!(by_meaning.episodes[0].content.contains("deep sea") && by_meaning.degraded.is_empty());
 }
