@@ -1,0 +1,82 @@
+//! What every command is given: the settings, the store, and a way to reply.
+
+use std::path::Path;
+
+use retentio::blocking::Memory;
+use retentio::{Code, Config, Error, Result};
+use serde::Serialize;
+
+use crate::terminal::{self, Page};
+
+/// The exit status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    WrongUsage = 2,
+    /// Each record that was skipped has been named.
+    DoneInPart = 3,
+}
+
+pub struct App {
+    pub config: Config,
+    pub json: bool,
+    tenant: String,
+}
+
+impl App {
+    pub fn new(settings: Option<&Path>, store: Option<String>, tenant: String, json: bool) -> Result<Self> {
+        let mut config = Config::load(settings)?;
+        config.store = store.or(config.store);
+        Ok(Self { config, json, tenant })
+    }
+
+    /// The store, with no background work: for commands that only read.
+    pub fn open(&self) -> Result<Memory> {
+        self.open_with(|config| config.jobs.background = false)
+    }
+
+    /// The store, with workers: for commands that write, and finish their own background work.
+    pub fn open_to_write(&self) -> Result<Memory> {
+        self.open_with(|config| config.jobs.background = true)
+    }
+
+    pub fn open_with(&self, change: impl FnOnce(&mut Config)) -> Result<Memory> {
+        let mut config = self.config.clone();
+        change(&mut config);
+        Memory::with_config(config)?.tenant(&self.tenant)
+    }
+
+    /// Prints a reply: as JSON if that was asked for, and else as `describe` writes it.
+    pub fn reply<T: Serialize>(&self, reply: &T, describe: impl FnOnce(&mut Page, &T)) -> Result<Exit> {
+        if self.json {
+            terminal::print_json(reply)?;
+        } else {
+            let mut page = Page::default();
+            describe(&mut page, reply);
+            page.print()?;
+        }
+        Ok(Exit::Done)
+    }
+}
+
+/// Runs the async work of a service to its end.
+pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Runtime::new();
+    let runtime = runtime.map_err(|error| Error::new(Code::Internal, format!("cannot start the runtime: {error}")))?;
+    let outcome = runtime.block_on(work);
+    // A read of standard input, or a model's download, must not keep the process alive.
+    runtime.shutdown_timeout(std::time::Duration::from_secs(2));
+    outcome
+}
+
+/// Ends at Ctrl-C or SIGTERM.
+pub async fn stop_signal() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! { _ = tokio::signal::ctrl_c() => (), _ = terminate.recv() => () };
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}

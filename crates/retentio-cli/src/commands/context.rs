@@ -1,0 +1,54 @@
+use retentio::{Context, Mode, Result};
+use retentio_core::limits;
+
+use super::recall::Asker;
+use super::text_or_standard_input;
+use crate::app::{App, Exit};
+use crate::terminal::{self, PLAIN, counted};
+
+/// Write what is worth knowing as text for a prompt
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the prompt is about; `-` reads standard input
+    query: Option<String>,
+    #[command(flatten)]
+    asker: Asker,
+    /// The most tokens in the text [default: 6000]
+    #[arg(long)]
+    budget: Option<usize>,
+    /// fast, best or classic [default: best]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// Show the last turns of this session too
+    #[arg(long)]
+    session: Option<String>,
+    /// A rule that is always shown; may be repeated
+    #[arg(long = "constraint", value_name = "TEXT")]
+    constraints: Vec<String>,
+    /// What the agent is doing now
+    #[arg(long, value_name = "TEXT")]
+    task: Option<String>,
+}
+
+pub fn run(app: &App, args: Args) -> Result<Exit> {
+    let asker = args.asker;
+    let mut request = Context::default().also(asker.also).constraints(args.constraints);
+    request.query = args.query.map(|query| text_or_standard_input(query, limits::QUERY_BYTES)).transpose()?;
+    (request.budget, request.mode, request.session, request.task) = (args.budget, args.mode, args.session, args.task);
+    (request.agent, request.now, request.min_relevance) = (asker.agent, asker.now, asker.min_relevance);
+
+    let reply = app.open()?.entity(&asker.entity)?.context(request)?;
+    terminal::warn(&reply.degraded);
+    let exit = app.reply(&reply, |page, reply| {
+        page.put(PLAIN, &reply.text);
+    })?;
+    if !app.json {
+        terminal::note(format_args!(
+            "{} of {} tokens; {} left out",
+            reply.tokens,
+            reply.budget,
+            counted(reply.left_out.len(), "item")
+        ));
+    }
+    Ok(exit)
+}

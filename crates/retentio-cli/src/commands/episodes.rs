@@ -1,0 +1,41 @@
+use retentio::{Episodes, ListEpisodes, Result};
+
+use super::Paging;
+use crate::app::{App, Exit};
+use crate::terminal::{BOLD, DIM, NOTABLE, PLAIN, Page, date, excerpt};
+
+/// List an entity's episodes, the latest first
+#[derive(clap::Args)]
+pub struct Args {
+    /// The user, customer or project
+    #[arg(long, short)]
+    entity: String,
+    /// Only this session
+    #[arg(long)]
+    session: Option<String>,
+    #[command(flatten)]
+    paging: Paging,
+}
+
+pub fn run(app: &App, args: Args) -> Result<Exit> {
+    let mut request = ListEpisodes::default().newest_first(true);
+    (request.session, request.limit, request.cursor) = (args.session, args.paging.limit, args.paging.cursor);
+    app.reply(&app.open()?.entity(&args.entity)?.episodes(request)?, describe)
+}
+
+pub fn describe(page: &mut Page, reply: &Episodes) {
+    for episode in &reply.episodes {
+        page.put(DIM, format_args!("{}  {}  ", episode.id, date(episode.time)));
+        let marks = [
+            ("quarantined", episode.quarantined),
+            ("expired", episode.expired),
+            ("revised", episode.revised_by.is_some()),
+        ];
+        for (mark, _) in marks.into_iter().filter(|&(_, applies)| applies) {
+            page.put(NOTABLE, format_args!("[{mark}] "));
+        }
+        page.put(BOLD, format_args!("{}: ", excerpt(episode.speaker(), 40)))
+            .line(PLAIN, excerpt(&episode.content, 160));
+    }
+    Paging::end(page, reply.episodes.is_empty(), reply.next_cursor.as_deref());
+}

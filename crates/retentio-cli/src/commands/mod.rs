@@ -1,0 +1,99 @@
+//! One file for each command. Its `Args` carries its help, and its `run` does it.
+
+use retentio::{Error, Metadata, Result};
+
+use crate::app::{App, Exit};
+use crate::terminal::{DIM, Page};
+
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($variant(Box<$module::Args>),)*
+        }
+
+        impl Command {
+            pub fn run(self, app: &App) -> Result<Exit> {
+                match self {
+                    $(Self::$variant(args) => $module::run(app, *args),)*
+                }
+            }
+        }
+    };
+}
+
+mod completions;
+mod context;
+mod entities;
+mod episodes;
+mod jobs;
+mod recall;
+mod reembed;
+mod remember;
+mod status;
+
+// In the order in which the help lists them.
+commands! {
+    Remember => remember,
+    Recall => recall,
+    Context => context,
+    Episodes => episodes,
+    Entities => entities,
+    Status => status,
+    Jobs => jobs,
+    Reembed => reembed,
+    Completions => completions,
+}
+
+impl Command {
+    /// Whether it runs until it is stopped, and so logs what it does.
+    pub fn is_service(&self) -> bool {
+        false
+    }
+}
+
+/// Reads `KEY=VALUE`. The value is JSON if it can be, and else text.
+fn key_and_value(pair: &str) -> Result<(String, serde_json::Value)> {
+    let (key, value) = pair.split_once('=').ok_or_else(|| Error::invalid("metadata", "give KEY=VALUE"))?;
+    Ok((key.to_owned(), serde_json::from_str(value).unwrap_or_else(|_| value.into())))
+}
+
+fn metadata(pairs: Vec<(String, serde_json::Value)>) -> Metadata {
+    pairs.into_iter().collect()
+}
+
+/// The argument, or all of standard input if it is `-`.
+fn text_or_standard_input(argument: String, limit: usize) -> Result<String> {
+    use std::io::Read;
+
+    if argument != "-" {
+        return Ok(argument);
+    }
+    let mut bytes = Vec::new();
+    let read = std::io::stdin().lock().take(limit as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|error| Error::invalid("standard input", error))?;
+    retentio_core::limits::at_most("standard input", bytes.len(), limit, "bytes or more")?;
+    let text = String::from_utf8(bytes).map_err(|_| Error::invalid("standard input", "it is not UTF-8; convert it"))?;
+    Ok(text.trim_end_matches(['\r', '\n']).to_owned())
+}
+
+/// The flags of every list.
+#[derive(clap::Args)]
+struct Paging {
+    /// How many to show [default: 100]
+    #[arg(long)]
+    limit: Option<usize>,
+    /// Go on from where an earlier page ended
+    #[arg(long)]
+    cursor: Option<String>,
+}
+
+impl Paging {
+    fn end(page: &mut Page, is_empty: bool, next_cursor: Option<&str>) {
+        if let Some(cursor) = next_cursor {
+            page.line(DIM, format_args!("There is more: --cursor {cursor}"));
+        } else if is_empty {
+            page.line(DIM, "None.");
+        }
+    }
+}

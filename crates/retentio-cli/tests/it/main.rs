@@ -1,0 +1,4 @@
+//! The real binary, used as a person would.
+
+mod basics;
+mod shell;
