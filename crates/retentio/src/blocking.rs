@@ -73,6 +73,12 @@ impl Memory {
         crate::jobs::run_due(self.engine())
     }
 
+    /// The language model in the settings.
+    #[doc(hidden)]
+    pub fn llm(&self) -> Option<Arc<dyn retentio_core::ports::Llm>> {
+        self.engine().models.llm.clone()
+    }
+
     /// Moves this handle's clock, for tests.
     #[doc(hidden)]
     pub fn advance_clock(&self, seconds: i64) {

@@ -26,10 +26,12 @@ mod completions;
 mod context;
 mod entities;
 mod episodes;
+mod eval;
 mod jobs;
 mod recall;
 mod reembed;
 mod remember;
+mod serve;
 mod status;
 
 // In the order in which the help lists them.
@@ -39,16 +41,18 @@ commands! {
     Context => context,
     Episodes => episodes,
     Entities => entities,
+    Serve => serve,
     Status => status,
     Jobs => jobs,
     Reembed => reembed,
+    Eval => eval,
     Completions => completions,
 }
 
 impl Command {
     /// Whether it runs until it is stopped, and so logs what it does.
     pub fn is_service(&self) -> bool {
-        false
+        matches!(self, Self::Serve(_))
     }
 }
 
@@ -60,6 +64,13 @@ fn key_and_value(pair: &str) -> Result<(String, serde_json::Value)> {
 
 fn metadata(pairs: Vec<(String, serde_json::Value)>) -> Metadata {
     pairs.into_iter().collect()
+}
+
+/// Points the settings at a store of their own, with workers, which is gone when the folder is dropped.
+fn scratch_folder(config: &mut retentio::Config) -> Result<tempfile::TempDir> {
+    let folder = tempfile::tempdir().map_err(|error| Error::invalid("the temporary folder", error))?;
+    (config.store, config.jobs.background) = (Some(folder.path().join("memory.db").display().to_string()), true);
+    Ok(folder)
 }
 
 /// The argument, or all of standard input if it is `-`.
