@@ -4,6 +4,7 @@ use std::path::Path;
 
 use retentio::blocking::Memory;
 use retentio::{Code, Config, Error, Result};
+use retentio_store::Store;
 use serde::Serialize;
 
 use crate::terminal::{self, Page};
@@ -45,6 +46,15 @@ impl App {
         let mut config = self.config.clone();
         change(&mut config);
         Memory::with_config(config)?.tenant(&self.tenant)
+    }
+
+    /// The store with no engine around it, for commands that copy it. A mistyped path must not pass for an empty store.
+    pub fn existing_store(&self) -> Result<Store> {
+        let address = self.config.store_address()?;
+        if Store::is_file(&address) && !Path::new(&address).exists() {
+            return Err(Error::new(Code::NotFound, format!("there is no store at {address}; name one with --store")));
+        }
+        Store::open(&address)
     }
 
     /// Prints a reply: as JSON if that was asked for, and else as `describe` writes it.

@@ -68,6 +68,11 @@ impl Store {
         store.refuse_if_half_migrated().map(|()| store)
     }
 
+    /// Whether an address is a path. One that may hold a password never is, or it would become a file's name.
+    pub fn is_file(address: &str) -> bool {
+        !address.contains("://") && !address.contains("password=")
+    }
+
     /// The same store, keeping paused working memories in the Redis or Valkey at `address`, if there is one.
     pub fn with_redis(self, address: Option<&str>) -> Result<Self> {
         Ok(Self { redis: address.map(Redis::new).transpose()?, ..self })
@@ -122,8 +127,7 @@ impl Store {
 fn driver_for(address: &str) -> Result<Box<dyn Driver>> {
     match address.split_once("://") {
         Some(("postgres" | "postgresql", _)) => Ok(Box::new(postgres::Postgres::open(address)?)),
-        None if !address.contains("password=") => Ok(Box::new(sqlite::Sqlite::open(address.as_ref())?)),
-        // It would become the name of a file, password and all.
+        _ if Store::is_file(address) => Ok(Box::new(sqlite::Sqlite::open(address.as_ref())?)),
         _ => {
             let detail = "store: give the path of a file, or postgres://USER:PASSWORD@HOST/DATABASE";
             Err(Error::new(Code::InvalidConfig, detail))

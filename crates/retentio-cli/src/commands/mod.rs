@@ -22,29 +22,39 @@ macro_rules! commands {
     };
 }
 
+mod backup;
 mod completions;
 mod context;
+mod distribute;
 mod entities;
 mod episodes;
 mod eval;
 mod jobs;
+mod migrate;
 mod recall;
 mod reembed;
 mod remember;
+mod search;
 mod serve;
 mod status;
+mod worker;
 
 // In the order in which the help lists them.
 commands! {
     Remember => remember,
     Recall => recall,
     Context => context,
+    Search => search,
     Episodes => episodes,
     Entities => entities,
     Serve => serve,
+    Worker => worker,
     Status => status,
     Jobs => jobs,
     Reembed => reembed,
+    Backup => backup,
+    Migrate => migrate,
+    Distribute => distribute,
     Eval => eval,
     Completions => completions,
 }
@@ -52,7 +62,7 @@ commands! {
 impl Command {
     /// Whether it runs until it is stopped, and so logs what it does.
     pub fn is_service(&self) -> bool {
-        matches!(self, Self::Serve(_))
+        matches!(self, Self::Serve(_) | Self::Worker(_))
     }
 }
 

@@ -32,7 +32,7 @@ macro_rules! as_they_are {
     };
 }
 
-by_agent!(ListEpisodes, GetEpisode, Buffer, Pause, PausedId);
+by_agent!(ListEpisodes, GetEpisode, Buffer, Pause, PausedId, Search);
 as_they_are!(Nothing, Settle, ListEntities, ListJobs, RetryJobs);
 
 impl Bound for Remember {

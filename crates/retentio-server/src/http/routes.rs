@@ -17,6 +17,7 @@ pub(super) fn all() -> Vec<Route> {
         Route::entity::<Settle, _>(Method::POST, "/settle", Read, Entity::settle),
         Route::entity::<Nothing, _>(Method::GET, "", Read, Entity::describe),
         Route::tenant::<ListEntities, _>(Method::GET, "/entities", Read, Memory::entities),
+        Route::tenant::<Search, _>(Method::POST, "/search", Read, Memory::search),
         Route::tenant::<Nothing, _>(Method::GET, "/status", Admin, Memory::status),
     ]
 }
