@@ -3,12 +3,15 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Episode, Time, id, name};
+use crate::predicate::Registry;
+use crate::{Episode, Error, Result, Time, id, json, limits, name};
 
 /// The confidence of a plain statement.
 pub const PLAIN_CONFIDENCE: f64 = 0.75;
 /// Claims below this are dropped.
 pub const LEAST_CONFIDENCE: f64 = 0.4;
+/// Takes the place of a quote once its episode has expired.
+pub const EXPIRED_QUOTE: &str = "[expired]";
 
 /// How far a source is believed, lowest first. Lower trust never supersedes higher.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -69,6 +72,36 @@ pub struct Claim {
     pub reason: Option<String>,
 }
 
+impl Claim {
+    /// The claim as it is stored: trimmed, with its predicate's proper name and a sentence. An error names the field.
+    pub fn tidied(mut self, registry: &Registry) -> Result<Self> {
+        let required = [&mut self.subject, &mut self.object, &mut self.text, &mut self.quote];
+        for text in required.into_iter().chain(&mut self.topic).chain(&mut self.reason) {
+            json::mend_text(text);
+            *text = text.trim().to_owned();
+        }
+        self.topic.take_if(|topic| topic.is_empty());
+        self.reason.take_if(|reason| reason.is_empty());
+        self.predicate = registry.canonical(&self.predicate);
+        limits::name("predicate", &self.predicate)?;
+        limits::name("subject", &name::key(&self.subject))?;
+        self.topic.as_deref().map_or(Ok(()), |topic| limits::name("topic", topic))?;
+        if self.object.is_empty() {
+            return Err(Error::invalid("object", "it is empty; give the fact's value"));
+        }
+        for (field, text) in [("object", &self.object), ("text", &self.text)]
+            .into_iter()
+            .chain(self.reason.iter().map(|it| ("reason", it)))
+        {
+            limits::at_most(field, text.len(), limits::SUMMARY_BYTES, "bytes")?;
+        }
+        if self.text.is_empty() {
+            self.text = registry.sentence(&self);
+        }
+        Ok(self)
+    }
+}
+
 /// Claims that came with an episode, and were not extracted from it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
@@ -77,6 +110,17 @@ pub struct Supplied {
     /// The system that they came from, such as `crm`.
     pub source: Option<String>,
     pub claims: Vec<Claim>,
+}
+
+impl Supplied {
+    /// The content of an episode that holds nothing but these claims.
+    pub fn sentences(&self) -> String {
+        let line = |claim: &Claim| match claim.effect {
+            Effect::Invalidates => format!("Withdrawn: {}", claim.text),
+            _ => claim.text.clone(),
+        };
+        self.claims.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
 }
 
 /// This source said this, valid from then, recorded now.
@@ -156,6 +200,8 @@ pub enum Status {
 pub struct Fact {
     /// Stays the same as more is learned.
     pub id: String,
+    /// The entity in whose memory it is.
+    pub entity: String,
     /// Who or what it is about. The entity itself is named by its id.
     pub subject: String,
     /// Such as `lives_in`.

@@ -13,7 +13,7 @@ use crate::name::{self, Mentions};
 
 pub const DEFAULT_DEPTH: usize = 2;
 /// The predicates whose object is another name for their subject.
-pub const NAMING: [&str; 3] = ["also_known_as", "has_name", "has_nickname"];
+pub const NAMING: [&str; 2] = ["name", "also_known_as"];
 
 /// A thing that facts are about.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -78,16 +78,16 @@ impl Graph {
     }
 
     /// The edges within `depth` steps of `start`, in either direction, nearest first, each with its distance from 1.
-    /// The walk goes on only from the named things that `passes` allows.
-    pub fn walk(&self, start: usize, depth: usize, passes: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
+    /// Only named things lead further. `allows` is given each node, and each edge that could be taken from it.
+    pub fn walk(&self, start: usize, depth: usize, allows: impl Fn(usize, usize) -> bool) -> Vec<(usize, usize)> {
         let (mut visited, mut taken) = (HashSet::from([start]), HashSet::new());
         let (mut queue, mut reached) = (VecDeque::from([(start, 1)]), Vec::new());
         while let Some((node, distance)) = queue.pop_front().filter(|&(_, distance)| distance <= depth) {
-            for &edge in self.touching[node].iter().filter(|&&edge| taken.insert(edge)) {
+            for &edge in self.touching[node].iter().filter(|&&edge| allows(node, edge) && taken.insert(edge)) {
                 reached.push((edge, distance));
                 let (from, to) = self.edges[edge];
                 let next = if from == node { to } else { from };
-                if self.nodes[next].named && passes(next) && visited.insert(next) {
+                if self.nodes[next].named && visited.insert(next) {
                     queue.push_back((next, distance + 1));
                 }
             }
@@ -169,8 +169,8 @@ mod tests {
     fn a_walk_stops_at_its_depth_and_at_plain_values() {
         let facts = facts();
         let graph = Graph::new("u1", &[], &facts.iter().collect::<Vec<_>>());
-        assert_eq!(graph.walk(Graph::ENTITY, 1, |_| true), [(0, 1), (3, 1)]);
-        assert_eq!(graph.walk(Graph::ENTITY, 6, |_| true), [(0, 1), (3, 1), (1, 2), (2, 2), (4, 2)]);
+        assert_eq!(graph.walk(Graph::ENTITY, 1, |_, _| true), [(0, 1), (3, 1)]);
+        assert_eq!(graph.walk(Graph::ENTITY, 6, |_, _| true), [(0, 1), (3, 1), (1, 2), (2, 2), (4, 2)]);
     }
 
     #[test]

@@ -32,11 +32,13 @@ pub struct Boosts {
     pub feedback: f32,
     /// The age at which recency has halved.
     pub half_life_days: f32,
+    /// The age at which importance has halved, if it decays.
+    pub importance_half_life_days: Option<f32>,
 }
 
 impl Default for Boosts {
     fn default() -> Self {
-        Self { recency: 0.1, importance: 0.5, feedback: 1.0, half_life_days: 30.0 }
+        Self { recency: 0.1, importance: 0.5, feedback: 1.0, half_life_days: 30.0, importance_half_life_days: None }
     }
 }
 
@@ -67,8 +69,16 @@ impl<'a> Query<'a> {
     }
 
     fn recency(&self, turn: &Turn) -> f32 {
+        self.decay(turn, self.boosts.half_life_days)
+    }
+
+    fn importance(&self, turn: &Turn) -> f32 {
+        turn.importance * self.boosts.importance_half_life_days.map_or(1.0, |half_life| self.decay(turn, half_life))
+    }
+
+    fn decay(&self, turn: &Turn, half_life_days: f32) -> f32 {
         let age = day_number(self.now.micros() - turn.micros).max(0.0);
-        (-age / self.boosts.half_life_days.max(f32::MIN_POSITIVE)).exp2()
+        (-age / half_life_days.max(f32::MIN_POSITIVE)).exp2()
     }
 }
 
@@ -110,17 +120,17 @@ impl Index {
         let parts = |at: usize, add: &mut dyn FnMut(&'static str, f32)| {
             let turn = timeline.turn(at);
             match query.scoring {
-                _ if is_blank => add("recency", query.recency(turn) * turn.importance),
+                _ if is_blank => add("recency", query.recency(turn) * query.importance(turn)),
                 Scoring::Classic { weight } => {
                     add("similarity", (1.0 - weight) * signals.cosine[at].unwrap_or(signals.words[at]));
-                    add("recency", weight * query.recency(turn) * turn.importance);
+                    add("recency", weight * query.recency(turn) * query.importance(turn));
                 }
                 Scoring::Linear => {
                     for (name, value, weight) in describe(&timeline, &question, &signals, at) {
                         add(name, value * weight);
                     }
                     add("recency", query.boosts.recency * query.recency(turn));
-                    add("importance", query.boosts.importance * (turn.importance - 0.5));
+                    add("importance", query.boosts.importance * (query.importance(turn) - 0.5));
                     add("feedback", query.boosts.feedback * turn.feedback);
                 }
             }

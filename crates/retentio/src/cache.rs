@@ -140,7 +140,10 @@ fn catch_up(engine: &Engine, view: &Shared, head: &Head, model: Option<&str>, si
 
     let mut view = view.write();
     view.profile = head.profile.clone();
-    episodes.into_iter().for_each(|episode| view.index.upsert(Arc::new(episode)));
+    for episode in episodes.into_iter().map(Arc::new) {
+        view.facts.note(&episode);
+        view.index.upsert(episode);
+    }
     vectors.into_iter().flatten().for_each(|(hash, vector)| view.index.add_vector(hash, vector));
     groups.into_iter().for_each(|(key, folded)| view.facts.put(key, folded));
     Ok(view.index.bytes() + view.facts.bytes())

@@ -31,6 +31,7 @@ mod engine;
 mod entities;
 mod episodes;
 mod facts;
+mod forget;
 mod jobs;
 mod memory;
 mod models;

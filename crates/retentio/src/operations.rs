@@ -2,7 +2,8 @@
 
 use crate::api::*;
 use crate::{
-    Entity, Episode, Memory, Result, blocking, context, entities, episodes, jobs, paused, recall, remember, status,
+    Entity, Episode, Fact, Memory, Result, blocking, consolidate, context, entities, episodes, facts, forget, jobs,
+    paused, recall, remember, status,
 };
 
 macro_rules! operations {
@@ -47,6 +48,32 @@ operations! { Entity, scope:
     discard_paused(PausedId) -> Discarded = paused::discard;
     /// Describes the entity itself.
     describe(Nothing) -> EntityInfo = entities::describe;
+    /// Sets the entity's type and aliases.
+    set_entity(SetEntity) -> EntityInfo = facts::profile::set_entity;
+    /// Lists facts: the current ones by default.
+    facts(ListFacts) -> Facts = facts::read::list;
+    /// Reads the standing rules, and what is firmly known.
+    profile(Viewpoint) -> Profile = facts::profile::profile;
+    /// Reads one fact, with its sources and its revisions.
+    fact(GetFact) -> FactDetail = facts::read::get;
+    /// Writes facts with no extraction, all of them or none. By default they are pinned.
+    write_facts(WriteFacts) -> WrittenFacts = facts::write::write;
+    /// Withdraws a fact and writes the right value, which it returns.
+    correct(CorrectFact) -> Fact = facts::write::correct;
+    /// Withdraws a fact, with a reason. It stays in the history.
+    invalidate(InvalidateFact) -> Fact = facts::write::invalidate;
+    /// Lists the disputed facts, each with what stands against it.
+    conflicts(Viewpoint) -> Conflicts = facts::read::conflicts;
+    /// Reads the graph of named things, whole or from one of them.
+    graph(GetGraph) -> Graph = facts::read::graph;
+    /// Counts how often each action has worked, for each kind of problem.
+    worked(ListWorked) -> Worked = facts::read::worked;
+    /// Queues episodes to be read again for facts, in place of what was learned from them.
+    consolidate(Consolidate) -> Queued = consolidate::again::consolidate;
+    /// Lets a quarantined episode into recall, contexts and facts.
+    release(GetEpisode) -> Episode = consolidate::again::release;
+    /// Erases an episode, a session, a person, a fact's sources or the entity, with all that was made from it.
+    forget(Forget) -> Forgotten = forget::forget;
 }
 
 operations! { Memory, tenant:
@@ -63,4 +90,8 @@ operations! { Memory, tenant:
     reembed(Nothing) -> Queued = jobs::admin::reembed;
     /// Reports on the store, the queue and the models.
     status(Nothing) -> StatusReport = status::status;
+    /// Removes the text of expired episodes now.
+    sweep(Sweep) -> Swept = forget::sweep::sweep;
+    /// Lists the erasures that have been done, newest first.
+    audit(ListAudit) -> Audit = forget::audit::list;
 }

@@ -4,14 +4,20 @@ use retentio_core::{Result, Tenant};
 use retentio_store::FORMAT_VERSION;
 
 use crate::engine::Engine;
-use crate::{Nothing, QueueStatus, StatusReport};
+use crate::{Nothing, QueueStatus, StatusReport, consolidate};
 
 pub(crate) fn status(engine: &Engine, tenant: &Tenant, _: Nothing) -> Result<StatusReport> {
     let (config, models) = (&engine.config, &engine.models);
     let mut warnings: Vec<String> =
         models.embedding_problem(&engine.store).map(|error| error.detail).into_iter().collect();
     let store_embedder = models.target(&engine.store)?;
+    let files_pending = engine.store.pending_scrub()?.is_some();
+    if files_pending {
+        warnings.push("erased text may still be in the store's file; `retentio sweep` rewrites it now".to_owned());
+    }
     let mut db = engine.store.read()?;
+    let unsupported_language = db.unsupported_turns(tenant)?;
+    warnings.extend((unsupported_language > 0).then(|| consolidate::unsupported_language(unsupported_language)));
     let jobs = queue(&mut db, Some(tenant))?;
     if jobs.failed > 0 {
         warnings.push(format!("{} jobs have failed; see `retentio jobs list --failed`", jobs.failed));
@@ -28,6 +34,8 @@ pub(crate) fn status(engine: &Engine, tenant: &Tenant, _: Nothing) -> Result<Sta
         reranker: config.reranker.enabled.then(|| config.reranker.model.clone()),
         extractor: models.extractor.as_ref().map(|extractor| extractor.name().to_owned()),
         llm: models.llm.as_ref().map(|llm| llm.name().to_owned()),
+        unsupported_language,
+        files_pending,
         warnings,
     })
 }

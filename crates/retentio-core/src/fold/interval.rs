@@ -74,6 +74,7 @@ impl<'a> Interval<'a> {
         let mut reasons = self.withdrawn_by.iter().chain(&sources).map(|assertion| &assertion.claim.reason);
         let fact = Fact {
             id: id.to_owned(),
+            entity: String::new(),
             subject: claim.subject.clone(),
             predicate: claim.predicate.clone(),
             topic: claim.topic.clone(),

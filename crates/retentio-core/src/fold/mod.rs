@@ -22,7 +22,8 @@ use crate::predicate::Registry;
 use crate::{Assertion, Claim, Fact, Status, Time, name};
 
 pub use interval::Supported;
-pub use replace::replacement;
+pub use replace::{Replacement, replacement};
+pub use value::{same_value, topic_key};
 
 /// Names the assertions that fold together.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -75,6 +76,11 @@ impl Folded {
         self.shared.iter().chain(self.private.values().flatten())
     }
 
+    /// The agents that have a view of their own.
+    pub fn agents(&self) -> impl Iterator<Item = &str> {
+        self.private.keys().map(String::as_str)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.in_any_view().next().is_none()
     }
@@ -103,12 +109,18 @@ pub struct Moment {
     pub half_life_days: Option<f64>,
 }
 
+impl Moment {
+    /// A fact's confidence, after decay.
+    pub fn confidence(self, fact: &Fact) -> f64 {
+        let fades = fact.source_count == 1 && !fact.is_pinned();
+        let age = self.time.days_since(fact.last_said).max(0.0);
+        fact.confidence * self.half_life_days.filter(|_| fades).map_or(1.0, |half_life| (-age / half_life).exp2())
+    }
+}
+
 /// A fact of `group` with the status and the confidence that it has at `moment`.
 pub fn read(fact: &Fact, group: &[Fact], moment: Moment) -> Fact {
-    let fades = fact.source_count == 1 && !fact.is_pinned();
-    let age = moment.time.days_since(fact.last_said).max(0.0);
-    let kept = moment.half_life_days.filter(|_| fades).map_or(1.0, |half_life| 0.5_f64.powf(age / half_life));
-    Fact { status: status(fact, group, moment.time), confidence: fact.confidence * kept, ..fact.clone() }
+    Fact { status: status(fact, group, moment.time), confidence: moment.confidence(fact), ..fact.clone() }
 }
 
 /// Where a fact of `group` stands at `time`.

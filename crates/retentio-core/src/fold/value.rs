@@ -17,9 +17,7 @@ pub(super) type Slot = (String, Option<String>);
 
 impl<'a> Value<'a> {
     pub fn of(claim: &'a Claim) -> Self {
-        let topic = claim.topic.as_deref().map(|topic| name::key(&topic.replace('_', " "))).unwrap_or_default();
-        // "Follower" and "followers" are one topic.
-        let topic = topic.strip_suffix('s').unwrap_or(&topic).to_owned();
+        let topic = claim.topic.as_deref().map(topic_key).unwrap_or_default();
         Self { predicate: &claim.predicate, topic, object: name::key(&claim.object), negated: claim.negated }
     }
 
@@ -39,4 +37,15 @@ impl<'a> Value<'a> {
             (false, false) => false,
         }
     }
+}
+
+/// What spellings of one topic share. "Follower" and "followers" are one topic.
+pub fn topic_key(topic: &str) -> String {
+    let key = name::key(&topic.replace('_', " "));
+    key.strip_suffix('s').unwrap_or(&key).to_owned()
+}
+
+/// Whether two claims about one subject name the same value.
+pub fn same_value(one: &Claim, other: &Claim) -> bool {
+    Value::of(one) == Value::of(other)
 }

@@ -147,7 +147,7 @@ impl<'a> Walk<'a, '_> {
     }
 }
 
-/// In "moved from X to Y", Y is the successor of X, even where the predicate holds many values.
+/// In "moved from X to Y", or a correction of X to Y, Y is the successor of X, even where the predicate holds many values.
 fn link_moves(intervals: &mut [Interval<'_>]) {
     let mut stated_in: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, interval) in intervals.iter().enumerate().filter(|(_, interval)| !interval.value.negated) {
@@ -157,7 +157,8 @@ fn link_moves(intervals: &mut [Interval<'_>]) {
     }
     for index in 0..intervals.len() {
         let ended = &intervals[index];
-        let beside = ended.ended_by.first().and_then(|end| stated_in.get(end.episode.as_str()));
+        let beside =
+            ended.ended_by.first().or(ended.withdrawn_by.as_ref()).and_then(|end| stated_in.get(end.episode.as_str()));
         let follows = |&other: &usize| {
             let value = &intervals[other].value;
             value.predicate == ended.value.predicate && *value != ended.value

@@ -26,6 +26,8 @@ pub struct Profile {
     pub entity_type: Option<String>,
     /// Names and speaker ids that mean the entity.
     pub aliases: Vec<String>,
+    /// How many of its turns were in a language that the extractor does not read.
+    pub unsupported_turns: i64,
 }
 
 /// An entity's row.
@@ -66,6 +68,10 @@ impl Head {
     }
 }
 
+fn unsupported_count(tenant: &Tenant) -> String {
+    format!("unsupported_turns:{}", tenant.as_str())
+}
+
 impl Db<'_> {
     pub fn head(&mut self, scope: &Scope) -> Result<Option<Head>> {
         self.first(&format!("SELECT {COLUMNS} FROM entities WHERE scope = $1"), &params![scope], Head::decode)
@@ -92,6 +98,11 @@ impl Db<'_> {
         self.count("SELECT COUNT(*) FROM entities WHERE tenant = $1", &params![tenant])
     }
 
+    /// How many of a tenant's turns were in a language that the extractor does not read.
+    pub fn unsupported_turns(&mut self, tenant: &Tenant) -> Result<u64> {
+        Ok(self.meta(&unsupported_count(tenant))?.and_then(|count| count.parse().ok()).unwrap_or(0))
+    }
+
     pub(crate) fn lock_entity(&mut self, scope: &Scope) -> Result<Option<Head>> {
         let sql = format!("SELECT {COLUMNS} FROM entities WHERE scope = $1");
         self.sql.query_for_update(&sql, &params![scope])?.first().map(Head::decode).transpose()
@@ -111,6 +122,16 @@ impl Commit<'_> {
     pub fn set_profile(&mut self, profile: Profile) {
         self.note(Change::Wrote);
         self.head.profile = profile;
+    }
+
+    /// Adds to the entity's count of turns in an unsupported language, and to its tenant's.
+    pub fn count_unsupported(&mut self, turns: i64) -> Result<()> {
+        if turns == 0 {
+            return Ok(());
+        }
+        self.note(Change::Wrote);
+        self.head.profile.unsupported_turns += turns;
+        self.db.add_to_meta(&unsupported_count(self.scope.tenant()), turns)
     }
 
     /// Removes every row of the entity, its own included.

@@ -1,6 +1,6 @@
 //! The statements that find what is to be forgotten, and remove it.
 
-use retentio_core::{Episode, Result, Scope, Tenant, TextHash, Time};
+use retentio_core::{Result, Scope, Tenant, TextHash, Time};
 
 use crate::commit::{Change, Commit};
 use crate::driver::{Db, params};
@@ -13,13 +13,6 @@ impl Db<'_> {
                    WHERE episodes.expires_at IS NOT NULL AND episodes.expires_at <= $2
                    AND ($1 IS NULL OR entities.tenant = $1)";
         self.all(sql, &params![tenant.map(Tenant::as_str), time], |row| row.scope(0))
-    }
-
-    /// Those that expired by `time` and still have their text.
-    pub fn episodes_to_sweep(&mut self, scope: &Scope, time: Time) -> Result<Vec<Episode>> {
-        let sql = "SELECT seq FROM episodes WHERE scope = $1 AND expires_at IS NOT NULL AND expires_at <= $2";
-        let seqs = self.all(sql, &params![scope, time], |row| row.int(0))?;
-        self.episodes_by_seq(scope, &seqs)
     }
 
     /// The episode and the text of each of the entity's vectors.

@@ -15,6 +15,13 @@ impl Db<'_> {
         self.sql.execute(sql, &params![name, value]).map(drop)
     }
 
+    /// Adds to a value that is a number, or is not yet set.
+    pub(crate) fn add_to_meta(&mut self, name: &str, amount: i64) -> Result<()> {
+        let sql = "INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE
+                   SET value = CAST(CAST(meta.value AS BIGINT) + CAST(excluded.value AS BIGINT) AS TEXT)";
+        self.sql.execute(sql, &params![name, &amount.to_string()]).map(drop)
+    }
+
     /// Sets a value unless it has been set, and returns the one that stands.
     pub fn settle_meta(&mut self, name: &str, value: &str) -> Result<String> {
         let sql = "INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING";

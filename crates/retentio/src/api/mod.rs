@@ -53,6 +53,8 @@ macro_rules! from_unit {
 
 mod context;
 mod episodes;
+mod facts;
+mod forget;
 mod recall;
 mod remember;
 mod search;
@@ -60,6 +62,8 @@ mod service;
 
 pub use context::*;
 pub use episodes::*;
+pub use facts::*;
+pub use forget::*;
 pub use recall::*;
 pub use remember::*;
 pub use search::*;

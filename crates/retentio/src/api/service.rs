@@ -147,6 +147,10 @@ response! {
         pub extractor: Option<String>,
         /// The language model in the settings.
         pub llm: Option<String>,
+        /// How many turns gave no facts because the extractor does not read their language.
+        pub unsupported_language: u64,
+        /// Erased text is out of every read, but the SQLite file has yet to be rewritten without it.
+        pub files_pending: bool,
         /// What needs attention, and the remedy.
         pub warnings: Vec<String>,
     }
@@ -187,6 +191,24 @@ response! {
         pub jobs_done: u64,
         /// Attempts at jobs that failed.
         pub job_attempts_failed: u64,
+        /// Batches of episodes read for facts.
+        pub consolidation_batches: u64,
+        /// The time that they took.
+        pub consolidation_seconds: f64,
+        /// The episodes in them.
+        pub episodes_consolidated: u64,
+        /// Assertions that they gave.
+        pub assertions_learned: u64,
+        /// Claims that their source did not support, or that were unfit to store.
+        pub assertions_rejected: u64,
+        /// A model's proposals to replace a fact that failed the check.
+        pub replacements_refused: u64,
+        /// Turns in a language that the extractor does not read.
+        pub unsupported_language: u64,
+        /// Episodes erased.
+        pub episodes_erased: u64,
+        /// Episodes whose text a sweep removed.
+        pub episodes_expired: u64,
         /// Entities loaded whole into the cache.
         pub cache_loads: u64,
         /// The size of the cache now.

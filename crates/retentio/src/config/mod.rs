@@ -2,6 +2,7 @@
 
 mod load;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -53,6 +54,8 @@ section! {
         episodes: EpisodeSettings = EpisodeSettings::default(),
         /// The importance of episodes that do not give their own.
         importance: ImportanceRules = ImportanceRules::default(),
+        /// What expires and fades.
+        forgetting: ForgettingSettings = ForgettingSettings::default(),
         /// The defaults of `context`.
         context: ContextSettings = ContextSettings::default(),
         /// The cache of entities' indexes.
@@ -153,6 +156,26 @@ section! {
         verify: bool = false,
         /// A TOML file of predicates, added to the built-in table.
         predicates: Option<PathBuf> = None,
+        /// The least time between two calls to the language model for one entity. Its turns gather meanwhile.
+        pause_seconds: u32 = 0,
+    }
+}
+
+section! {
+    /// What expires and fades. By default, nothing does.
+    ForgettingSettings {
+        /// An episode's text expires this many days after it was said, unless it names its own time.
+        keep_days: Option<f64> = None,
+        /// The same for each kind of episode, in place of the other rules.
+        keep_days_by_kind: BTreeMap<String, f64> = BTreeMap::new(),
+        /// An episode's importance halves in this many days.
+        importance_half_life_days: Option<f64> = None,
+        /// An episode expires when its importance has decayed to this.
+        least_importance: Option<f64> = None,
+        /// The confidence of a fact that has one source, and is not pinned, halves in this many days.
+        fact_half_life_days: Option<f64> = None,
+        /// How often expired text is removed from the store; 0 means only on command.
+        sweep_seconds: u64 = 3_600,
     }
 }
 
@@ -241,6 +264,30 @@ impl Config {
         }
         if !(1..=256).contains(&self.jobs.consolidations) {
             return Err(wrong("jobs.consolidations", "give a number from 1 to 256"));
+        }
+        self.forgetting.validate()?;
+        Ok(())
+    }
+}
+
+impl ForgettingSettings {
+    fn validate(&self) -> Result<()> {
+        let by_kind = self.keep_days_by_kind.values().map(|&days| ("keep_days_by_kind", Some(days)));
+        let numbers = [
+            ("keep_days", self.keep_days),
+            ("importance_half_life_days", self.importance_half_life_days),
+            ("least_importance", self.least_importance),
+            ("fact_half_life_days", self.fact_half_life_days),
+        ];
+        let is_wrong = |number: f64| !number.is_finite() || number <= 0.0;
+        if let Some((name, _)) = numbers.into_iter().chain(by_kind).find(|(_, number)| number.is_some_and(is_wrong)) {
+            return Err(wrong(format_args!("forgetting.{name}"), "give a number above 0"));
+        }
+        if self.least_importance.is_some_and(|least| least >= 1.0 || self.importance_half_life_days.is_none()) {
+            return Err(wrong(
+                "forgetting.least_importance",
+                "give a number below 1, and `importance_half_life_days` too",
+            ));
         }
         Ok(())
     }

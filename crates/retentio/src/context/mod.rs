@@ -24,7 +24,8 @@ pub(crate) fn context(engine: &Engine, scope: &Scope, request: Context) -> Resul
     let settings = &engine.config.context;
     let budget = request.budget.unwrap_or(settings.budget);
     limits::in_range("budget", Some(budget as f64), 1.0, limits::BUDGET_TOKENS as f64)?;
-    let mut memory = WorkingMemory::with_encoding(budget, request.encoding.unwrap_or(settings.encoding));
+    let encoding = request.encoding.unwrap_or(settings.encoding);
+    let mut memory = WorkingMemory::with_encoding(budget, encoding);
     let (constraints, mut candidates): (Vec<Item>, Vec<Item>) =
         callers_items(&request)?.into_iter().partition(|item| item.kind == ItemKind::Constraint);
     constraints.into_iter().try_for_each(|constraint| memory.add(constraint).map(drop))?;
@@ -32,7 +33,7 @@ pub(crate) fn context(engine: &Engine, scope: &Scope, request: Context) -> Resul
     let recall = recall_for(&request, budget);
     let search = Search::new(engine, scope, &recall)?;
     let mut found = search.run(true);
-    candidates.extend(facts::items(engine, &search, &found));
+    candidates.extend(facts::items(engine, &search, &found, budget, encoding));
     if let Some(session) = &request.session {
         candidates.extend(buffer::items(&search, session, settings.buffer_turns, budget, &mut found.episodes));
     }

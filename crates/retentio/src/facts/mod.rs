@@ -1,46 +1,27 @@
-//! Facts.
+//! Facts. Every change goes through `record`, which stores assertions and folds their groups again in the same commit.
+//! Reads take those folds from the cache, and give them their status for the moment asked about.
 
-use std::collections::BTreeMap;
+mod index;
+pub(crate) mod profile;
+pub(crate) mod read;
+pub(crate) mod record;
+mod search;
+pub(crate) mod write;
 
-use retentio_core::fold::{Folded, GroupKey};
-use retentio_core::{Fact, Result, Scope};
-use retentio_store::Commit;
+pub(crate) use index::{FactIndex, Sheet};
+pub(crate) use record::retire;
+use retentio_core::fold::Moment;
+use retentio_core::{Code, Error, Time};
+pub(crate) use search::{FactHit, moment_of, search};
 
-use crate::cache::View;
 use crate::engine::Engine;
-use crate::recall::Search;
 
-/// An entity's stored folds.
-#[derive(Default)]
-pub(crate) struct FactIndex {
-    groups: BTreeMap<GroupKey, Folded>,
+/// How facts are read at `time`; by default, now.
+pub(crate) fn moment(engine: &Engine, time: Option<Time>) -> Moment {
+    Moment { time: time.unwrap_or_else(|| engine.now()), half_life_days: engine.config.forgetting.fact_half_life_days }
 }
 
-impl FactIndex {
-    pub fn put(&mut self, key: GroupKey, folded: Folded) {
-        self.groups.insert(key, folded);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.groups.is_empty()
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.groups.len() * size_of::<Fact>()
-    }
-}
-
-pub(crate) struct FactHit {
-    pub fact: Fact,
-    pub relevance: f32,
-}
-
-/// The facts that bear on a query, best first.
-pub(crate) fn search(_engine: &Engine, _scope: &Scope, _view: &View, _search: &Search<'_>) -> Vec<FactHit> {
-    Vec::new()
-}
-
-/// Retires the assertions of the episodes with these ids, which have been revised.
-pub(crate) fn retire(_engine: &Engine, _commit: &mut Commit<'_>, _episodes: &[String]) -> Result<()> {
-    Ok(())
+pub(crate) fn not_found(id: &str) -> Error {
+    let id: String = id.chars().take(80).collect();
+    Error::new(Code::NotFound, format!("this entity has no fact {id:?}; give an `id` from its list of facts"))
 }

@@ -11,6 +11,7 @@ use retentio_store::{JobKind, Lease};
 
 use super::{LEASE_SECONDS, run_once};
 use crate::engine::Engine;
+use crate::forget::Chores;
 
 /// One for bulk work, which the embedder spreads over the cores, and one so that a live job need not wait for it.
 const INDEXERS: usize = 2;
@@ -100,6 +101,7 @@ impl Workers {
         let mut workers = Self { engine, threads: Vec::new() };
         workers.spawn("retentio-keeper", keep_house)?;
         if workers.engine.config.jobs.background {
+            workers.spawn("retentio-forget", forget)?;
             for _ in 0..INDEXERS {
                 let kinds = &[JobKind::Index, JobKind::IndexDerived];
                 workers.spawn("retentio-index", |engine| work(engine, kinds, &engine.activity.to_index))?;
@@ -148,6 +150,19 @@ fn work(engine: &Engine, kinds: &[JobKind], signal: &Signal) {
         }
         if !worked {
             signal.wait(seen, POLL);
+        }
+    }
+}
+
+fn forget(engine: &Engine) {
+    let mut chores = Chores::default();
+    loop {
+        engine.activity.stop.wait(0, RENEWAL);
+        if engine.activity.is_stopping() {
+            return;
+        }
+        if let Err(error) = chores.run(engine) {
+            tracing::warn!(%error, "forgetting has to wait");
         }
     }
 }

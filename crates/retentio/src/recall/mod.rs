@@ -125,7 +125,7 @@ impl<'a> Search<'a> {
         move |episode| episode.is_visible_to(agent) && !episode.is_expired(clock)
     }
 
-    fn limit(&self) -> usize {
+    pub fn limit(&self) -> usize {
         self.request.limit.unwrap_or(DEFAULT_LIMIT)
     }
 
@@ -150,6 +150,12 @@ impl<'a> Search<'a> {
                 importance: or(request.importance_weight, defaults.importance),
                 feedback: or(request.feedback_weight, defaults.feedback),
                 half_life_days: or(request.half_life_days, defaults.half_life_days),
+                importance_half_life_days: self
+                    .engine
+                    .config
+                    .forgetting
+                    .importance_half_life_days
+                    .map(|days| days as f32),
             },
             limit: (self.limit() * pool).max(RERANK_DEPTH),
             explain: request.explain,

@@ -7,6 +7,7 @@ use retentio_store::{Commit, JobKind, Priority};
 
 use super::Draft;
 use crate::engine::{Engine, Tombstones};
+use crate::forget::sweep::expiry_of;
 use crate::{OnConflict, Receipt, State, facts};
 
 pub(crate) struct Rules {
@@ -83,6 +84,7 @@ fn finish(engine: &Engine, commit: &Commit<'_>, draft: Draft, place: usize) -> E
     let mut episode = new.into_episode(commit.scope.entity(), commit.now, &engine.config.importance);
     episode.id = format!("ep_{:013x}{:08x}", moment.micros(), id::nonce() as u32);
     (episode.quarantined, episode.hidden, episode.supplied) = (draft.quarantined, draft.hidden, draft.supplied);
+    episode.expires_at = episode.expires_at.or_else(|| expiry_of(&engine.config.forgetting, &episode));
     episode
 }
 
@@ -113,10 +115,13 @@ fn verdict<'a>(episode: &Episode, revisions: &'a [Episode], on_conflict: OnConfl
 }
 
 fn is_same_record(new: &Episode, stored: &Episode) -> bool {
+    // An expiry that comes from the settings moves with the episode's time.
+    let lifetime = |episode: &Episode| episode.expires_at.map(|end| end.micros() - episode.time.micros());
     (&new.content, &new.summary, &new.kind, &new.outcome)
         == (&stored.content, &stored.summary, &stored.kind, &stored.outcome)
         && (&new.actions, &new.metadata, new.importance) == (&stored.actions, &stored.metadata, stored.importance)
-        && (new.visibility, new.expires_at) == (stored.visibility, stored.expires_at)
+        && (new.visibility, &new.supplied) == (stored.visibility, &stored.supplied)
+        && (new.expires_at == stored.expires_at || lifetime(new) == lifetime(stored))
 }
 
 fn receipt(episode: &Episode) -> Receipt {
@@ -156,6 +161,5 @@ fn note_entity_type(commit: &mut Commit<'_>, new: &[&Episode]) {
 fn enqueue(engine: &Engine, commit: &mut Commit<'_>, new: &[&Episode], priority: Priority) -> Result<()> {
     let seqs = |wanted: &dyn Fn(&Episode) -> bool| new.iter().filter(|e| wanted(e)).map(|e| e.seq).collect::<Vec<_>>();
     commit.enqueue(JobKind::Index, &seqs(&|episode| !episode.hidden && engine.models.has_embedder()), priority)?;
-    let is_read = |episode: &Episode| episode.consolidate && !episode.hidden && !episode.quarantined;
-    commit.enqueue(JobKind::Consolidate, &seqs(&is_read), priority)
+    commit.enqueue(JobKind::Consolidate, &seqs(&crate::consolidate::is_readable), priority)
 }

@@ -7,7 +7,7 @@ use retentio_core::fact::Supplied;
 use retentio_core::message::Conversation;
 use retentio_core::{Code, Error, NewEpisode, Result, Role, Scope, limits};
 use retentio_extract::{guard, redact};
-use retentio_store::Priority;
+use retentio_store::{Head, Priority};
 use serde_json::Value;
 
 use crate::engine::Engine;
@@ -50,13 +50,13 @@ pub(crate) fn remember(engine: &Engine, scope: &Scope, mut request: Remember) ->
         priority: if drafts.len() > LIVE_EPISODES { Priority::Bulk } else { Priority::Live },
     };
     let written =
-        engine.store.commit(scope, |commit| Ok((append(engine, commit, drafts, &rules)?, commit.head().last_seq)));
+        engine.store.commit(scope, |commit| Ok((append(engine, commit, drafts, &rules)?, commit.head().clone())));
     let is_conflict = written.as_ref().is_err_and(|error| error.code == Code::Conflict);
     engine.count(|counters| {
         counters.writes += 1;
         counters.write_conflicts += u64::from(is_conflict);
     });
-    let (appended, last_seq) = written?;
+    let (appended, head) = written?;
     engine.activity.wake();
     engine.count(|counters| {
         for receipt in appended.iter().map(|appended| &appended.receipt).filter(|receipt| !receipt.duplicate) {
@@ -67,7 +67,7 @@ pub(crate) fn remember(engine: &Engine, scope: &Scope, mut request: Remember) ->
 
     // The episodes are safe now, so trouble while waiting must not read as a failed write.
     let seqs: Vec<i64> = appended.iter().map(|appended| appended.seq).collect();
-    let (progress, degraded) = match follow(engine, scope, &seqs, last_seq, request.wait, deadline) {
+    let (progress, degraded) = match follow(engine, &head, &seqs, request.wait, deadline) {
         Ok((progress, degraded)) => (Some(progress), degraded),
         Err(error) => (None, vec![format!("stored, but its progress is not known: {error}")]),
     };
@@ -80,13 +80,18 @@ pub(crate) fn remember(engine: &Engine, scope: &Scope, mut request: Remember) ->
 
 fn follow(
     engine: &Engine,
-    scope: &Scope,
+    written: &Head,
     seqs: &[i64],
-    last_seq: i64,
     wait: Wait,
     deadline: Option<std::time::Instant>,
 ) -> Result<(Progress, Vec<String>)> {
-    let mut degraded = wait::until(engine, scope, last_seq, wait, deadline)?;
+    let scope = &written.scope;
+    let mut degraded = wait::until(engine, scope, written.last_seq, wait, deadline)?;
+    if wait == Wait::Consolidated {
+        let unread = engine.store.read()?.head(scope)?.map_or(0, |head| head.profile.unsupported_turns);
+        let newly = unread - written.profile.unsupported_turns;
+        degraded.extend((newly > 0).then(|| crate::consolidate::unsupported_language(newly as u64)));
+    }
     let progress = Progress::read(engine, scope, seqs)?;
     degraded.extend(progress.failure().filter(|_| wait != Wait::Stored));
     Ok((progress, degraded))

@@ -1,0 +1,154 @@
+use retentio_core::{Time, setters};
+
+request! {
+    /// An erasure. It names exactly one of `episode`, `session`, `person`, `fact` and `everything`.
+    pub struct Forget {
+        /// The id of an episode. All its revisions go too.
+        pub episode: Option<String>,
+        /// A session.
+        pub session: Option<String>,
+        /// The name or speaker id of one person within the entity: their turns, and the facts that name them.
+        pub person: Option<String>,
+        /// The id of a fact: every episode that says it.
+        pub fact: Option<String>,
+        /// The whole entity.
+        pub everything: bool,
+        /// Counts what would be erased, and erases nothing.
+        pub dry_run: bool,
+        /// The agent that asks, which cannot erase other agents' private episodes. With none, the application asks.
+        pub agent: Option<String>,
+        /// Waits for a SQLite file to be rewritten even if it is large.
+        pub wait: bool,
+    }
+}
+
+setters!(Forget { text: [agent], plain: [dry_run: bool, wait: bool], });
+
+impl Forget {
+    /// Erases one episode.
+    pub fn episode(id: impl Into<String>) -> Self {
+        Self { episode: Some(id.into()), ..Self::default() }
+    }
+
+    /// Erases one session.
+    pub fn session(session: impl Into<String>) -> Self {
+        Self { session: Some(session.into()), ..Self::default() }
+    }
+
+    /// Erases one person within the entity.
+    pub fn person(name: impl Into<String>) -> Self {
+        Self { person: Some(name.into()), ..Self::default() }
+    }
+
+    /// Erases the sources of one fact.
+    pub fn fact(id: impl Into<String>) -> Self {
+        Self { fact: Some(id.into()), ..Self::default() }
+    }
+
+    /// Erases the whole entity.
+    pub fn everything() -> Self {
+        Self { everything: true, ..Self::default() }
+    }
+}
+
+response! {
+    /// How much an erasure removed.
+    pub struct Erased {
+        /// Episodes, the hidden ones behind direct writes aside.
+        pub episodes: usize,
+        /// Facts, past ones included, that nothing else supports.
+        pub facts: usize,
+        /// Sources' words on facts.
+        pub assertions: usize,
+        /// Generated summaries.
+        pub summaries: usize,
+        /// Vectors.
+        pub vectors: usize,
+        /// Paused working memories.
+        pub paused: usize,
+    }
+}
+
+response! {
+    /// What an erasure did, or would do.
+    pub struct Forgotten {
+        /// The counts.
+        #[serde(flatten)]
+        pub erased: Erased,
+        /// Nothing was changed.
+        pub dry_run: bool,
+        /// Surviving episodes that lost something, and are read again.
+        pub requeued: usize,
+        /// The ids of other people's episodes that mention the person. They stay, for review.
+        pub mentions: Vec<String>,
+        /// No read returns the text, but the SQLite file has yet to be rewritten without it.
+        pub files_pending: bool,
+        /// The id of the audit record, if anything was erased.
+        pub audit_id: Option<String>,
+    }
+}
+
+request! {
+    /// Removes the text of the tenant's expired episodes now, rather than at the next scheduled sweep.
+    pub struct Sweep {
+        /// Counts what would be removed, and removes nothing.
+        pub dry_run: bool,
+    }
+}
+
+setters!(Sweep { plain: [dry_run: bool], });
+
+response! {
+    /// What a sweep did, or would do.
+    pub struct Swept {
+        /// Episodes whose text was removed.
+        pub episodes: usize,
+        /// The entities that they belong to.
+        pub entities: usize,
+        /// Nothing was changed.
+        pub dry_run: bool,
+        /// The SQLite file has yet to be rewritten without the text.
+        pub files_pending: bool,
+    }
+}
+
+request! {
+    /// A page of the tenant's erasures, newest first.
+    pub struct ListAudit {
+        /// Only this entity's.
+        pub entity: Option<String>,
+        /// 100 by default, up to 1,000.
+        pub limit: Option<usize>,
+        /// The `next_cursor` of the page before.
+        pub cursor: Option<String>,
+    }
+}
+
+setters!(ListAudit { text: [entity, cursor], optional: [limit: usize], });
+from_unit!(Sweep, ListAudit);
+
+response! {
+    /// A page of erasures.
+    pub struct Audit {
+        /// The page.
+        pub records: Vec<AuditRecord>,
+        /// Null on the last page.
+        pub next_cursor: Option<String>,
+    }
+}
+
+response! {
+    /// One erasure. It holds no text and no name.
+    pub struct AuditRecord {
+        /// Its id.
+        pub id: String,
+        /// When it was done.
+        pub time: Time,
+        /// What was named: `episode`, `session`, `person`, `fact` or `entity`.
+        pub target: String,
+        /// A keyed hash of the entity's id.
+        pub entity_hash: String,
+        /// The counts.
+        pub erased: Erased,
+    }
+}

@@ -1,0 +1,91 @@
+//! What an extractor is shown: a stretch of one conversation, the turns before it, and the facts that bear on it.
+
+use std::cmp::Reverse;
+
+use retentio_core::working::without_blocks;
+use retentio_core::{Episode, Fact, Result, Scope, Status};
+use retentio_store::Job;
+
+use super::findings::trust_of;
+use super::is_readable;
+use crate::engine::Engine;
+use crate::facts;
+
+const EARLIER_TURNS: usize = 6;
+/// A stretch ends once it has this many turns or bytes. A single turn is never cut.
+const STRETCH_TURNS: usize = 20;
+const STRETCH_BYTES: usize = 12 << 10;
+const RELATED_FACTS: usize = 30;
+
+/// Turns that follow one another in one session, and that the same agents can see.
+pub(super) struct Stretch {
+    /// One for each turn.
+    pub jobs: Vec<Job>,
+    pub turns: Vec<Episode>,
+}
+
+pub(super) fn stretches(engine: &Engine, scope: &Scope, due: &[&(Job, Episode)]) -> Result<Vec<Stretch>> {
+    let mut db = engine.store.read()?;
+    let mut stretches: Vec<Stretch> = Vec::new();
+    for (job, episode) in due.iter().copied() {
+        let turn = as_read(episode.clone());
+        let same_session = stretches.iter_mut().rfind(|stretch| stretch.turns[0].session == turn.session);
+        if let Some(stretch) = same_session.filter(|stretch| stretch.has_room_for(&turn)) {
+            let last = &stretch.turns[stretch.turns.len() - 1];
+            let is_next = last.seq + 1 == turn.seq && last.time <= turn.time;
+            if is_next || db.turns_before(scope, &turn, 1)?.first().is_some_and(|before| before.seq == last.seq) {
+                stretch.jobs.push(job.clone());
+                stretch.turns.push(turn);
+                continue;
+            }
+        }
+        stretches.push(Stretch { jobs: vec![job.clone()], turns: vec![turn] });
+    }
+    Ok(stretches)
+}
+
+/// Without the text that Retentio itself put into a prompt, which is no new evidence.
+fn as_read(mut episode: Episode) -> Episode {
+    episode.content = without_blocks(&episode.content).into_owned();
+    episode
+}
+
+impl Stretch {
+    pub fn can_hold_facts(&self) -> bool {
+        self.turns.iter().any(|turn| trust_of(turn).is_some() && !turn.content.trim().is_empty())
+    }
+
+    pub fn earlier(&self, engine: &Engine, scope: &Scope) -> Result<Vec<Episode>> {
+        let (first, now) = (&self.turns[0], engine.now());
+        let may_show =
+            |turn: &Episode| is_readable(turn) && !turn.is_expired(now) && turn.is_visible_to(first.private_to());
+        Ok(engine
+            .store
+            .read()?
+            .turns_before(scope, first, EARLIER_TURNS)?
+            .into_iter()
+            .filter(may_show)
+            .map(as_read)
+            .collect())
+    }
+
+    /// The current facts that share the most words with the turns, and then the latest said.
+    pub fn related_facts(&self, engine: &Engine, scope: &Scope) -> Result<Vec<Fact>> {
+        let sheet = facts::read::sheet(engine, scope, self.turns[0].private_to())?;
+        let moment = facts::moment(engine, None);
+        let shares =
+            sheet.word_shares(&self.turns.iter().map(|turn| turn.content.as_str()).collect::<Vec<_>>().join("\n"));
+        // Shown what these very turns gave last time, a model would take it as known, and leave it out.
+        let is_own = |at: usize| self.turns.iter().any(|turn| sheet.facts[at].sources.contains(&turn.id));
+        let mut places: Vec<usize> =
+            sheet.with_status(Status::Current, moment.time).filter(|&at| !is_own(at)).collect();
+        places.sort_by_key(|&at| Reverse(sheet.facts[at].last_said));
+        places.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
+        Ok(places.into_iter().take(RELATED_FACTS).map(|at| sheet.read(at, moment)).collect())
+    }
+
+    fn has_room_for(&self, turn: &Episode) -> bool {
+        let bytes: usize = self.turns.iter().chain([turn]).map(|turn| turn.content.len()).sum();
+        self.turns[0].private_to() == turn.private_to() && self.turns.len() < STRETCH_TURNS && bytes <= STRETCH_BYTES
+    }
+}

@@ -1,0 +1,145 @@
+//! An entity's folds in the cache, laid out for reading.
+//!
+//! The layout is made again, whole, at the first read after any fact changes. That is cheap for the thousands of facts
+//! that an entity gathers, and would not be for millions.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use retentio_core::fold::{self, Folded, GroupKey, Moment};
+use retentio_core::graph::Graph;
+use retentio_core::worked::{self, Tally};
+use retentio_core::{Episode, Fact, Status, Time};
+
+use super::search::Terms;
+use crate::cache::View;
+
+/// A fact's fold, its copy in a sheet, its terms and its nodes, besides its sentence.
+const FACT_BYTES: usize = 1_600;
+
+#[derive(Default)]
+pub(crate) struct FactIndex {
+    groups: BTreeMap<GroupKey, Folded>,
+    /// The agents that have had a view of their own. All others read the shared sheet.
+    agents: BTreeSet<String>,
+    sheets: Mutex<HashMap<Option<String>, Arc<Sheet>>>,
+    /// By `seq`, the episodes from which success counts are read.
+    attempts: BTreeMap<i64, Arc<Episode>>,
+    bytes: usize,
+}
+
+impl FactIndex {
+    pub fn put(&mut self, key: GroupKey, folded: Folded) {
+        let bytes = |folded: &Folded| folded.in_any_view().map(|fact| FACT_BYTES + 2 * fact.text.len()).sum::<usize>();
+        self.agents.extend(folded.agents().map(str::to_owned));
+        self.bytes += bytes(&folded);
+        self.bytes -= self.groups.insert(key, folded).as_ref().map_or(0, bytes);
+        self.sheets.get_mut().clear();
+    }
+
+    /// Takes note of an episode that is new, or has changed.
+    pub fn note(&mut self, episode: &Arc<Episode>) {
+        if episode.is_searchable() && worked::is_attempt(episode) {
+            self.attempts.insert(episode.seq, episode.clone());
+        } else {
+            self.attempts.remove(&episode.seq);
+        }
+    }
+
+    /// The success counts of the episodes that `agent` may see at `now`.
+    pub fn tallies(&self, agent: Option<&str>, now: Time) -> Vec<Tally> {
+        let attempts = self.attempts.values().map(Arc::as_ref);
+        worked::tally(attempts.filter(|episode| episode.is_visible_to(agent) && !episode.is_expired(now)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
+
+/// All the facts of one entity that one agent may see, past ones too. A fact is referred to by its place.
+pub(crate) struct Sheet {
+    entity: String,
+    pub facts: Vec<Fact>,
+    by_id: HashMap<String, usize>,
+    /// The facts that each one replaced, oldest first.
+    predecessors: HashMap<usize, Vec<usize>>,
+    pub(super) terms: OnceLock<Terms>,
+    graph: OnceLock<Graph>,
+}
+
+impl Sheet {
+    pub fn of(view: &View, entity: &str, agent: Option<&str>) -> Arc<Self> {
+        let index = &view.facts;
+        let agent = agent.filter(|agent| index.agents.contains(*agent));
+        let facts = || index.groups.values().flat_map(|folded| folded.facts(agent)).cloned().collect();
+        let mut sheets = index.sheets.lock();
+        sheets.entry(agent.map(str::to_owned)).or_insert_with(|| Arc::new(Self::new(entity, facts()))).clone()
+    }
+
+    pub fn new(entity: &str, facts: Vec<Fact>) -> Self {
+        let by_id: HashMap<String, usize> = facts.iter().enumerate().map(|(at, fact)| (fact.id.clone(), at)).collect();
+        let mut predecessors: HashMap<usize, Vec<usize>> = HashMap::new();
+        for (at, fact) in facts.iter().enumerate() {
+            if let Some(&successor) = fact.superseded_by.as_ref().and_then(|id| by_id.get(id)) {
+                predecessors.entry(successor).or_default().push(at);
+            }
+        }
+        Self { entity: entity.to_owned(), facts, by_id, predecessors, terms: OnceLock::new(), graph: OnceLock::new() }
+    }
+
+    pub fn entity(&self) -> &str {
+        &self.entity
+    }
+
+    pub fn find(&self, id: &str) -> Option<usize> {
+        self.by_id.get(id).copied()
+    }
+
+    pub fn status(&self, at: usize, time: Time) -> Status {
+        fold::status(&self.facts[at], &self.facts, time)
+    }
+
+    /// A fact as callers see it.
+    pub fn read(&self, at: usize, moment: Moment) -> Fact {
+        let mut fact = fold::read(&self.facts[at], &self.facts, moment);
+        fact.entity.clone_from(&self.entity);
+        fact
+    }
+
+    pub fn with_status(&self, status: Status, time: Time) -> impl Iterator<Item = usize> {
+        (0..self.facts.len()).filter(move |&at| self.status(at, time) == status)
+    }
+
+    /// The facts that a fact replaced, one after another, newest first.
+    pub fn before(&self, at: usize) -> impl Iterator<Item = usize> {
+        self.chain(at, |at| self.predecessors.get(&at)?.last().copied())
+    }
+
+    /// The facts that replaced a fact, one after another.
+    pub fn after(&self, at: usize) -> impl Iterator<Item = usize> {
+        self.chain(at, |at| self.find(self.facts[at].superseded_by.as_ref()?))
+    }
+
+    /// The facts of higher trust that contradict a fact at `time`.
+    pub fn standing_against(&self, at: usize, time: Time) -> impl Iterator<Item = usize> {
+        let others = self.facts[at].disputed_by.iter().filter_map(|id| self.find(id));
+        others.filter(move |&other| self.facts[other].holds_at(time))
+    }
+
+    /// The graph of every fact, whose edges have the places of the facts.
+    pub fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| Graph::new(&self.entity, &[], &self.facts.iter().collect::<Vec<_>>()))
+    }
+
+    /// Claims made at one moment can replace each other in a ring, so a chain stops where it would repeat.
+    fn chain(&self, start: usize, step: impl Fn(usize) -> Option<usize>) -> impl Iterator<Item = usize> {
+        let mut seen = BTreeSet::from([start]);
+        std::iter::successors(step(start), move |&at| step(at)).take_while(move |&at| seen.insert(at))
+    }
+}

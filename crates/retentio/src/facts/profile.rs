@@ -1,0 +1,68 @@
+//! The profile, and what the entity itself is.
+
+use std::cmp::Reverse;
+
+use retentio_core::fold::Moment;
+use retentio_core::predicate::RULE;
+use retentio_core::{Result, Scope, Status, json, limits};
+
+use super::{Sheet, record};
+use crate::engine::Engine;
+use crate::{EntityInfo, Nothing, Profile, SetEntity, Viewpoint, entities};
+
+const LEAST_CONFIDENCE: f64 = 0.6;
+const ALIASES: usize = 100;
+
+/// Why a fact is in the profile, in the order in which it is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tier {
+    Rule,
+    Pinned,
+    Identity,
+    Other,
+}
+
+/// The places of the profile's facts, in order.
+pub(crate) fn ranked(engine: &Engine, sheet: &Sheet, moment: Moment) -> Vec<(Tier, usize)> {
+    let tier = |at: usize| {
+        let fact = &sheet.facts[at];
+        match () {
+            () if fact.predicate == RULE => Some(Tier::Rule),
+            () if moment.confidence(fact) < LEAST_CONFIDENCE => None,
+            () if fact.is_pinned() => Some(Tier::Pinned),
+            () if engine.registry.get(&fact.predicate).identity => Some(Tier::Identity),
+            () => Some(Tier::Other),
+        }
+    };
+    let mut ranked: Vec<_> =
+        sheet.with_status(Status::Current, moment.time).filter_map(|at| Some((tier(at)?, at))).collect();
+    ranked.sort_by_key(|&(tier, at)| (tier, Reverse(sheet.facts[at].last_said)));
+    ranked
+}
+
+pub(crate) fn profile(engine: &Engine, scope: &Scope, request: Viewpoint) -> Result<Profile> {
+    let sheet = super::read::sheet(engine, scope, request.agent.as_deref())?;
+    let (moment, mut profile) = (super::moment(engine, request.as_of), Profile::default());
+    for (tier, at) in ranked(engine, &sheet, moment) {
+        if tier == Tier::Rule { &mut profile.rules } else { &mut profile.facts }.push(sheet.read(at, moment));
+    }
+    Ok(profile)
+}
+
+pub(crate) fn set_entity(engine: &Engine, scope: &Scope, mut request: SetEntity) -> Result<EntityInfo> {
+    limits::at_most("aliases", request.aliases.as_ref().map_or(0, Vec::len), ALIASES, "aliases")?;
+    let aliases = request.aliases.iter_mut().flatten().map(|alias| ("aliases", alias));
+    for (field, name) in request.entity_type.iter_mut().map(|name| ("entity_type", name)).chain(aliases) {
+        json::mend_text(name);
+        limits::name(field, name.trim())?;
+    }
+    engine.store.commit(scope, |commit| {
+        let mut profile = commit.head().profile.clone();
+        let renames = request.aliases.as_ref().is_some_and(|aliases| *aliases != profile.aliases);
+        profile.entity_type = request.entity_type.or(profile.entity_type);
+        profile.aliases = request.aliases.unwrap_or(profile.aliases);
+        commit.set_profile(profile);
+        if renames { record::regroup(engine, commit) } else { Ok(()) }
+    })?;
+    entities::describe(engine, scope, Nothing::default())
+}

@@ -1,0 +1,133 @@
+//! Finding the facts that bear on a query: by meaning, by words, and along the graph's edges.
+//!
+//! A fact's sentence is short and has no neighbours, so its score is far simpler than an episode's. The weights are set
+//! by hand, to put relevance on the same scale; they are not fitted to data.
+
+use std::collections::{BTreeSet, HashMap};
+
+use retentio_core::fold::Moment;
+use retentio_core::graph::{DEFAULT_DEPTH, Graph};
+use retentio_core::{Fact, Scope, Status, TextHash, limits};
+use retentio_rank::keywords;
+
+use super::Sheet;
+use crate::cache::View;
+use crate::engine::Engine;
+use crate::recall::Search;
+
+/// Relevance is the logistic of this, plus the weighted similarity and share of the query's words.
+const BIAS: f32 = -5.4;
+const SIMILARITY_WEIGHT: f32 = 9.0;
+const WORDS_WEIGHT: f32 = 3.0;
+/// No fact holds many words of a long query, so this many count as all of them.
+const ENOUGH_WORDS: usize = 3;
+/// The relevance of a thing that the query names.
+const NAMED: f32 = 0.6;
+/// The share of a thing's relevance that each edge passes on.
+const PASSED_ON: f32 = 0.6;
+/// How many of the best facts lead on into the graph.
+const LEADS: usize = 3;
+
+pub(crate) struct FactHit {
+    pub fact: Fact,
+    pub relevance: f32,
+}
+
+/// The words of a sheet's facts.
+pub(super) struct Terms {
+    postings: HashMap<String, Vec<usize>>,
+    sentences: Vec<TextHash>,
+}
+
+impl Terms {
+    fn new(sheet: &Sheet) -> Self {
+        let mut postings: HashMap<String, Vec<usize>> = HashMap::new();
+        for (at, fact) in sheet.facts.iter().enumerate() {
+            let (predicate, topic) = (fact.predicate.replace('_', " "), fact.topic.as_deref().unwrap_or_default());
+            let words = keywords(&format!("{} {predicate} {topic} {}", fact.text, fact.object));
+            for word in words.into_iter().collect::<BTreeSet<_>>() {
+                postings.entry(word).or_default().push(at);
+            }
+        }
+        // The entity's own name is in nearly every sentence, and tells none apart.
+        for word in keywords(sheet.entity()) {
+            postings.remove(&word);
+        }
+        Self { postings, sentences: sheet.facts.iter().map(|fact| TextHash::of(&fact.text)).collect() }
+    }
+}
+
+impl Sheet {
+    /// For each fact, the share of a text's words that it has, from 0 to 1. Common words count for less.
+    pub fn word_shares(&self, text: &str) -> Vec<f32> {
+        let words: BTreeSet<String> = keywords(text).into_iter().collect();
+        let (count, enough) = (self.facts.len() as f32, words.len().min(ENOUGH_WORDS) as f32);
+        let mut shares = vec![0.0; self.facts.len()];
+        for holders in words.iter().filter_map(|word| self.terms().postings.get(word)) {
+            let rarity = (1.0 + count / holders.len() as f32).ln() / (1.0 + count).ln();
+            holders.iter().for_each(|&at| shares[at] = f32::min(shares[at] + rarity / enough, 1.0));
+        }
+        shares
+    }
+
+    fn terms(&self) -> &Terms {
+        self.terms.get_or_init(|| Terms::new(self))
+    }
+}
+
+/// The moment at which a search reads facts.
+pub(crate) fn moment_of(engine: &Engine, search: &Search<'_>) -> Moment {
+    super::moment(engine, Some(search.request.until.map_or(search.now, |until| until.min(search.now))))
+}
+
+/// The facts that bear on a query, best first. A past fact is not among them: it speaks for the one that replaced it.
+pub(crate) fn search(engine: &Engine, scope: &Scope, view: &View, search: &Search<'_>) -> Vec<FactHit> {
+    let request = search.request;
+    if view.facts.is_empty() || request.query.trim().is_empty() {
+        return Vec::new();
+    }
+    let (sheet, moment) = (Sheet::of(view, scope.entity(), request.agent.as_deref()), moment_of(engine, search));
+    let is_live = |at: usize| {
+        !matches!(sheet.status(at, moment.time), Status::Superseded | Status::Invalidated)
+            && request.until.is_none_or(|until| sheet.facts[at].valid_from < until)
+    };
+    let mut relevances = direct_relevances(&sheet, view, search);
+    for past in (0..relevances.len()).filter(|&at| !is_live(at)) {
+        let relevance = std::mem::take(&mut relevances[past]);
+        if let Some(heir) = sheet.after(past).take(limits::RECALL_HITS).find(|&at| is_live(at)) {
+            relevances[heir] = relevances[heir].max(relevance);
+        }
+    }
+    follow_edges(&sheet, &request.query, &mut relevances, &is_live);
+    let best = best_first(&relevances).into_iter().filter(|&at| is_live(at)).take(search.limit());
+    best.map(|at| FactHit { fact: sheet.read(at, moment), relevance: relevances[at] }).collect()
+}
+
+fn direct_relevances(sheet: &Sheet, view: &View, search: &Search<'_>) -> Vec<f32> {
+    let relevance = |(share, sentence): (f32, &TextHash)| {
+        let similarity = search.vector.as_ref().and_then(|query| Some(view.index.vector(sentence)?.cosine(query)));
+        // Until a sentence is embedded, its words stand in for its meaning.
+        let similarity = similarity.unwrap_or(0.15 + 0.45 * share);
+        1.0 / (1.0 + (-(BIAS + SIMILARITY_WEIGHT * similarity + WORDS_WEIGHT * share)).exp())
+    };
+    sheet.word_shares(&search.request.query).into_iter().zip(&sheet.terms().sentences).map(relevance).collect()
+}
+
+/// Raises the facts near the things that the query names, and near those that the best facts name: "my project" finds
+/// "works on Heron", which leads to "Heron uses Rust". The entity itself leads nowhere, since everything is near it.
+fn follow_edges(sheet: &Sheet, query: &str, relevances: &mut [f32], is_live: &dyn Fn(usize) -> bool) {
+    let graph = sheet.graph();
+    let named = graph.named_in(query).into_iter().map(|node| (node, NAMED));
+    let leads = best_first(relevances).into_iter().take(LEADS).map(|at| (graph.edges[at].1, relevances[at]));
+    for (node, relevance) in named.chain(leads).collect::<Vec<_>>() {
+        for (at, distance) in graph.walk(node, DEFAULT_DEPTH, |from, edge| from != Graph::ENTITY && is_live(edge)) {
+            relevances[at] = relevances[at].max(relevance * PASSED_ON.powi(distance as i32));
+        }
+    }
+}
+
+fn best_first(relevances: &[f32]) -> Vec<usize> {
+    let mut places: Vec<usize> = (0..relevances.len()).collect();
+    places.sort_by(|&a, &b| relevances[b].total_cmp(&relevances[a]));
+    places
+}

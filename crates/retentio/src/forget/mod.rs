@@ -1,0 +1,107 @@
+//! Erasure: an episode leaves with everything that was made from it, in one commit.
+//!
+//! It calls no model. To find what read an episode it goes through all of the entity's episodes and assertions, under
+//! its lock, so it takes as long as loading the entity does.
+
+pub(crate) mod audit;
+mod plan;
+pub(crate) mod sweep;
+mod target;
+
+use std::time::{Duration, Instant};
+
+use plan::{Holdings, Plan};
+use retentio_core::{Episode, Result, Scope, TextHash};
+use retentio_store::Intent;
+use target::Target;
+
+use crate::engine::Engine;
+use crate::{Erased, Forget, Forgotten};
+
+/// A SQLite file up to this size is rewritten before an erasure returns. A larger one is left to the background.
+const SMALL_FILE_BYTES: u64 = 32 << 20;
+/// Writes wait while the file is rewritten, so the background then rests this many times as long.
+const REST_FACTOR: u32 = 20;
+
+pub(crate) fn forget(engine: &Engine, scope: &Scope, request: Forget) -> Result<Forgotten> {
+    let target = Target::of(engine, scope, &request)?;
+    let agent = request.agent.as_deref();
+    let plan_for = |holdings: Holdings| Ok(Plan::new(engine, target.select(engine, &holdings, agent)?, holdings));
+    if request.dry_run {
+        let plan = plan_for(Holdings::read(&mut engine.store.read()?, scope)?)?;
+        return Ok(Forgotten { dry_run: true, ..plan.report() });
+    }
+    let tombstones = engine.tombstones(scope)?;
+    let forgotten = engine.store.amend(scope, Intent::Durable, |commit| {
+        let plan = plan_for(Holdings::read(&mut commit.db, scope)?)?;
+        let mut forgotten = plan.report();
+        if matches!(target, Target::Entity) {
+            commit.count_unsupported(-commit.head().profile.unsupported_turns)?;
+            commit.removes_text()?;
+            commit.erase_entity()?;
+        } else if plan.is_empty() {
+            return Ok(Forgotten { erased: Erased::default(), ..forgotten });
+        } else {
+            commit.mark_erased(&plan.external_ids().map(|id| tombstones.of(id)).collect::<Vec<_>>())?;
+            commit.erase_paused()?;
+            plan.apply(engine, commit)?;
+        }
+        forgotten.audit_id = Some(audit::write(commit, &tombstones, target.name(), &forgotten.erased)?);
+        Ok(forgotten)
+    })?;
+    let forgotten = match forgotten {
+        Some(forgotten) => forgotten,
+        // There is no such entity, and a target that must exist says so here.
+        None => plan_for(Holdings::none(scope))?.report(),
+    };
+    engine.cache.forget(scope);
+    engine.activity.wake();
+    engine.count(|counters| counters.episodes_erased += forgotten.erased.episodes as u64);
+    Ok(Forgotten { files_pending: !scrub(engine, request.wait), ..forgotten })
+}
+
+/// Rewrites the store's files if that is wanted, and they are small or `wait` is set. Says whether they are clean. The
+/// erasure has been committed, so a failure here only leaves this pending.
+fn scrub(engine: &Engine, wait: bool) -> bool {
+    let attempt = || match engine.store.pending_scrub()? {
+        Some(bytes) if bytes > SMALL_FILE_BYTES && !wait => Ok(false),
+        Some(_) => engine.store.scrub().map(|()| true),
+        None => Ok(true),
+    };
+    attempt().unwrap_or_else(|error| {
+        tracing::warn!(%error, "the store's file is still to be rewritten after an erasure");
+        false
+    })
+}
+
+/// The background's share of forgetting: scheduled sweeps, and the rewriting that erasures have asked for.
+#[derive(Default)]
+pub(crate) struct Chores {
+    last_sweep: Option<Instant>,
+    rest_until: Option<Instant>,
+}
+
+impl Chores {
+    /// Does what is due.
+    pub fn run(&mut self, engine: &Engine) -> Result<()> {
+        let interval = Duration::from_secs(engine.config.forgetting.sweep_seconds);
+        if !interval.is_zero() && self.last_sweep.is_none_or(|last| last.elapsed() >= interval) {
+            self.last_sweep = Some(Instant::now());
+            sweep::run(engine, None, false)?;
+        }
+        if self.rest_until.is_some_and(|until| Instant::now() < until) {
+            return Ok(());
+        }
+        let started = Instant::now();
+        let scrubbed = engine.store.scrub();
+        self.rest_until = Some(Instant::now() + started.elapsed() * REST_FACTOR);
+        scrubbed
+    }
+}
+
+/// The texts of an episode that have vectors, its facts' sentences aside.
+pub(crate) fn passage_hashes(engine: &Engine, episode: &Episode) -> impl Iterator<Item = TextHash> + use<> {
+    let keys = &engine.config.episodes.metadata_keys;
+    let passages = if episode.expired { Vec::new() } else { retentio_rank::passages(episode, keys) };
+    passages.into_iter().map(|passage| TextHash::of(&passage.text))
+}
