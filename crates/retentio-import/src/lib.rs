@@ -1,1 +1,66 @@
-//! Readers of the files that users bring to Retentio.
+//! Reads the files that users bring, and stores what is in them.
+//!
+//! A file's format is told from its content. It is streamed, and stored in short commits, each record under an id that
+//! follows from the file. So an import keeps no state of its own: after an interruption, or with a newer export, it is
+//! simply run again, and what is stored already counts as duplicates. The price is that a second run reads it all again.
+
+#![forbid(unsafe_code)]
+
+mod dates;
+mod json;
+mod loader;
+mod options;
+mod report;
+mod source;
+mod text;
+
+use std::io::Read;
+use std::path::Path;
+
+use retentio::blocking::Memory;
+use retentio::{Code, Error, Result};
+
+use loader::Loader;
+pub use options::{DateOrder, Options};
+pub use report::{Format, Report, Skipped};
+pub use source::Progress;
+use source::{Member, Source};
+
+/// How much of a file is looked at to tell its format.
+const HEAD_BYTES: u64 = 64 << 10;
+
+/// Stores a file, a zip or a folder. When it returns, the text is on disk and found by its words; embedding and
+/// consolidation go on in the background.
+pub fn import(memory: &Memory, path: &Path, options: &Options, progress: &dyn Fn(Progress)) -> Result<Report> {
+    let mut loader = Loader::new(memory, options)?;
+    let mut source = Source::open(path, options, progress)?;
+    let is_collection = source.is_collection();
+    let read = source.for_each(|member| {
+        loader.begin_file(is_collection.then(|| member.name.clone()));
+        match read_member(member, &mut loader) {
+            Err(error) if is_collection && error.code == Code::Unsupported => loader.skip("the whole file", error),
+            other => other.map_err(|error| error.within(&member.name))?,
+        }
+        Ok(())
+    });
+    loader.finish(read)
+}
+
+fn read_member(member: &mut Member<'_>, loader: &mut Loader<'_>) -> Result<()> {
+    let mut head = Vec::new();
+    member.preview()?.take(HEAD_BYTES).read_to_end(&mut head).map_err(source::unreadable)?;
+    let head = text::decode(&head);
+    if head.trim().is_empty() {
+        return Err(Error::new(Code::Unsupported, "it is empty"));
+    }
+    if json::is_json(&head) {
+        return json::read(member.read()?, loader);
+    }
+    Err(unknown_format())
+}
+
+fn unknown_format() -> Error {
+    let known = "a ChatGPT or Claude export, a Claude Code transcript, JSON episodes or messages, a mem0 dump, the MCP \
+                 memory server's file, `Name: text` lines, a table as CSV, TSV or xlsx, or a Retentio export";
+    Error::new(Code::Unsupported, format!("its format is not known; give {known}"))
+}

@@ -40,6 +40,7 @@ mod paused;
 mod recall;
 mod remember;
 mod status;
+mod transfer;
 
 pub use api::*;
 pub use config::Config;

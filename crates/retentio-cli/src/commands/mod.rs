@@ -29,6 +29,7 @@ mod distribute;
 mod entities;
 mod episodes;
 mod eval;
+mod import;
 mod jobs;
 mod migrate;
 mod recall;
@@ -42,6 +43,7 @@ mod worker;
 // In the order in which the help lists them.
 commands! {
     Remember => remember,
+    Import => import,
     Recall => recall,
     Context => context,
     Search => search,

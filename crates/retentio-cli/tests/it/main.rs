@@ -1,4 +1,5 @@
 //! The real binary, used as a person would.
 
 mod basics;
+mod import;
 mod shell;

@@ -1,0 +1,198 @@
+//! Where every reader hands its records: they are checked one by one, stored in short batches, and counted.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt::Display;
+
+use retentio::blocking::{Entity, Memory};
+use retentio::{Code, Error, NewEpisode, OnConflict, Receipt, Remember, Result};
+use retentio_core::id;
+use retentio_core::message::Chain;
+
+use crate::{Format, Options, Report, Skipped};
+
+/// A commit holds the entity's lock, and on SQLite the store's, so it is kept short.
+const BATCH_EPISODES: usize = 256;
+const BATCH_BYTES: usize = 1 << 20;
+const SKIPPED_NAMED: usize = 10_000;
+
+pub(crate) struct Loader<'a> {
+    memory: &'a Memory,
+    pub options: &'a Options,
+    pub report: Report,
+    /// The file being read, where there are several.
+    file: Option<String>,
+    /// By entity and session.
+    chains: HashMap<(String, String), Chain>,
+    waiting: BTreeMap<String, Vec<Waiting>>,
+    waiting_episodes: usize,
+    waiting_bytes: usize,
+    /// In a dry run, what earlier batches would have stored.
+    rehearsed: HashSet<[u8; 16]>,
+}
+
+struct Waiting {
+    place: String,
+    episode: NewEpisode,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(memory: &'a Memory, options: &'a Options) -> Result<Self> {
+        let loader = Self {
+            memory,
+            options,
+            report: Report { dry_run: options.dry_run, ..Report::default() },
+            file: None,
+            chains: HashMap::new(),
+            waiting: BTreeMap::new(),
+            waiting_episodes: 0,
+            waiting_bytes: 0,
+            rehearsed: HashSet::new(),
+        };
+        options.entity.as_deref().map(|entity| loader.entity(entity)).transpose()?;
+        Ok(loader)
+    }
+
+    pub fn begin_file(&mut self, name: Option<String>) {
+        self.file = name;
+        self.begin_conversation();
+    }
+
+    /// Starts the hash chains afresh.
+    pub fn begin_conversation(&mut self) {
+        self.chains.clear();
+    }
+
+    pub fn found(&mut self, format: Format) {
+        self.report.format.get_or_insert(format);
+    }
+
+    /// The entity that the caller named, if any.
+    pub fn given_entity(&self) -> Option<&'a str> {
+        self.options.entity.as_deref().or(self.options.confined_to.as_deref())
+    }
+
+    /// Every write gets its handle here, so none can leave the caller's tenant, or the entity that it is confined to.
+    fn entity(&self, id: &str) -> Result<Entity> {
+        if self.options.confined_to.as_deref().is_some_and(|allowed| allowed != id) {
+            return Err(Error::new(Code::Forbidden, "it is about an entity that this key may not write to"));
+        }
+        self.memory.entity(id)
+    }
+
+    /// The handle of the entity that a record names, or else the caller does. With none, the record has been skipped.
+    pub fn admit(&mut self, named: Option<&str>, place: &str) -> Result<Option<Entity>> {
+        let missing = || Error::new(Code::InvalidInput, "it does not say whose memory it is; pass `--entity`");
+        let id = named.or(self.given_entity()).ok_or_else(missing)?;
+        let Some(entity) = self.or_skip(place, self.entity(id)) else { return Ok(None) };
+        if self.options.entity.as_deref().is_some_and(|given| given != id) {
+            self.warn("the file names its own entities, so `--entity` was not used for their records");
+        }
+        if !self.report.entities.contains(id) {
+            self.report.entities.insert(id.to_owned());
+        }
+        Ok(Some(entity))
+    }
+
+    /// Stores an episode. If it has no id, it gets one from the conversation so far.
+    pub fn episode(&mut self, entity: Option<&str>, place: &str, mut episode: NewEpisode) -> Result<()> {
+        episode.session = episode.session.or_else(|| self.options.session.clone());
+        episode.mend();
+        // A refused record stays out of the chain, so that mending it later leaves the ids of the others alone.
+        let Some(()) = self.or_skip(place, episode.validate()) else { return Ok(()) };
+        let Some(entity) = self.admit(entity, place)? else { return Ok(()) };
+        if episode.external_id.is_none() {
+            let key = (entity.id().to_owned(), episode.session.clone().unwrap_or_default());
+            self.chains.entry(key).or_insert_with_key(|(_, session)| Chain::new(session)).identify(&mut episode);
+        }
+        self.waiting_episodes += 1;
+        self.waiting_bytes += episode.content.len();
+        let place = self.in_file(place);
+        self.waiting.entry(entity.id().to_owned()).or_default().push(Waiting { place, episode });
+        if self.waiting_episodes >= BATCH_EPISODES || self.waiting_bytes >= BATCH_BYTES {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    pub fn skip(&mut self, place: &str, reason: impl Display) {
+        self.name_skipped(self.in_file(place), reason);
+    }
+
+    pub fn or_skip<T>(&mut self, place: &str, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.skip(place, error)).ok()
+    }
+
+    /// Counts what is not wanted in a memory. Unlike a skipped record, it is no fault.
+    pub fn leave_out(&mut self, what: &str, count: usize) {
+        if count > 0 {
+            *self.report.left_out.entry(what.to_owned()).or_default() += count as u64;
+        }
+    }
+
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        const MOST: usize = 20;
+        let (warning, warnings) = (warning.into(), &mut self.report.warnings);
+        if warnings.len() < MOST && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
+    /// Stores what is waiting. `read` is how the reading ended.
+    pub fn finish(mut self, read: Result<()>) -> Result<Report> {
+        let Err(mut error) = read.and_then(|()| self.flush()) else { return Ok(self.report) };
+        if self.report.imported > 0 && !self.options.dry_run {
+            let stored = self.report.imported;
+            error.detail += &format!(" ({stored} records were stored first, and importing again does not repeat them)");
+        }
+        Err(error)
+    }
+
+    fn in_file(&self, place: &str) -> String {
+        self.file.as_ref().map_or_else(|| place.to_owned(), |file| format!("{file}: {place}"))
+    }
+
+    fn name_skipped(&mut self, record: String, reason: impl Display) {
+        self.report.skipped += 1;
+        if self.report.skipped_records.len() < SKIPPED_NAMED {
+            self.report.skipped_records.push(Skipped { record, reason: reason.to_string() });
+        }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        (self.waiting_episodes, self.waiting_bytes) = (0, 0);
+        for (entity, batch) in std::mem::take(&mut self.waiting) {
+            let entity = self.entity(&entity)?;
+            let receipts = self.store(&entity, &batch, OnConflict::Keep)?;
+            for (waiting, receipt) in batch.into_iter().zip(receipts) {
+                if receipt.conflict {
+                    self.name_skipped(waiting.place, "external_id: it is stored with other content; use a new id");
+                } else {
+                    self.count(&receipt);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, entity: &Entity, batch: &[Waiting], on_conflict: OnConflict) -> Result<Vec<Receipt>> {
+        let request = Remember::new(batch.iter().map(|waiting| waiting.episode.clone()));
+        let request = request.on_conflict(on_conflict).restore_erased(self.options.restore_erased);
+        if !self.options.dry_run {
+            return Ok(entity.remember(request)?.episodes);
+        }
+        let mut receipts = entity.rehearse(request)?;
+        for receipt in &mut receipts {
+            let names = [entity.id(), receipt.external_id.as_deref().unwrap_or_default()];
+            receipt.duplicate |= !receipt.conflict && !self.rehearsed.insert(id::digest(&names.map(str::as_bytes)));
+        }
+        Ok(receipts)
+    }
+
+    fn count(&mut self, receipt: &Receipt) {
+        let report = &mut self.report;
+        *(if receipt.duplicate { &mut report.duplicates } else { &mut report.imported }) += 1;
+        report.erased += u64::from(receipt.erased);
+        report.quarantined += u64::from(receipt.quarantined && !receipt.duplicate);
+        report.redactions += receipt.redactions as u64;
+    }
+}
