@@ -137,6 +137,13 @@ fn rejects_what_the_source_does_not_say() {
 }
 
 #[test]
+fn rejects_a_sentence_copied_into_every_field() {
+    for said in ["I am a nurse.", "I am a nurse at the city's hospital."] {
+        assert_eq!(kept(&[&format!("user: {said}")], fact(said, said, json!({"subject": said, "predicate": said}))), None);
+    }
+}
+
+#[test]
 fn the_assistants_words_are_not_the_users() {
     let chat = ["assistant: I like tabs best.", "user: fine, thanks"];
     assert_eq!(kept(&chat, fact("I like tabs best", "tabs", json!({"turn": 2}))), None);

@@ -16,6 +16,7 @@ use super::support::Words;
 
 const HEDGED_CONFIDENCE: f64 = 0.55;
 const LONGEST_NAME_BYTES: usize = 100;
+const MOST_NAME_WORDS: usize = 6;
 const LONGEST_PHRASE_BYTES: usize = 400;
 
 /// What models call the speaker when they do not use the name that they were given.
@@ -50,6 +51,9 @@ pub fn finding(proposal: &Proposal, page: &Page<'_>, registry: &Registry) -> Opt
         reason: (proposal.reason.as_deref().and_then(|reason| bounded(reason, LONGEST_PHRASE_BYTES)))
             .filter(|reason| Words::of(turn.text).support(reason)),
     };
+    if !is_well_formed(&claim) {
+        return None;
+    }
     claim.valid_until = claim.valid_until.filter(|&end| end > claim.valid_from.unwrap_or(turn.episode.time));
     claim.text = sentence(proposal, &claim, turn, registry);
     let replaces = proposal.replaces.and_then(|number| page.facts.get(number.checked_sub(1)?));
@@ -70,6 +74,13 @@ fn bounded(text: &str, most_bytes: usize) -> Option<String> {
     let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
     let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     (1..=most_bytes).contains(&line.len()).then_some(line)
+}
+
+/// A model that is out of its depth copies the whole sentence into every field, which any check of support would pass.
+fn is_well_formed(claim: &Claim) -> bool {
+    let is_name = |text: &str| text.split([' ', '_']).count() <= MOST_NAME_WORDS;
+    let repeats = name::key(&claim.predicate.replace('_', " ")) == name::key(&claim.object);
+    is_name(&claim.subject) && is_name(&claim.predicate) && !repeats
 }
 
 /// Whether the quote is neither wholly within a question, nor in a sentence that opens with "if".

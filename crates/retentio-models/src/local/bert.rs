@@ -10,7 +10,7 @@ use rten_simd::SimdUnaryOp;
 use rten_vecmath::Gelu;
 use serde::Deserialize;
 
-use super::cores::Urgency;
+use super::cores::{Turn, Urgency};
 use super::tensors::{Place, Tensors};
 use super::tokens::Sequence;
 use super::{CONFIG_FILE, Precision, WEIGHTS_FILE, read_json};
@@ -119,13 +119,14 @@ impl Bert {
 
     /// The final states, one row a token.
     pub fn encode(&self, sequence: &Sequence, wanted: Wanted, urgency: Urgency) -> Result<Vec<f32>> {
+        let mut turn = Turn::take(urgency);
         let chunk_size = TOKENS_AT_A_TIME * self.width();
         let mut states = self.look_up(sequence)?;
         let mut attention = Attention::new(self.width(), self.config.num_attention_heads, sequence.ids.len());
         let mut scratch = Scratch::default();
         for (depth, layer) in (1..).zip(&self.layers) {
             for (index, chunk) in states.chunks(chunk_size).enumerate() {
-                let _turn = urgency.turn()?;
+                turn.give_way()?;
                 layer.key_and_value.apply(chunk, &mut scratch.keys_and_values);
                 attention.store(index * TOKENS_AT_A_TIME, &scratch.keys_and_values);
             }
@@ -133,7 +134,7 @@ impl Bert {
                 states.truncate(self.width());
             }
             for chunk in states.chunks_mut(chunk_size) {
-                let _turn = urgency.turn()?;
+                turn.give_way()?;
                 layer.update(chunk, &mut attention, &mut scratch);
             }
         }

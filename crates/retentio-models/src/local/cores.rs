@@ -1,6 +1,6 @@
 //! Shares the cores between all local models: queries first, then live work, then bulk work.
 //!
-//! A forward pass takes a [`Turn`] for each step of about a millisecond. A query never waits for one. Other work waits
+//! A forward pass holds a [`Turn`], and offers it up about every millisecond. A query never waits. Other work waits
 //! until a core is free and nothing more urgent wants it, but not for ever, so a flood of queries cannot stop indexing.
 
 use std::num::NonZero;
@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use retentio_core::ports::Purpose;
 use retentio_core::{Code, Error, Result};
 
@@ -43,21 +43,27 @@ pub struct Urgency {
 }
 
 /// The use of one core, until dropped.
-pub struct Turn(());
+pub struct Turn(Urgency);
 
-impl Urgency {
-    pub fn turn(self) -> Result<Turn> {
-        let now = Instant::now();
-        if self.deadline.is_some_and(|deadline| deadline <= now) {
+impl Turn {
+    pub fn take(urgency: Urgency) -> Self {
+        wait_for_core(&mut DEMAND.lock(), urgency.purpose);
+        Self(urgency)
+    }
+
+    /// Lets more urgent work go first. Fails if the deadline has passed.
+    pub fn give_way(&mut self) -> Result<()> {
+        let Urgency { purpose, deadline } = self.0;
+        if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
             return Err(Error::new(Code::DeadlineExceeded, "the deadline passed before the model finished"));
         }
-        let live = usize::from(self.purpose == Purpose::LivePassage);
         let mut demand = DEMAND.lock();
-        demand.live_waiting += live;
-        FREED.wait_while_until(&mut demand, |demand| !demand.admits(self.purpose, *CORES), now + LONGEST_WAIT);
-        demand.live_waiting -= live;
-        demand.running += 1;
-        Ok(Turn(()))
+        demand.running -= 1;
+        if !demand.admits(purpose, *CORES) {
+            FREED.notify_all();
+        }
+        wait_for_core(&mut demand, purpose);
+        Ok(())
     }
 }
 
@@ -66,6 +72,14 @@ impl Drop for Turn {
         DEMAND.lock().running -= 1;
         FREED.notify_all();
     }
+}
+
+fn wait_for_core(demand: &mut MutexGuard<'_, Demand>, purpose: Purpose) {
+    let live = usize::from(purpose == Purpose::LivePassage);
+    demand.live_waiting += live;
+    FREED.wait_while_for(demand, |demand| !demand.admits(purpose, *CORES), LONGEST_WAIT);
+    demand.live_waiting -= live;
+    demand.running += 1;
 }
 
 /// Does `work` for each text, on the calling thread and up to one more for each further core. Results are in order.
