@@ -28,6 +28,11 @@ impl Turn<'_> {
         !matches!(self.episode.role, Role::Assistant | Role::System)
     }
 
+    /// What sentences call the speaker.
+    pub fn speaker_name(&self) -> &str {
+        self.episode.name.as_deref().or(self.episode.speaker_id.as_deref()).unwrap_or("The user")
+    }
+
     fn as_context(self) -> Self {
         let start = self.text.ceil_char_boundary(self.text.len().saturating_sub(CONTEXT_BYTES));
         Self { text: &self.text[start..], ..self }
@@ -43,7 +48,10 @@ pub struct Page<'a> {
 
 /// The calls that a reading needs: usually one, and none if no turn could yield a fact.
 pub fn split<'a>(reading: &Reading<'a>) -> Vec<Page<'a>> {
-    let whole = |episode: &'a Episode| (!episode.quarantined).then_some(Turn { episode, text: &episode.content });
+    let agent = reading.turns.first().and_then(Episode::private_to);
+    let whole = |episode: &'a Episode| {
+        (!episode.quarantined && episode.is_visible_to(agent)).then_some(Turn { episode, text: &episode.content })
+    };
     let mut shown: Vec<Turn<'a>> = reading.earlier.iter().filter_map(whole).collect();
     let mut start = shown.len();
     shown.extend(reading.turns.iter().filter_map(whole).flat_map(pieces));
@@ -107,13 +115,10 @@ impl<'a> Page<'a> {
     }
 
     fn describe(&self, turn: &Turn<'a>) -> Value {
-        let Episode { role, name, time, .. } = turn.episode;
+        let Episode { role, time, .. } = turn.episode;
         let mut described = json!({"role": role, "date": time.local().strftime("%A %F").to_string()});
         if *role == Role::User {
-            described["speaker"] = self.speaker(turn).into();
-        }
-        if let Some(name) = name {
-            described["name"] = name.as_str().into();
+            described["speaker"] = turn.speaker_name().into();
         }
         described["text"] = turn.text.into();
         described
@@ -124,6 +129,10 @@ impl<'a> Page<'a> {
         let names = [turn.episode.speaker_id.as_deref(), turn.episode.name.as_deref()];
         let is_own = turn.episode.role == Role::User && !names.iter().flatten().any(|name| self.is_entity(name));
         names[0].or(names[1]).filter(|_| is_own).unwrap_or(self.reading.entity)
+    }
+
+    pub fn is_group(&self) -> bool {
+        self.reading.entity_type.is_some_and(|kind| !["person", "user"].contains(&kind.to_lowercase().as_str()))
     }
 
     pub fn is_entity(&self, written: &str) -> bool {

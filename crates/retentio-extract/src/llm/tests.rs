@@ -139,7 +139,10 @@ fn rejects_what_the_source_does_not_say() {
 #[test]
 fn rejects_a_sentence_copied_into_every_field() {
     for said in ["I am a nurse.", "I am a nurse at the city's hospital."] {
-        assert_eq!(kept(&[&format!("user: {said}")], fact(said, said, json!({"subject": said, "predicate": said}))), None);
+        assert_eq!(
+            kept(&[&format!("user: {said}")], fact(said, said, json!({"subject": said, "predicate": said}))),
+            None
+        );
     }
 }
 
@@ -160,7 +163,7 @@ fn a_subject_is_the_speaker_or_someone_named() {
     assert_eq!(subject("Joris: I live in Ghent", "I").unwrap(), "Joris");
     assert_eq!(subject("Joris: I live in Ghent", "mira"), None);
     assert_eq!(subject("user: My cousin Joris lives in Ghent", "Joris").unwrap(), "Joris");
-    assert_eq!(subject("user: My cousin lives in Ghent", "mira's cousin").unwrap(), "mira's cousin");
+    assert_eq!(subject("user: My cousin lives in Ghent", "The user's cousin").unwrap(), "mira's cousin");
     assert_eq!(subject("user: My cousin lives in Ghent", "Joris"), None);
     assert_eq!(subject("user: You live in Ghent", "you"), None);
 }
@@ -170,7 +173,7 @@ fn a_sentence_that_adds_to_its_source_is_replaced() {
     let text =
         |text| kept(&["user: I live in Ghent"], fact("I live in Ghent", "Ghent", json!({"text": text}))).unwrap();
     assert_eq!(text("Mira lives in Ghent.").claim.text, "Mira lives in Ghent.");
-    assert_eq!(text("Mira lives in Ghent and is an admin.").claim.text, "mira lives in: Ghent");
+    assert_eq!(text("Mira lives in Ghent and is an admin.").claim.text, "The user lives in: Ghent");
 }
 
 #[test]

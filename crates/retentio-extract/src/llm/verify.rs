@@ -55,7 +55,7 @@ pub fn finding(proposal: &Proposal, page: &Page<'_>, registry: &Registry) -> Opt
         return None;
     }
     claim.valid_until = claim.valid_until.filter(|&end| end > claim.valid_from.unwrap_or(turn.episode.time));
-    claim.text = sentence(proposal, &claim, turn, registry);
+    claim.text = sentence(proposal, &claim, page, turn, registry);
     let replaces = proposal.replaces.and_then(|number| page.facts.get(number.checked_sub(1)?));
     let episode = turn.episode.id.clone();
     Some(Finding { claim, read: page.read(&episode), episode, replaces: replaces.map(|fact| fact.id.clone()) })
@@ -109,7 +109,7 @@ fn subject(written: &str, page: &Page<'_>, turn: &Turn<'_>) -> Option<String> {
     {
         return Some(speaker.to_owned());
     }
-    let is_group = page.reading.entity_type.is_some_and(|kind| kind != "person");
+    let is_group = page.is_group();
     if key == "we" {
         return Some(if is_group { entity } else { speaker }.to_owned());
     }
@@ -119,14 +119,19 @@ fn subject(written: &str, page: &Page<'_>, turn: &Turn<'_>) -> Option<String> {
     }
     let is_assistant =
         ASSISTANT.contains(&key.as_str()) || page.shown().any(|turn| !turn.yields_facts() && is_called(turn));
-    // "Mira's sister" is named by a turn that says "my sister".
-    let owned = written.rsplit_once("'s ").is_some_and(|(_, thing)| Words::of(turn.text).support(thing));
-    (!is_assistant && (is_mentioned || owned)).then(|| written.to_owned())
+    // "The user's sister" is named by a turn that says "my sister".
+    if let Some((owner, thing)) = written.rsplit_once("'s ").filter(|(_, thing)| Words::of(turn.text).support(thing)) {
+        return Some(format!("{}'s {thing}", subject(owner, page, turn)?));
+    }
+    (!is_assistant && is_mentioned).then(|| written.to_owned())
 }
 
 /// The model's sentence, unless it says more than the turn does. This is the text that later prompts will hold.
-fn sentence(proposal: &Proposal, claim: &Claim, turn: &Turn<'_>, registry: &Registry) -> String {
-    let plain = registry.sentence(claim);
+fn sentence(proposal: &Proposal, claim: &Claim, page: &Page<'_>, turn: &Turn<'_>, registry: &Registry) -> String {
+    let is_speaker = turn.episode.role == Role::User && claim.subject == page.speaker(turn);
+    let is_own_name = is_speaker && !(page.is_group() && claim.subject == page.reading.entity);
+    let subject = if is_own_name { turn.speaker_name() } else { &claim.subject };
+    let plain = registry.sentence(&Claim { subject: subject.to_owned(), ..claim.clone() });
     let known = Words::of(&format!("{} {plain} {} their does longer", turn.text, proposal.subject));
     let written = proposal.text.as_deref().and_then(|text| bounded(text, LONGEST_PHRASE_BYTES));
     written.filter(|text| known.cover(text) && Words::of(text).support(&claim.object)).unwrap_or(plain)

@@ -38,7 +38,7 @@ impl Connection {
             return Err(invalid("model: it is empty; name the provider's model"));
         }
         if provider.timeout.is_zero() || provider.timeout > LONGEST_TIMEOUT {
-            return Err(invalid("timeout: give a time above zero, and of at most a day"));
+            return Err(invalid("timeout_seconds: give a time above zero, and of at most a day"));
         }
         let uri = address(provider, endpoint);
         let uri = uri.ok_or_else(|| invalid("base_url: give an address such as http://localhost:11434/v1"))?;
@@ -94,7 +94,9 @@ impl Connection {
         }
         let host = self.uri.host().unwrap_or_default();
         unavailable(match error {
-            ureq::Error::Timeout(_) => format!("{host} did not answer in time; if the model is slow, raise timeout"),
+            ureq::Error::Timeout(_) => {
+                format!("{host} did not answer in time; if the model is slow, raise timeout_seconds")
+            }
             other => format!("the connection to {host} failed ({other}); check base_url, and that the server is up"),
         })
     }

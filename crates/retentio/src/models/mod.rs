@@ -1,6 +1,7 @@
 //! The models that the settings name, and the rule that a store has one embedder.
 
 mod lazy;
+mod remote;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use lazy::Lazy;
 use parking_lot::Mutex;
 use retentio_core::ports::{Embedder, Extractor, Llm, Purpose, Reranker};
 use retentio_core::{Code, Error, Result, Tenant, Vector, id};
-use retentio_extract::{LocalExtractor, Table};
+use retentio_extract::{LlmExtractor, LocalExtractor, Table};
 use retentio_models::{LocalEmbedder, LocalModel, LocalReranker};
 use retentio_store::Store;
 
@@ -52,7 +53,8 @@ impl Models {
                 Some(Lazy::new(move || Ok(Arc::new(LocalEmbedder::load(&embedding)?) as _)))
             }
             (None, EmbedderProvider::OpenAi) => {
-                return Err(wrong("embedder.provider", "remote embedders are not offered"));
+                let remote = remote::embedder(&config.embedder)?;
+                Some(Lazy::new(move || Ok(remote.clone() as _)))
             }
         };
         let reranker = match parts.reranker {
@@ -62,20 +64,17 @@ impl Models {
             }
             None => None,
         };
+        let llm = parts.llm.or(remote::llm(&config.llm)?.map(|llm| llm as _));
         let extractor = match (parts.extractor, config.extraction.extractor) {
             (Some(given), _) => Some(given),
             (None, ExtractorKind::None) => None,
             (None, ExtractorKind::Local) => Some(Arc::new(LocalExtractor::new(table)) as _),
-            (None, ExtractorKind::Llm) => return Err(wrong("extraction.extractor", "`llm` needs `llm.model`")),
+            (None, ExtractorKind::Llm) => {
+                let llm = llm.clone().ok_or_else(|| wrong("extraction.extractor", "`llm` needs `llm.model`"))?;
+                Some(Arc::new(LlmExtractor::new(llm, table.registry(), config.extraction.verify)) as _)
+            }
         };
-        Ok(Self {
-            embedder,
-            reranker,
-            extractor,
-            llm: parts.llm,
-            target: Mutex::default(),
-            query_vectors: Mutex::default(),
-        })
+        Ok(Self { embedder, reranker, extractor, llm, target: Mutex::default(), query_vectors: Mutex::default() })
     }
 
     pub fn has_embedder(&self) -> bool {

@@ -5,4 +5,5 @@ mod context;
 mod harness;
 mod jobs;
 mod remember;
+mod remote;
 mod search;
