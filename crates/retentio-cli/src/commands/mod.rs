@@ -24,35 +24,49 @@ macro_rules! commands {
 
 mod backup;
 mod completions;
+mod consolidate;
 mod context;
+mod demo;
 mod distribute;
 mod entities;
 mod episodes;
 mod eval;
+mod facts;
+mod forget;
+mod graph;
 mod import;
 mod jobs;
 mod migrate;
+mod quarantine;
 mod recall;
 mod reembed;
 mod remember;
 mod search;
 mod serve;
 mod status;
+mod sweep;
 mod worker;
 
 // In the order in which the help lists them.
 commands! {
+    Demo => demo,
     Remember => remember,
     Import => import,
     Recall => recall,
     Context => context,
     Search => search,
+    Facts => facts,
+    Graph => graph,
+    Forget => forget,
+    Quarantine => quarantine,
     Episodes => episodes,
     Entities => entities,
     Serve => serve,
     Worker => worker,
     Status => status,
     Jobs => jobs,
+    Consolidate => consolidate,
+    Sweep => sweep,
     Reembed => reembed,
     Backup => backup,
     Migrate => migrate,
@@ -82,6 +96,7 @@ fn metadata(pairs: Vec<(String, serde_json::Value)>) -> Metadata {
 fn scratch_folder(config: &mut retentio::Config) -> Result<tempfile::TempDir> {
     let folder = tempfile::tempdir().map_err(|error| Error::invalid("the temporary folder", error))?;
     (config.store, config.jobs.background) = (Some(folder.path().join("memory.db").display().to_string()), true);
+    config.redis = None;
     Ok(folder)
 }
 

@@ -105,8 +105,9 @@ pub fn describe(page: &mut Page, reply: &Recalled) {
         page.line(BOLD, "Facts");
     }
     for fact in &reply.facts {
-        page.put(PLAIN, format_args!("  {}", excerpt(&fact.text, EXCERPT_LENGTH)));
-        page.line(DIM, format_args!("  since {}", date(fact.valid_from)));
+        page.put(PLAIN, "  ");
+        super::facts::describe(page, fact);
+        page.line(PLAIN, "");
     }
     if !reply.episodes.is_empty() {
         page.line(BOLD, "Episodes");

@@ -2,4 +2,5 @@
 
 mod basics;
 mod import;
+mod learning;
 mod shell;
