@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use retentio_core::{Episode, Role};
 
-use crate::english::lexicon::{ExtraVerbs, Tag, look_up};
+use crate::english::lexicon::{Tag, Vocabulary, look_up};
 use crate::english::morphology::singular;
 use crate::english::sentence::sentences;
 
@@ -57,7 +57,7 @@ fn candidates(text: &str) -> impl Iterator<Item = Candidate<'_>> {
         |sentence| {
             let words = sentence.words.iter().map(|span| text[span.clone()].to_lowercase());
             let has_content = |word: &String| {
-                word.len() > 3 && matches!(look_up(word, &ExtraVerbs::new()).tag, Tag::Noun | Tag::Name)
+                word.len() > 3 && matches!(look_up(word, &Vocabulary::default()).tag, Tag::Noun | Tag::Name)
             };
             Candidate {
                 text: &text[sentence.span],

@@ -35,6 +35,18 @@ pub struct Clause {
 }
 
 impl Clause {
+    /// Whether it describes the noun before it, which is then its missing object: "the trainer I met at the gym".
+    pub fn is_relative(&self, tokens: &[Token]) -> bool {
+        let before = self.start.checked_sub(1).map(|before| &tokens[before]);
+        let follows_noun = |word: &Token| word.is_noun() || word.is(&["which", "whom", "who", "what", "one", "ones"]);
+        let follows_that = tokens.word_is(self.start.wrapping_sub(1), &["that"])
+            && tokens.get(self.start.wrapping_sub(2)).is_some_and(follows_noun);
+        !self.is_continuation
+            && (before.is_some_and(follows_noun)
+                && !tokens.word_is(self.start - 1, &["way", "summer", "winter", "spring", "fall", "autumn"])
+                || follows_that)
+    }
+
     /// What follows the verb.
     pub fn rest(&self) -> Range<usize> {
         self.verb.end..self.extent.end.max(self.verb.end)
@@ -84,7 +96,8 @@ fn lead_in(tokens: &[Token], earliest: usize, start: usize) -> usize {
     let mut lead =
         (earliest.max(start.saturating_sub(7))..start).rev().find(is_conjunction).filter(fronts).unwrap_or(start);
     while lead > earliest
-        && (LINKS.contains(&tokens[lead - 1].tag) || tokens[lead - 1].is(&["that", "as", "after", "before"]))
+        && (LINKS.contains(&tokens[lead - 1].tag)
+            || tokens[lead - 1].is(&["that", "as", "after", "before", "once", "case"]))
     {
         lead -= 1;
     }
@@ -224,6 +237,11 @@ fn continuation(tokens: &[Token], at: usize, previous: &Clause) -> Option<Head> 
     if !tokens[link].is(&["and", "but", ",", "then", "so"]) {
         return None;
     }
+    let is_condition =
+        tokens[previous.extent.start..previous.start + 1].iter().any(|token| token.is(&["if", "when", "whenever"]));
+    if is_condition && tokens[link].is(&[","]) {
+        return None;
+    }
     let mut verb = verb_group(tokens, link + 1, false)?;
     let (first, model) = (&tokens[verb.finite], &tokens[previous.verb.finite]);
     let has_complement =
@@ -246,8 +264,9 @@ fn continuation(tokens: &[Token], at: usize, previous: &Clause) -> Option<Head> 
         _ => true,
     };
     let is_bare = matches!(first.form(), Some(Form::Base | Form::BaseOrPast)) && !first.is_auxiliary();
-    let after_infinitive = (previous.verb.end..link)
-        .any(|at| tokens[at].is(&["to"]) && tokens.form_is(at + 1, &[Form::Base, Form::BaseOrPast]));
+    let after_infinitive = (previous.verb.end..link).any(|at| {
+        tokens[at].is(&["to"]) && tokens.form_is(tokens.skip(at + 1, &[Tag::Adverb]), &[Form::Base, Form::BaseOrPast])
+    });
     if is_bare
         && (matches!(previous.verb.tense, Tense::Future | Tense::Unsettled)
             || after_infinitive && !tokens[link].is(&["but"]))
@@ -292,6 +311,10 @@ fn subjectless(tokens: &[Token], at: usize, is_clipped: bool) -> Option<Head> {
         None if is_state || is_clipped => Subject::Implied,
         _ => return None,
     };
-    let is_noun = first.tag != Tag::Verb && subject == Subject::Ordered && with_noun_subject(tokens, at).is_some();
+    let stands_alone = tokens.skip(verb.end, &[Tag::Adverb, Tag::Punctuation, Tag::Filler]) == tokens.len()
+        || tokens.word_is(verb.end, &["preferred", "only"]) && first.is(&["email", "phone", "text"]);
+    let is_noun = first.tag != Tag::Verb
+        && (stands_alone && verb.end == verb.finite + 1
+            || subject == Subject::Ordered && with_noun_subject(tokens, at).is_some());
     (!is_noun).then_some((subject, verb, false))
 }

@@ -1,6 +1,6 @@
 //! Tells English from other languages, leaning to English when a text is too short to say.
 
-use super::lexicon::{self, ExtraVerbs, Tag};
+use super::lexicon::{self, Tag, Vocabulary};
 
 const WORDS_SAMPLED: usize = 80;
 /// Common words of other languages in the Latin script that are not words of English.
@@ -18,7 +18,7 @@ pub fn is_foreign(text: &str) -> bool {
     let (mut english, mut foreign, mut other_script) = (0, 0, 0);
     for (index, written) in words.iter().enumerate() {
         let word = written.to_lowercase();
-        let entry = lexicon::look_up(word.split('\'').next().unwrap_or_default(), &ExtraVerbs::new());
+        let entry = lexicon::look_up(word.split('\'').next().unwrap_or_default(), &Vocabulary::default());
         let may_be_name = index > 0 && written.starts_with(char::is_uppercase);
         if word.chars().any(|letter| letter > '\u{24f}' && !('\u{1e00}'..='\u{1eff}').contains(&letter)) {
             // Scripts without spaces put a whole clause in one "word".

@@ -45,8 +45,13 @@ pub struct Entry {
     pub known: bool,
 }
 
-/// Verbs that the word list lacks, in their base form.
-pub type ExtraVerbs = HashSet<String>;
+/// Words that `words.txt` may lack, in their base form.
+#[derive(Debug, Clone, Default)]
+pub struct Vocabulary {
+    pub verbs: HashSet<String>,
+    /// Common nouns, which text without capitals would otherwise have taken for names.
+    pub nouns: HashSet<String>,
+}
 
 #[derive(Default)]
 struct Lexicon {
@@ -120,41 +125,41 @@ fn section(heading: &str) -> Tag {
 }
 
 /// Looks up a word in lower case.
-pub fn look_up(word: &str, extra: &ExtraVerbs) -> Entry {
+pub fn look_up(word: &str, extra: &Vocabulary) -> Entry {
     let verb = as_verb(word, extra);
-    if let Some(tag) = listed_tag(word).or(verb.as_ref().map(|_| Tag::Verb)) {
-        // A verb from a table may well be a noun too.
-        let is_extra = verb.as_ref().is_some_and(|verb| {
-            matches!(verb.form, Form::Base | Form::Third) && !LEXICON.verbs.contains_key(verb.lemma.as_str())
-        });
-        return Entry { tag: if tag == Tag::Verb && is_extra { Tag::Noun } else { tag }, verb, known: true };
+    if let Some(tag) = listed_tag(word) {
+        return Entry { tag, verb, known: true };
     }
+    let is_noun =
+        extra.nouns.contains(word) || word.ends_with('s') && extra.nouns.contains(&morphology::singular(word));
+    match verb {
+        Some(verb) => {
+            // A verb that only a table knows may well be a noun too.
+            let is_uninflected = matches!(verb.form, Form::Base | Form::Third);
+            let may_be_noun = is_uninflected && (is_noun || !LEXICON.verbs.contains_key(verb.lemma.as_str()));
+            Entry { tag: if may_be_noun { Tag::Noun } else { Tag::Verb }, verb: Some(verb), known: true }
+        }
+        None => {
+            let tag = guess_tag(word);
+            Entry { tag, verb: (tag == Tag::Verb).then(|| guess_verb(word)), known: is_noun }
+        }
+    }
+}
+
+fn guess_tag(word: &str) -> Tag {
     let ends = |endings: &[&str]| endings.iter().any(|end| word.len() > end.len() + 2 && word.ends_with(end));
-    let (tag, verb) = if word.trim_start_matches(['$', '€', '£', '~']).starts_with(|c: char| c.is_ascii_digit()) {
-        let is_modifier = word.split_once('-').is_some_and(|(_, rest)| rest.starts_with(char::is_alphabetic));
-        (if is_modifier { Tag::Adjective } else { Tag::Number }, None)
-    } else if word.contains('-') {
-        let is_number = word.split('-').all(|part| LEXICON.tags.get(part) == Some(&Tag::Number));
-        (
-            if is_number {
-                Tag::Number
-            } else if ends(&["ed", "free", "ly", "time", "term"]) {
-                Tag::Adjective
-            } else {
-                Tag::Noun
-            },
-            None,
-        )
-    } else if ends(&["ly"]) && word != "italy" {
-        (Tag::Adverb, None)
-    } else if ends(&["ing", "ed"]) && !word.ends_with("eed") {
-        (Tag::Verb, Some(guess_verb(word)))
-    } else if ends(&["ful", "ous", "less", "able", "ical", "tive", "sive"]) {
-        (Tag::Adjective, None)
-    } else {
-        (Tag::Noun, None)
-    };
-    Entry { tag, verb, known: false }
+    let is_numeral = word.trim_start_matches(['$', '€', '£', '~']).starts_with(|c: char| c.is_ascii_digit());
+    match word.split_once('-') {
+        Some((_, rest)) if is_numeral && rest.starts_with(char::is_alphabetic) => Tag::Adjective,
+        _ if is_numeral => Tag::Number,
+        Some(_) if word.split('-').all(|part| LEXICON.tags.get(part) == Some(&Tag::Number)) => Tag::Number,
+        Some(_) if ends(&["ed", "free", "ly", "time", "term"]) => Tag::Adjective,
+        Some(_) => Tag::Noun,
+        None if ends(&["ly"]) && word != "italy" => Tag::Adverb,
+        None if ends(&["ing", "ed"]) && !word.ends_with("eed") => Tag::Verb,
+        None if ends(&["ful", "ous", "less", "able", "ical", "tive", "sive"]) => Tag::Adjective,
+        None => Tag::Noun,
+    }
 }
 
 /// The reading of an unlisted word that stands where only a verb can.
@@ -165,7 +170,7 @@ pub fn guess_verb(word: &str) -> Verb {
 
 /// Whether a word says what something is like, or has a part in grammar, and so is not the name of anything.
 pub fn describes(word: &str) -> bool {
-    !matches!(look_up(word, &ExtraVerbs::new()).tag, Tag::Noun | Tag::Name | Tag::Number | Tag::Time)
+    !matches!(look_up(word, &Vocabulary::default()).tag, Tag::Noun | Tag::Name | Tag::Number | Tag::Time)
 }
 
 pub fn is_first_name(word: &str) -> bool {
@@ -186,15 +191,15 @@ fn listed_tag(word: &str) -> Option<Tag> {
     })
 }
 
-fn as_verb(word: &str, extra: &ExtraVerbs) -> Option<Verb> {
+fn as_verb(word: &str, extra: &Vocabulary) -> Option<Verb> {
     if let Some(&(lemma, form)) = LEXICON.verbs.get(word) {
         return Some(Verb { lemma: lemma.to_owned(), form });
     }
-    if extra.contains(word) {
+    if extra.verbs.contains(word) {
         return Some(Verb { lemma: word.to_owned(), form: Form::Base });
     }
     let is_base = |stem: &str| {
-        stem != "be" && (LEXICON.verbs.get(stem).is_some_and(|(lemma, _)| *lemma == stem) || extra.contains(stem))
+        stem != "be" && (LEXICON.verbs.get(stem).is_some_and(|(lemma, _)| *lemma == stem) || extra.verbs.contains(stem))
     };
     morphology::stems(word).into_iter().find(|(stem, _)| is_base(stem)).map(|(lemma, form)| Verb { lemma, form })
 }

@@ -85,7 +85,12 @@ pub fn question_start(tokens: &[Token], ends_in_question_mark: bool) -> Option<u
     let is_tag = |at: usize| at + 3 >= tokens.len() && tokens.last().is_some_and(|last| last.is(&["i", "we"]));
     match start {
         Some(at) if is_tag(at) => Some(0),
-        None if ends_in_question_mark => Some(0),
+        None if ends_in_question_mark => {
+            let doubts = tokens.last().is_some_and(|last| last.is(&["right", "correct", "no", "yes", "not", "really"]));
+            let afterthought =
+                tokens.iter().rposition(|token| token.is(&[","])).filter(|&comma| !doubts && comma + 4 >= tokens.len());
+            Some(afterthought.unwrap_or(0))
+        }
         _ => start,
     }
 }
@@ -109,6 +114,7 @@ pub fn fiction_start(tokens: &[Token]) -> Option<usize> {
             && tokens.word_is(at + 2, FICTIONS);
         quotes
             || is_order && is_set_in_fiction
+            || token.is(&["character", "protagonist", "persona"]) && tokens.word_is(at.wrapping_sub(1), &["my"])
             || token.is(&["hypothetically", "roleplay", "role-play"])
             || is_order && token.is(STAGES)
             || is_order && token.is(&["say"]) && (tokens.word_is(at + 1, &["i", "that", "we", "my"]))
@@ -139,13 +145,14 @@ pub fn moods(tokens: &[Token], clauses: &[Clause]) -> Vec<Mood> {
         } else if led_by(&[
             "when", "whenever", "once", "until", "till", "before", "after", "how", "what", "why", "where",
         ]) && !is_past
+            && !previous.is_some_and(|(previous, _)| previous.verb.lemma == "be" && led_by(&["why"]))
         {
             Mood::Background
         } else if let Some((previous, mood)) = previous {
             let is_inside = !led_by(&[",", "but", "and", "so", "because", "since"]);
             match mood {
                 _ if clause.is_continuation => mood,
-                Mood::Unreal if !led_by(&["but"]) => mood,
+                Mood::Unreal if !led_by(&["but", ",", "so"]) => mood,
                 _ if is_inside => within(tokens, previous, clause),
                 _ => Mood::Asserted,
             }

@@ -11,7 +11,8 @@ const LONGEST_LIST: usize = 8;
 /// Words before "of" that only measure out what follows.
 const PORTIONS: &[&str] = &[
     "lot", "lots", "couple", "bunch", "ton", "tons", "plenty", "loads", "bit", "pair", "cup", "glass", "kind", "kinds",
-    "type", "types", "sort", "sorts", "one", "all", "some", "both", "most", "total",
+    "type", "types", "sort", "sorts", "one", "all", "some", "both", "most", "total", "slice", "slices", "bowl",
+    "bottle", "box",
 ];
 const ROUGHLY: &[&str] =
     &["about", "around", "over", "under", "nearly", "almost", "roughly", "approximately", "just", "only", "exactly"];
@@ -147,7 +148,10 @@ fn extends(tokens: &[Token], at: usize, place: Place, is_determined: bool) -> bo
             matches!(previous.tag, Tag::Name | Tag::Time | Tag::Number | Tag::Conjunction)
                 || !previous.known && !is_determined
         }
-        Tag::Number => previous.tag == Tag::Name && !tokens.tag_is(at + 1, &[Tag::Time, Tag::Noun]),
+        Tag::Number => {
+            previous.is(&["type", "stage"])
+                || previous.tag == Tag::Name && !tokens.tag_is(at + 1, &[Tag::Time, Tag::Noun])
+        }
         Tag::Conjunction => token.shown == "&" && previous.tag == Tag::Name && tokens.tag_is(at + 1, &[Tag::Name]),
         Tag::Noun => {
             let agrees = token.form() == Some(Form::Third) || after_plural && token.verb.is_some();
@@ -203,6 +207,7 @@ pub fn list(tokens: &[Token], start: usize) -> Vec<Member> {
     let (mut certain, mut at, mut excluded) = (1, start, false);
     while let Some(phrase) = noun_phrase(tokens, at, Place::Object).filter(|_| members.len() < LONGEST_LIST) {
         let end = phrase.with_of(tokens).unwrap_or(phrase).end;
+        let end = end + usize::from(tokens.word_is(end, &["too"]));
         at = end + usize::from(tokens.word_is(end, &[","]));
         let is_joined = tokens.word_is(at, &["and", "or", "nor"]);
         at += usize::from(is_joined || tokens.word_is(at, &["but"]) && tokens.word_is(at + 1, &["not", "never"]));

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::lexicon::{self, ExtraVerbs, Tag, Verb};
+use super::lexicon::{self, Tag, Verb, Vocabulary};
 use super::morphology::Form;
 
 /// How far to look for the end of a quotation, in bytes.
@@ -46,6 +46,9 @@ const SPELLINGS: &[(&str, &str)] = &[
     ("gotta", "have to"),
     ("mines", "mine is"),
     ("u", "you"),
+    ("n", "and"),
+    ("alot", "a lot"),
+    ("r", "are"),
     ("ur", "your"),
     ("luv", "love"),
     ("fav", "favourite"),
@@ -182,7 +185,7 @@ fn is_abbreviation(word: &str) -> bool {
 }
 
 /// Tags the words of one sentence, found at `spans`.
-pub fn tag(text: &str, spans: &[Range<usize>], extra: &ExtraVerbs) -> Vec<Token> {
+pub fn tag(text: &str, spans: &[Range<usize>], extra: &Vocabulary) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::with_capacity(spans.len() + 4);
     for span in spans {
         let written = &text[span.clone()];
@@ -212,21 +215,23 @@ fn fixed(word: &str, shown: &str, span: &Range<usize>, tag: Tag) -> Token {
     Token { word: word.to_owned(), shown: shown.to_owned(), span: span.clone(), tag, verb: None, known: false }
 }
 
-fn looked_up(word: &str, span: &Range<usize>, extra: &ExtraVerbs) -> Token {
+fn looked_up(word: &str, span: &Range<usize>, extra: &Vocabulary) -> Token {
     let entry = lexicon::look_up(word, extra);
     Token { verb: entry.verb, known: entry.known, ..fixed(word, word, span, entry.tag) }
 }
 
-fn push_word(tokens: &mut Vec<Token>, written: &str, span: &Range<usize>, opens: bool, extra: &ExtraVerbs) {
+fn push_word(tokens: &mut Vec<Token>, written: &str, span: &Range<usize>, opens: bool, extra: &Vocabulary) {
     let lower = written.to_lowercase().replace('’', "'");
-    if let Some((_, words)) = SPELLINGS.iter().find(|(spelling, _)| *spelling == lower) {
+    let is_letter = written.len() == 1 && written != lower;
+    if let Some((_, words)) = SPELLINGS.iter().find(|(spelling, _)| *spelling == lower && !is_letter) {
         return tokens.extend(words.split(' ').map(|word| looked_up(word, span, extra)));
     }
     let clitic = CLITICS.iter().find(|(ending, _)| lower.len() > ending.len() && lower.ends_with(ending));
     let cut = clitic.map_or(0, |(ending, _)| ending.len());
     let stem: String = written.chars().take(written.chars().count().saturating_sub(cut)).collect();
     let mut token = looked_up(&lower[..lower.len() - cut], span, extra);
-    if is_name(&token, &stem, opens) {
+    let goes_on_title = token.tag == Tag::Number && stem.starts_with(char::is_uppercase) && !opens;
+    if goes_on_title || is_name(&token, &stem, opens) {
         token = Token { tag: Tag::Name, verb: None, shown: stem, ..token };
     } else if token.tag == Tag::Number || token.tag == Tag::Time && !opens || !token.known && !opens {
         token.shown = stem;
@@ -257,7 +262,7 @@ fn is_name(token: &Token, written: &str, opens: bool) -> bool {
 }
 
 /// Decides between the readings of a word that its neighbours can tell apart.
-fn settle(tokens: &mut [Token], at: usize, extra: &ExtraVerbs) {
+fn settle(tokens: &mut [Token], at: usize, extra: &Vocabulary) {
     let before = at.wrapping_sub(1);
     let next = tokens.skip(at + 1, &[Tag::Adverb]);
     let word = match tokens[at].word.as_str() {
@@ -267,6 +272,19 @@ fn settle(tokens: &mut [Token], at: usize, extra: &ExtraVerbs) {
             || tokens.word_is(at + 1, &["a", "an", "the", "my", "not", "called", "named", "allergic"]) =>
         {
             "is"
+        }
+        "'s" if tokens.tag_is(before, &[Tag::Name])
+            && !tokens.tag_is(at + 1, &[Tag::Noun, Tag::Name, Tag::Adjective, Tag::Verb, Tag::Time, Tag::Number]) =>
+        {
+            return tokens[at].tag = Tag::Name;
+        }
+        // "Mark lives in Leeds": a word that opens a sentence, has a capital and is followed by a verb.
+        "mark" | "bill" | "will" | "rose" | "grace" | "hope" | "pat" | "rob" | "frank"
+            if at == 0 && tokens.tag_is(1, &[Tag::Verb]) && tokens.form_is(1, &[Form::Third]) =>
+        {
+            let first = &mut tokens[0];
+            first.shown[..1].make_ascii_uppercase();
+            return (first.tag, first.verb) = (Tag::Name, None);
         }
         "would" if tokens.form_is(next, &[Form::Past, Form::Participle]) => "had",
         "like" if tokens[at].tag == Tag::Verb => {
@@ -295,7 +313,7 @@ pub fn join<'a>(tokens: &'a [Token], mut word_for: impl FnMut(usize, &'a Token) 
     let mut text = String::new();
     for (at, token) in tokens.iter().enumerate() {
         let Some(word) = word_for(at, token) else { continue };
-        let clings = token.tag == Tag::Genitive || token.is(&[",", ")", ":"]) || text.ends_with('(');
+        let clings = token.word == "'s" || token.is(&[",", ")", ":"]) || text.ends_with('(');
         if !text.is_empty() && !clings {
             text.push(' ');
         }

@@ -152,7 +152,7 @@ fn helped_verb(tokens: &[Token], at: usize, tense: Tense) -> Option<(usize, Tens
             infinitive.filter(|&at| !tokens.word_is(at, &["work", "school"])).map(|verb| (verb, Tense::Future))
         }
         "use" if helper.word == "used" => infinitive.map(|verb| (verb, then(Tense::Ceased))),
-        "tend" => infinitive.map(|verb| (verb, tense)),
+        "tend" | "happen" => infinitive.map(|verb| (verb, tense)),
         "start" | "begin" if matches!(tense, Tense::Past | Tense::Perfect) => {
             infinitive.or(is_ing.then_some(next)).map(|verb| (verb, Tense::Begun))
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use retentio_core::ports::Reading;
 use retentio_core::{Episode, Role};
 
+use super::noun::is_abstract;
 use crate::Table;
 use crate::english::clause::Subject;
 use crate::english::lexicon::Tag;
@@ -129,6 +130,11 @@ impl<'a> Cast<'a> {
         self.group.clone().or_else(|| self.implied())
     }
 
+    /// The one whose own words these are.
+    pub fn speaker(&self) -> Option<&Party> {
+        self.speaker.as_ref().filter(|_| self.role == Role::User)
+    }
+
     fn implied(&self) -> Option<Party> {
         if self.role == Role::Note { Some(self.entity.clone()) } else { self.speaker.clone() }
     }
@@ -211,7 +217,7 @@ impl<'a> Cast<'a> {
         {
             return self.rule_maker();
         }
-        if is_project && !is_plural(&head.word) {
+        if is_project && !is_plural(&head.word) && !words.iter().any(|word| self.table.lists("unreal", &word.word)) {
             let named = name_after(words, phrase.end)
                 .map(|name| show(&words[name]))
                 .map(|name| Party::new(&name, &name, Standing::Thing));
@@ -231,10 +237,14 @@ impl<'a> Cast<'a> {
             .iter()
             .any(|word| self.table.lists("unreal", &word.word) || word.tag == Tag::Genitive);
         let has_lower_case_name = head < phrase.head() && !tokens[phrase.head()].known;
-        if is_unreal || head < phrase.head() && !has_lower_case_name || is_plural(&tokens[head].word) {
+        if is_unreal
+            || head < phrase.head() && !has_lower_case_name
+            || is_plural(&tokens[head].word) && !tokens[head].is(&["parents", "kids", "children", "grandparents"])
+        {
             return None;
         }
-        let role = self.table.topic_of(&tokens[head].word).unwrap_or(&tokens[head].word).to_owned();
+        let word = &tokens[head].word;
+        let role = self.table.topic_of(word).filter(|_| !is_plural(word)).unwrap_or(word).to_owned();
         let name = if has_lower_case_name { Some(phrase.head()..phrase.end) } else { name_after(tokens, head + 1) };
         let party = match name.map(|name| show(&tokens[name])) {
             Some(name) => self.called(&name, Standing::Known),
@@ -264,7 +274,7 @@ impl<'a> Cast<'a> {
             || words.len() <= 3
                 && !name.contains(['.', ','])
                 && (words.len() > 1 || !name.contains(' '))
-                && !super::slot::is_abstract(&words[0].word);
+                && !is_abstract(&words[0].word);
         (party.standing == Standing::Me || self.admits_strangers && looks_like_name).then_some(party)
     }
 

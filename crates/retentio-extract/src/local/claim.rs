@@ -12,7 +12,7 @@ use super::matcher::{Filler, Match};
 use super::wording::{restate, sentence};
 use crate::english::clause::Clause;
 use crate::english::lexicon::Tag;
-use crate::english::morphology::{Form, gerund, plural, singular};
+use crate::english::morphology::{Form, gerund, is_plural, plural, singular};
 use crate::english::phrase::{Place, noun_phrase};
 use crate::english::token::{Tokens, join};
 use crate::english::verb_group::Tense;
@@ -29,7 +29,10 @@ pub fn claims(line: &Line<'_>, clause: Option<&Clause>, found: &Match<'_>, party
     let maker = Maker { line, clause, found, party, said_at };
     let Some(claim) = maker.claim() else { return Vec::new() };
     let replaced = found.old.filter(|_| !claim.negated && claim.effect == Effect::States).map(|old| {
-        let ended = Claim { object: maker.value(old), effect: Effect::Ends, ..claim.clone() };
+        // "I prefer tea to coffee" denies the other value, and does not say that it ever held.
+        let negated = found.wording.group == Group::States;
+        let effect = if negated { Effect::States } else { Effect::Ends };
+        let ended = Claim { object: maker.value(old), negated, effect, ..claim.clone() };
         Claim { text: sentence(line.table, &ended, &party.label, &ended.object), ..ended }
     });
     replaced.into_iter().chain([claim]).filter(|claim| (1..=LONGEST_VALUE).contains(&claim.object.len())).collect()
@@ -96,20 +99,19 @@ impl Maker<'_> {
     /// The value with the article that it needs in a sentence.
     fn as_said(&self, filler: Filler<'_>) -> String {
         let (tokens, phrase) = (self.line.tokens, filler.phrase);
-        let value = self.value(filler);
+        let (value, head) = (self.value(filler), &tokens[phrase.head()]);
         let lead = &tokens[phrase.start.saturating_sub(usize::from(phrase.start == phrase.core))..phrase.number];
-        let is_had = self.has(Trait::Singular) || self.found.wording.predicate == "owns";
-        let is_many = crate::english::morphology::is_plural(&tokens[phrase.head()].word)
-            && tokens[phrase.head()].tag != Tag::Name;
-        if matches!(filler.kind, Kind::Activity | Kind::Rest | Kind::Word | Kind::Time | Kind::Money)
-            || self.found.wording.predicate == "diet"
-        {
+        let is_led_by = |words: &[&str]| lead.iter().any(|token| token.is(words));
+        let is_many = is_plural(&head.word) && head.tag != Tag::Name;
+        let takes_no_article =
+            matches!(filler.kind, Kind::Activity | Kind::Rest | Kind::Word | Kind::Time | Kind::Money);
+        if takes_no_article || value.to_lowercase().starts_with("the ") || self.found.ends_in_noun(tokens) {
             value
         } else if is_many && self.has(Trait::Singular) {
             plural(&value)
-        } else if !is_many && (is_had || lead.iter().any(|token| token.is(&["a", "an"]))) {
+        } else if !is_many && (self.has(Trait::Countable) || is_led_by(&["a", "an"])) {
             format!("{} {value}", if value.to_lowercase().starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" })
-        } else if lead.iter().any(|token| token.is(&["the"])) {
+        } else if is_led_by(&["the"]) {
             format!("the {value}")
         } else if phrase.has_determiner(tokens, &["my", "our"]) {
             format!("their {value}")
@@ -237,6 +239,11 @@ impl Maker<'_> {
             let particle = if tokens.word_is(verb.end, &["out"]) { " out" } else { "" };
             return (!is_light || !particle.is_empty()).then(|| format!("{}{particle}", verb.lemma));
         };
+        let is_named_by_modifier = tokens[head]
+            .is(&["class", "classes", "lesson", "lessons", "session", "sessions", "practice"])
+            && head > start
+            && (tokens[head - 1].is_noun() || tokens[head - 1].tag == Tag::Verb);
+        let head = head - usize::from(is_named_by_modifier);
         let noun = match &tokens[head].verb {
             Some(verb) if verb.form == Form::Ing && is_light => verb.lemma.clone(),
             _ => singular(&tokens[head].word),
@@ -246,7 +253,7 @@ impl Maker<'_> {
 
     fn topic(&self, filler: Filler<'_>) -> String {
         let words = self.plain(filler).to_lowercase();
-        let words = if self.found.wording.predicate == "favourite" { singular(&words) } else { words };
+        let words = if self.has(Trait::SingularTopic) { singular(&words) } else { words };
         self.line
             .table
             .topic_of(&words)
@@ -287,8 +294,10 @@ impl Maker<'_> {
             || matches!(filler.kind, Kind::Listed(list) if list == "region");
         let is_incidental = |at: &usize| {
             let token = &tokens[*at];
-            let describes_pet =
-                self.has(Trait::Singular) && token.tag == Tag::Adjective && !token.is(&["golden", "great"]);
+            let describes_pet = self.has(Trait::Singular)
+                && token.tag == Tag::Adjective
+                && !token.is(&["golden"])
+                && !self.line.table.lists("colour", &token.word);
             !is_fixed
                 && token.tag != Tag::Name
                 && (describes_pet
@@ -300,7 +309,7 @@ impl Maker<'_> {
             tokens[phrase.start].shown == "The" || phrase.is_counted() && tokens[phrase.core].tag == Tag::Name;
         let is_kept_whole = self.line.is_uncased
             && phrase.has_determiner(tokens, &["the"])
-            && matches!(self.found.wording.predicate.as_str(), "likes" | "favourite")
+            && !self.has(Trait::Countable)
             && !matches!(filler.kind, Kind::Listed(_));
         let start = match (phrase.core..phrase.head()).find(|at| !is_incidental(at)) {
             _ if is_title => phrase.number,

@@ -6,7 +6,9 @@ use retentio_core::when::{Grain, Mention};
 
 use crate::Table;
 use crate::english::lexicon::Tag;
-use crate::english::token::{Token, join};
+use crate::english::token::{Token, Tokens, join};
+
+const OF_TIME: &[&str] = &["on", "in", "since", "until", "by", "for", "from", "during", "of", "to", "before", "after"];
 
 pub struct Line<'a> {
     pub table: &'a Table,
@@ -23,8 +25,12 @@ impl<'a> Line<'a> {
         let dates = mentions.into_iter().filter_map(|mention| {
             let start = tokens.iter().position(|token| token.span.end > offset + mention.span.start)?;
             let count = tokens[start..].iter().take_while(|token| token.span.start < offset + mention.span.end).count();
-            let is_in_title = count == 1 && tokens[start].tag == Tag::Name;
-            (count > 0 && !is_in_title).then_some((start..start + count, mention))
+            // In "the Thursday service" and "every Thursday" the day does not say when.
+            let modifies = tokens.tag_is(start + count, &[Tag::Noun, Tag::Genitive])
+                && tokens.tag_is(start.wrapping_sub(1), &[Tag::Name, Tag::Determiner, Tag::Possessive]);
+            let is_in_name = modifies || count == 1 && tokens[start].tag == Tag::Name;
+            (count > 0 && !is_in_name && !tokens.word_is(start.wrapping_sub(1), &["every", "each"]))
+                .then_some((start..start + count, mention))
         });
         Self { table, tokens, dates: dates.collect(), is_uncased }
     }
@@ -47,15 +53,16 @@ impl<'a> Line<'a> {
         let start = words.start;
         join(&self.tokens[words], |index, token| {
             let at = start + index;
-            if let Some((date, mention)) =
-                self.dates.iter().find(|(date, mention)| mention.relative && date.contains(&at))
-            {
-                let has_preposition = at > start
-                    && self.tokens[at - 1].is(&[
-                        "on", "in", "since", "until", "by", "for", "from", "during", "over", "of", "to", "around",
-                        "about", "before", "after",
-                    ]);
-                return (at == date.start).then(|| spell_date(mention, has_preposition));
+            let is_span = |date: &Range<usize>| {
+                self.tokens[date.start.saturating_sub(1)..date.end].iter().any(|token| token.is(&["past", "for"]))
+            };
+            let fixed = |at: usize| {
+                self.dates.iter().find(|(date, mention)| mention.relative && date.contains(&at) && !is_span(date))
+            };
+            if let Some((date, mention)) = fixed(at) {
+                let has_preposition = at > start && self.tokens[at - 1].is(OF_TIME);
+                let is_first = at == date.start && (at == start || !self.is_dated(at - 1));
+                return is_first.then(|| spell_date(mention, has_preposition));
             }
             let word = match token.word.as_str() {
                 _ if token.tag == Tag::Name => &token.shown,
@@ -65,6 +72,7 @@ impl<'a> Line<'a> {
                 "mine" | "ours" => "theirs",
                 "myself" | "ourselves" => "themselves",
                 "am" if token.verb.is_some() => "are",
+                "about" | "around" | "like" if fixed(at + 1).is_some() => return None,
                 "actually" | "really" | "just" | "also" | "recently" | "lately" | "definitely" | "currently" => {
                     return None;
                 }

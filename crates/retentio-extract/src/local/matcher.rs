@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::cast::{Cast, Party};
 use super::line::Line;
-use super::slot::{fillers, is_cut_short};
+use super::noun::is_cut_short;
+use super::slot::fillers;
 use crate::english::clause::{Clause, Subject};
 use crate::english::lexicon::Tag;
 use crate::english::morphology::gerund;
@@ -50,6 +51,11 @@ impl Match<'_> {
             .any(|filler| filler.phrase.range().contains(&at))
     }
 
+    /// Whether the object only modifies a later word of the pattern, as in "a jazz fan", whose article is not its own.
+    pub fn ends_in_noun(&self, tokens: &[Token]) -> bool {
+        self.object.is_some_and(|object| object.phrase.end < self.end && tokens[object.phrase.end].tag == Tag::Noun)
+    }
+
     fn words(&self) -> Option<Range<usize>> {
         self.object.map(|object| object.phrase.core..object.phrase.end)
     }
@@ -65,11 +71,11 @@ pub fn in_clause<'a>(line: &Line<'a>, cast: &Cast<'_>, clause: &Clause, subject:
             ([Element::Who(who)], _) => search.found.extend(
                 subject
                     .filter(|party| party.can_be(*who))
-                    .map(|party| Match { party: Some(party.clone()), ..blank(wording) }),
+                    .map(|party| Match { party: Some(party.clone()), ..blank(wording, cast) }),
             ),
             (elements, Subject::Said(words)) => {
                 search.must_reach = Some(words.end);
-                search.step(&line.tokens[..words.end], elements, words.start, blank(wording));
+                search.step(&line.tokens[..words.end], elements, words.start, blank(wording, cast));
             }
             _ => {}
         }
@@ -85,20 +91,44 @@ pub fn in_clause<'a>(line: &Line<'a>, cast: &Cast<'_>, clause: &Clause, subject:
 /// What the words take for granted, by the patterns that have no verb.
 pub fn in_passing<'a>(line: &Line<'a>, cast: &Cast<'_>, words: Range<usize>) -> Vec<Match<'a>> {
     let mut found = Vec::new();
-    let tokens = &line.tokens[..words.end];
-    for at in words.filter(|&at| tokens.tag_is(at, &[Tag::Possessive, Tag::Name])) {
-        for wording in line.table.wordings.iter().filter(|wording| wording.group == Group::Mentions) {
+    let tokens = line.tokens;
+    for wording in line.table.wordings.iter().filter(|wording| wording.group == Group::Mentions) {
+        let elements = &wording.pattern.subject;
+        let may_start = |at: &usize| match elements.first() {
+            Some(Element::Whose) => tokens.tag_is(*at, &[Tag::Possessive, Tag::Name]),
+            _ => true,
+        };
+        if !elements.iter().all(|element| may_occur(element, tokens)) {
+            continue;
+        }
+        for at in words.clone().filter(may_start) {
             let mut search = Search { line, cast, steps: 0, found: Vec::new(), must_reach: None };
-            search.step(tokens, &wording.pattern.subject, at, blank(wording));
+            search.step(tokens, elements, at, blank(wording, cast));
             found.append(&mut search.found);
         }
     }
     best(line, found)
 }
 
-fn blank(wording: &Wording) -> Match<'_> {
+/// A quick test that rules out most patterns before any phrase is parsed.
+fn may_occur(element: &Element, tokens: &[Token]) -> bool {
+    match element {
+        Element::Words { words, optional: false } => {
+            words.iter().any(|word| word.starts_with('@') || tokens.iter().any(|token| token.word == *word))
+        }
+        Element::Whose => tokens.iter().any(|token| matches!(token.tag, Tag::Possessive | Tag::Genitive)),
+        _ => true,
+    }
+}
+
+/// A pattern that names no subject is about the speaker.
+fn blank<'a>(wording: &'a Wording, cast: &Cast<'_>) -> Match<'a> {
     let score = if wording.pattern.denied { 3 } else { 0 };
-    Match { wording, party: None, object: None, topic: None, old: None, ignored: None, excluded: false, end: 0, score }
+    let party = cast
+        .speaker()
+        .filter(|_| !wording.pattern.elements().any(|element| matches!(element, Element::Who(_) | Element::Whose)))
+        .cloned();
+    Match { wording, party, object: None, topic: None, old: None, ignored: None, excluded: false, end: 0, score }
 }
 
 fn fits_verb(line: &Line<'_>, wording: &Wording, clause: &Clause, progressive: &str) -> bool {
@@ -106,7 +136,7 @@ fn fits_verb(line: &Line<'_>, wording: &Wording, clause: &Clause, progressive: &
     let is_any = pattern.verbs.first().is_some_and(|verb| verb == "*");
     let has_base = if is_any { !line.table.lists("mental", &verb.lemma) } else { pattern.verbs.contains(&verb.lemma) };
     let has_progressive = pattern.verbs.iter().any(|verb| verb == progressive);
-    if !has_base && !has_progressive || pattern.denied && !verb.negated {
+    if !has_base && !has_progressive || is_any && clause.is_relative(line.tokens) || pattern.denied && !verb.negated {
         return false;
     }
     let is_ahead = || line.date_in(&clause.extent).is_some() && !is_any;
@@ -267,17 +297,27 @@ impl<'a> Search<'_, 'a> {
         so_far: &Match<'a>,
     ) {
         let is_listable = part == Part::Object
-            && so_far.wording.group != Group::Mentions
+            && (so_far.wording.group != Group::Mentions || so_far.wording.pattern.subject.len() == 2)
             && !kinds.iter().any(|kind| matches!(kind, Kind::Rest | Kind::Time | Kind::Frequency | Kind::Word));
         let members = if is_listable { list(tokens, at) } else { vec![Member { start: at, excluded: false }] };
+        let found_before = self.found.len();
         for (index, member) in members.iter().enumerate() {
             let before = self.found.len();
+            // In "the colour and texture" the second noun shares the determiner for which the first was refused.
+            let shares_determiner = tokens.tag_is(at, &[Tag::Determiner, Tag::Possessive])
+                && !tokens.word_is(at, &["a", "an"])
+                && !tokens.tag_is(member.start, &[Tag::Determiner, Tag::Number, Tag::Name]);
+            if index > 0 && before == found_before && (shares_determiner || so_far.wording.group == Group::Mentions) {
+                continue;
+            }
             let candidates = kinds.iter().flat_map(|kind| {
                 fillers(self.line, tokens, member.start, kind).into_iter().map(move |phrase| Filler { phrase, kind })
             });
             for filler in candidates.collect::<Vec<_>>() {
                 let goes_on = matches!(later.first(), Some(Element::Words { optional: false, .. }))
                     || matches!(later, [Element::Words { .. }, Element::Words { optional: false, .. }, ..]);
+                let goes_on = goes_on
+                    || matches!(later, [Element::Slot { .. }, ..] | [Element::Words { .. }, Element::Slot { .. }, ..]);
                 let is_noun = !matches!(
                     filler.kind,
                     Kind::Word

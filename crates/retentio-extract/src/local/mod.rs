@@ -8,6 +8,7 @@ mod cast;
 mod claim;
 mod line;
 mod matcher;
+mod noun;
 mod rewrite;
 mod rule;
 mod slot;

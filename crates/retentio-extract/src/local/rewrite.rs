@@ -2,38 +2,110 @@
 
 use crate::english::clause::{Clause, Subject};
 use crate::english::lexicon::{Tag, Verb};
-use crate::english::morphology::Form;
+use crate::english::morphology::{Form, is_plural};
+use crate::english::phrase::{Place, noun_phrase};
 use crate::english::token::{Token, Tokens};
 use crate::english::verb_group::{Tense, VerbGroup};
 
-/// Spells out "mine is" after "what is your name?", and in a note, "Plan: Enterprise".
-pub fn fill_in(mut tokens: Vec<Token>, last_question: &[Token], is_note: bool) -> Vec<Token> {
-    let mine = (0..tokens.len()).find(|&at| tokens.word_is(at, &["mine"]) && tokens.word_is(at + 1, &["is"]));
-    let asked = last_question.iter().position(|token| token.is(&["your"]) || token.is(&["favourite"]));
-    if let (Some(mine), Some(asked)) = (mine, asked) {
-        let span = tokens[mine].span.clone();
-        let my = Token { word: "my".to_owned(), shown: "my".to_owned(), tag: Tag::Possessive, ..tokens[mine].clone() };
-        let thing = last_question[asked..]
-            .iter()
-            .filter(|token| !token.is(&["your"]))
-            .take_while(|token| token.is_noun() || token.tag == Tag::Adjective);
-        tokens.splice(
-            mine..=mine,
-            [my].into_iter().chain(thing.map(|token| Token { span: span.clone(), ..token.clone() })),
-        );
+/// The sentence with its short cuts spelled out. `previous` is the sentence before, and `question` the question in that.
+pub fn fill_in(mut tokens: Vec<Token>, previous: &[Token], question: &[Token], is_note: bool) -> Vec<Token> {
+    spell_out_mine(&mut tokens, question);
+    spell_out_liked(&mut tokens, previous);
+    if is_note {
+        spell_out_field(&mut tokens);
     }
-    let colon = tokens.iter().take(4).position(|token| token.is(&[":"])).filter(|_| is_note);
-    if let Some(colon) = colon.filter(|&colon| {
-        colon > 0
-            && tokens[colon - 1].is_noun()
-            && !tokens[colon - 1].is(&["rule", "policy", "decision", "note", "update"])
-            && !tokens.tag_is(colon + 1, &[Tag::Verb, Tag::Pronoun])
-    }) {
+    tokens
+}
+
+/// Puts `words` in the place of the token at `at`. They keep its span, so that quotes stay exact.
+fn replace(tokens: &mut Vec<Token>, at: usize, words: Vec<Token>) {
+    let span = tokens[at].span.clone();
+    tokens.splice(at..=at, words.into_iter().map(|word| Token { span: span.clone(), ..word }));
+}
+
+/// "What is your name? Mine is Omar."
+fn spell_out_mine(tokens: &mut Vec<Token>, question: &[Token]) -> Option<()> {
+    let mine = (0..tokens.len()).find(|&at| tokens.word_is(at, &["mine"]) && tokens.word_is(at + 1, &["is"]))?;
+    let asked = question.iter().position(|token| token.is(&["your", "favourite"]))?;
+    let my = Token { word: "my".to_owned(), shown: "my".to_owned(), tag: Tag::Possessive, ..tokens[mine].clone() };
+    let words = question[asked..].iter().filter(|token| !token.is(&["your"]));
+    let thing = words.take_while(|token| token.is_noun() || token.tag == Tag::Adjective).cloned();
+    replace(tokens, mine, [my].into_iter().chain(thing).collect());
+    Some(())
+}
+
+/// "I used to love olives, but now I hate them", "fast food, which I hate", "Try matcha. It is my favourite."
+fn spell_out_liked(tokens: &mut Vec<Token>, previous: &[Token]) -> Option<()> {
+    let feels = |at: usize| {
+        tokens.get(at).is_some_and(|token| {
+            token.is(&["love", "hate", "like", "adore", "enjoy", "stand", "dislike", "eat", "drink"])
+                && token.verb.is_some()
+        })
+    };
+    let ends = |at: usize| {
+        at >= tokens.len()
+            || tokens.tag_is(at, &[Tag::Punctuation, Tag::Conjunction, Tag::Adverb, Tag::Filler])
+            || tokens.word_is(at, &["a", "every", "all"])
+    };
+    let pronoun = (0..tokens.len()).find(|&at| {
+        let is_object = tokens.word_is(at, &["it", "them"]) && feels(at.wrapping_sub(1)) && ends(at + 1);
+        let is_subject = tokens.word_is(at, &["it", "they", "he", "she", "which"])
+            && tokens[at + 1..].iter().take(5).any(|token| token.is(&["favourite"]))
+            && tokens.word_is(at + 1, &["is", "are"]);
+        let is_fronted = tokens.word_is(at, &["which"])
+            && tokens.word_is(at + 1, &["i", "we"])
+            && (at + 2..at + 5).any(|verb| feels(verb) && ends(verb + 1));
+        is_object || is_subject || is_fronted
+    })?;
+    let is_plural_meant = tokens[pronoun].is(&["them", "they"]);
+    let meant = last_object(&tokens[..pronoun])
+        .or_else(|| last_object(previous).filter(|_| !tokens[..pronoun].iter().any(Token::is_noun)))?;
+    let head = meant.last()?;
+    if head.tag != Tag::Name && !tokens[pronoun].is(&["which"]) && is_plural(&head.word) != is_plural_meant {
+        return None;
+    }
+    let meant = meant.to_vec();
+    match (pronoun + 2..pronoun + 5)
+        .find(|&verb| feels(verb))
+        .filter(|_| tokens[pronoun].is(&["which"]) && tokens.word_is(pronoun + 1, &["i", "we"]))
+    {
+        Some(verb) => replace(tokens, verb, [tokens[verb].clone()].into_iter().chain(meant).collect()),
+        None => replace(tokens, pronoun, meant),
+    }
+    Some(())
+}
+
+/// The last noun phrase, if it is the direct object of a verb and so what the talk is about.
+fn last_object(tokens: &[Token]) -> Option<&[Token]> {
+    let last = tokens.iter().rposition(Token::is_noun).filter(|&last| {
+        tokens[last].verb.is_none() || !tokens.tag_is(last.wrapping_sub(1), &[Tag::Pronoun, Tag::Adverb])
+    })?;
+    let governs = |at: usize| {
+        tokens[at].verb.is_some() && !tokens[at].is_verb(&["be"])
+            || tokens[at].is(&["into"])
+            || tokens[at].is(&["to"]) && at > 0 && tokens[at - 1].is_verb(&["listen"])
+    };
+    let phrases = (last.saturating_sub(4)..last)
+        .filter(|&at| governs(at))
+        .filter_map(|at| noun_phrase(tokens, at + 1, Place::Object));
+    phrases
+        .rev()
+        .find(|phrase| phrase.end == last + 1 && !phrase.has_determiner(tokens, &["a", "an"]))
+        .map(|phrase| &tokens[phrase.range()])
+}
+
+/// "Plan: Enterprise"
+fn spell_out_field(tokens: &mut [Token]) {
+    let Some(colon) = tokens.iter().take(4).position(|token| token.is(&[":"])).filter(|&colon| colon > 0) else {
+        return;
+    };
+    let is_heading = tokens[colon - 1].is(&["rule", "policy", "decision", "note", "update"])
+        || tokens.tag_is(colon + 1, &[Tag::Verb, Tag::Pronoun]);
+    if tokens[colon - 1].is_noun() && !is_heading {
         let verb = Some(Verb { lemma: "be".to_owned(), form: Form::Third });
         tokens[colon] =
             Token { word: "is".to_owned(), shown: "is".to_owned(), tag: Tag::Verb, verb, ..tokens[colon].clone() };
     }
-    tokens
 }
 
 /// What a clause says of its subject on the side: "As a nurse, I ...", "Being vegan, I ...".

@@ -107,16 +107,18 @@ pub fn rule(line: &Line<'_>, clauses: &[Clause], index: usize, maker: &Party) ->
             && (filed.is_some() || has(&["never", "here"])));
     let is_marked =
         tokens[clause.verb.start.min(verb)..verb].iter().any(|token| token.is(&["always", "never", "ever"]))
-            || STANDING.iter().any(|marker| find(tokens, marker).is_some());
+            || is_marked_as_standing(tokens);
     let is_address = tokens[verb].is(&["call", "address"])
         && tokens.word_is(verb + 1, &["me"])
         && tokens.tag_is(verb + 2 + usize::from(tokens.word_is(verb + 2, &["as"])), &[Tag::Name]);
-    let is_saying = SAYINGS.contains(&tokens[verb].verb.as_ref().map_or("", |verb| &verb.lemma))
+    let is_required = tokens[0].is(&["all", "every"]) && has(&["must"]);
+    let is_saying = !is_required
+        && SAYINGS.contains(&tokens[verb].verb.as_ref().map_or("", |verb| &verb.lemma))
         && filed.is_none()
         && !tokens.word_is(verb + 1, &["me"]);
     let is_vague =
         words.end <= verb + 1 || tokens.word_is(verb + 1, &["it", "that", "them", "those"]) && filed.is_none();
-    if !(is_marked || is_choice || is_address || is_decision(tokens, clause))
+    if !(is_marked || is_required || is_choice || is_address || is_decision(tokens, clause))
         || is_saying
         || is_vague
         || words.len() > LONGEST_RULE
@@ -172,7 +174,10 @@ fn order_start(tokens: &[Token], clause: &Clause) -> Option<usize> {
     if is_decision(tokens, clause) {
         return Some(if tokens.word_is(verb.end, &["to"]) { verb.end + 1 } else { verb.start });
     }
-    let is_practice = subject_is(&["we"]) && verb.tense == Tense::Present && has(&["always", "never"]);
+    let is_practice = subject_is(&["we"])
+        && verb.tense == Tense::Present
+        && (has(&["always", "never"])
+            || tokens[verb.end..].iter().any(|token| token.is(&["not", "never"])) && is_marked_as_standing(tokens));
     (is_practice
         && matches!(
             verb.lemma.as_str(),
@@ -205,6 +210,10 @@ fn is_decision(tokens: &[Token], clause: &Clause) -> bool {
         && !clause.verb.negated
         && matches!(clause.verb.tense, Tense::Past | Tense::Perfect)
         && !tokens.word_is(clause.verb.end, &["in", "down", "with", "that"])
+}
+
+fn is_marked_as_standing(tokens: &[Token]) -> bool {
+    STANDING.iter().any(|marker| find(tokens, marker).is_some())
 }
 
 fn find(tokens: &[Token], words: &[&str]) -> Option<usize> {

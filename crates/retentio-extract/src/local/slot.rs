@@ -1,15 +1,13 @@
-//! What can fill each kind of slot.
+//! What can fill each kind of slot: amounts, times, activities and the rest of a clause. Noun phrases are in `noun`.
 
-use super::cast::is_given_name;
 use super::line::Line;
+use super::noun::{self, is_cut_short};
 use crate::english::lexicon::Tag;
-use crate::english::morphology::{Form, is_plural, singular};
+use crate::english::morphology::{Form, is_plural};
 use crate::english::phrase::{Phrase, Place, noun_phrase};
 use crate::english::token::{Token, Tokens};
 use crate::table::pattern::Kind;
 
-const POINTING: &[&str] =
-    &["this", "that", "these", "those", "your", "such", "another", "either", "both", "each", "every"];
 /// Words that lean on something said before.
 const LOOKING_BACK: &[&str] = &[
     "it",
@@ -28,6 +26,38 @@ const LOOKING_BACK: &[&str] = &[
     "something",
     "anything",
     "everything",
+];
+/// Verbs that name no pastime, as in "love to hear" and "like having".
+const NO_PASTIME: &[&str] = &[
+    "be", "have", "get", "know", "think", "see", "hear", "say", "keep", "ask", "find", "add", "use", "stay", "start",
+    "discover",
+];
+/// Verbs that mean little without what follows them.
+const INCOMPLETE: &[&str] = &[
+    "go",
+    "do",
+    "make",
+    "take",
+    "give",
+    "put",
+    "spend",
+    "look",
+    "listen",
+    "come",
+    "live",
+    "work",
+    "care",
+    "hang",
+    "play",
+    "experiment",
+    "fix",
+    "break",
+    "try",
+    "talk",
+    "sit",
+    "help",
+    "share",
+    "meet",
 ];
 const LONGEST_REST: usize = 12;
 
@@ -54,152 +84,12 @@ pub fn fillers(line: &Line<'_>, tokens: &[Token], at: usize, kind: &Kind) -> Vec
         Kind::Activity => activity(line, tokens, at).into_iter().collect(),
         Kind::Listed(list)
             if tokens.get(at).is_some_and(|token| token.verb.is_some() && line.table.lists(list, &token.word))
-                && !tokens.tag_is(at + 1, &[Tag::Noun]) =>
+                && (list == "aspiring" || !tokens.tag_is(at + 1, &[Tag::Noun, Tag::Name])) =>
         {
             flat(Some(at + 1))
         }
-        _ => noun_phrases(line, tokens, at)
-            .into_iter()
-            .filter_map(|(phrase, is_whole)| fit(line, tokens, phrase, is_whole, kind))
-            .collect(),
+        _ => noun::fillers(line, tokens, at, kind),
     }
-}
-
-/// Each way to end the noun phrase at `at`, and whether it leaves no noun behind.
-fn noun_phrases(line: &Line<'_>, tokens: &[Token], at: usize) -> Vec<(Phrase, bool)> {
-    let Some(phrase) = noun_phrase(tokens, at, Place::Object).filter(|phrase| !phrase.has_determiner(tokens, POINTING))
-    else {
-        return Vec::new();
-    };
-    let shorter = (phrase.core + 1..phrase.end).rev().map(|end| {
-        let is_name = line.is_uncased && end == phrase.head() && !tokens[end].known && !is_plural(&tokens[end].word);
-        let is_verb = tokens[end].form() == Some(Form::Third);
-        (Phrase { end, ..phrase }, is_name || is_verb || tokens[end].tag == Tag::Genitive)
-    });
-    phrase.with_of(tokens).into_iter().chain([phrase]).map(|phrase| (phrase, true)).chain(shorter).collect()
-}
-
-/// A phrase that is not whole is returned too: it is good only if the pattern goes on to match the next word.
-fn fit(line: &Line<'_>, tokens: &[Token], phrase: Phrase, is_whole: bool, kind: &Kind) -> Option<Phrase> {
-    let words = &tokens[phrase.core..phrase.end];
-    let has_of = words.iter().position(|word| word.is(&["of"]));
-    let head = &words[has_of.map_or(words.len(), |of| of.max(1)) - 1];
-    let is_proper = |word: &Token| word.tag == Tag::Name || line.is_uncased && !word.known && word.tag == Tag::Noun;
-    let is_vague = head.tag != Tag::Name
-        && (line.table.lists("vague", &head.word) || head.tag == Tag::Time || head.tag == Tag::Genitive)
-        || line.is_dated(phrase.head());
-    let is_thing = !is_vague
-        && (head.tag != Tag::Adjective || phrase.start == phrase.head() && line.table.lists("colour", &head.word));
-    let is_owned = tokens[phrase.range()].iter().any(|word| matches!(word.tag, Tag::Possessive | Tag::Genitive));
-    let is_name = (is_proper(&words[0]) || line.is_uncased && words.len() > 1 && words.last().is_some_and(is_proper))
-        && (line.is_uncased || head.tag != Tag::Noun && head.tag != Tag::Verb)
-        && !phrase.is_counted()
-        && !phrase.has_determiner(tokens, &["my", "our", "his", "her", "their", "some", "no"])
-        && !is_vague;
-    let fits = match kind {
-        Kind::Noun => is_thing,
-        Kind::General => {
-            let is_definite = phrase.has_determiner(tokens, &["the"])
-                && !is_proper(&words[0])
-                && !(line.is_uncased && phrase.end == tokens.len());
-            is_thing
-                && !is_definite
-                && !tokens[phrase.start..phrase.core].iter().any(|word| word.tag == Tag::Possessive)
-        }
-        Kind::Concrete => {
-            is_thing
-                && !is_abstract(&head.word)
-                && head.tag != Tag::Verb
-                && !["appointment", "occasion", "condition", "position", "acquaintance", "partner", "food", "drink"]
-                    .iter()
-                    .any(|list| line.table.lists(list, &head.word))
-        }
-        Kind::Owned => is_thing && is_owned,
-        Kind::Name => is_name && is_whole || is_name && !line.is_uncased && tokens[phrase.end].tag != Tag::Name,
-        Kind::Given => {
-            phrase.start == phrase.core
-                && is_whole
-                && (is_given_name(words)
-                    || !line.is_uncased
-                        && is_name
-                        && words.len() <= 2
-                        && !head.known
-                        && !["ish", "ian", "ese", "can", "ch"].iter().any(|end| head.word.ends_with(end))
-                        && !line.table.lists("identity", &head.word)
-                        && !line.table.lists("language", &head.word)
-                        && !head.shown.chars().all(char::is_uppercase))
-        }
-        Kind::Place => {
-            return (is_name
-                && is_whole
-                && !phrase.has_determiner(tokens, &["a", "an"])
-                && !line.table.lists("tool", &head.word))
-            .then(|| with_region(line, tokens, phrase));
-        }
-        Kind::Counted => {
-            let is_year = tokens[phrase.number].word.len() == 4 && !is_plural(&head.word);
-            let is_one = tokens[phrase.number].is(&["one", "1"]);
-            phrase.is_counted()
-                && is_thing
-                && !is_year
-                && (is_plural(&head.word) || is_one || head.is(&["fish", "staff"]))
-                && !line.table.lists("unit", &head.word)
-                && tokens[phrase.number].word.starts_with(char::is_alphanumeric)
-                && has_of.is_none()
-        }
-        Kind::Listed(list) => {
-            let is_unreal = words.iter().rev().skip(1).any(|word| {
-                line.table.lists("unreal", &word.word) && word.tag != Tag::Name
-                    || word.tag == Tag::Genitive && list != "degree"
-            });
-            let last_words = |count: usize| {
-                phrase
-                    .end
-                    .checked_sub(count)
-                    .filter(|&start| start >= phrase.core)
-                    .map(|start| line.lower(start..phrase.end))
-            };
-            let is_model = words[0].tag == Tag::Name
-                && head.tag != Tag::Noun
-                && is_whole
-                && line.table.lists(list, &words[0].word)
-                && matches!(list.as_str(), "vehicle" | "device" | "tool");
-            let is_listed = match has_of {
-                Some(_) => {
-                    list == "job"
-                        && line.table.lists(list, &head.word)
-                        && !tokens[phrase.head()].shown.starts_with(char::is_uppercase)
-                        || list == "job" && head.word == "head"
-                }
-                None => (1..=3).filter_map(last_words).any(|words| line.table.lists(list, &words)),
-            };
-            (is_listed || is_model) && !is_unreal
-        }
-        _ => false,
-    };
-    fits.then_some(phrase)
-}
-
-/// Whether a phrase stops short of a noun that belongs to it, as "dog" does in "dog food".
-pub fn is_cut_short(line: &Line<'_>, tokens: &[Token], phrase: Phrase) -> bool {
-    noun_phrases(line, tokens, phrase.start).iter().any(|(other, is_whole)| other.end == phrase.end && !is_whole)
-}
-
-pub fn is_abstract(noun: &str) -> bool {
-    let noun = singular(noun);
-    ["tion", "sion", "ness", "ment", "ity", "ance", "ence", "ism", "ship", "ing", "logy", "ency"]
-        .iter()
-        .any(|end| noun.len() > end.len() + 2 && noun.ends_with(end))
-}
-
-/// "Taos, New Mexico"
-fn with_region(line: &Line<'_>, tokens: &[Token], town: Phrase) -> Phrase {
-    let region = tokens.word_is(town.end, &[","]).then(|| noun_phrase(tokens, town.end + 1, Place::Object)).flatten();
-    let is_region = |region: &Phrase| {
-        line.table.lists("region", &tokens[region.head()].word)
-            || line.table.lists("region", &line.lower(region.range()))
-    };
-    region.filter(is_region).map_or(town, |region| Phrase { end: region.end, ..town })
 }
 
 fn number(tokens: &[Token], at: usize) -> Option<usize> {
@@ -260,7 +150,7 @@ fn frequency(tokens: &[Token], at: usize) -> Option<usize> {
     }
     if first.is(&["daily", "weekly", "monthly", "yearly", "annually", "nightly", "fortnightly", "biweekly", "everyday"])
     {
-        return (!tokens.tag_is(at + 1, &[Tag::Noun, Tag::Adjective, Tag::Verb])).then_some(at + 1);
+        return (!tokens.tag_is(at + 1, &[Tag::Noun, Tag::Name, Tag::Adjective, Tag::Verb])).then_some(at + 1);
     }
     let mut end = at + 1;
     if first.is(&["every", "each", "most"]) {
@@ -304,67 +194,73 @@ fn is_clock(tokens: &[Token], at: usize) -> bool {
 fn rest(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<usize> {
     let stops = |here: usize| {
         let token = &tokens[here];
-        let joins_nouns = token.is(&["and"]) && tokens.tag_is(here + 1, &[Tag::Noun, Tag::Name]) && here > at;
-        matches!(token.tag, Tag::Punctuation | Tag::Subordinator | Tag::Wh | Tag::Filler | Tag::Modal)
-            || token.tag == Tag::Conjunction && !joins_nouns
+        let joins = here > at
+            && token.is(&["and"])
+            && (tokens.tag_is(here + 1, &[Tag::Noun, Tag::Name]) || tokens[here - 1].tag == Tag::Adjective);
+        let is_purpose = token.is(&["to"]) && here > at && tokens.tag_is(here + 1, &[Tag::Verb]);
+        let is_link = matches!(
+            token.tag,
+            Tag::Punctuation | Tag::Subordinator | Tag::Wh | Tag::Filler | Tag::Modal | Tag::Conjunction
+        );
+        is_link && !joins
+            || is_purpose
             || line.is_dated(here)
             || token.is(&["recently", "lately", "too", "again", "earlier", "ago"])
             || token.is(LOOKING_BACK)
-            || token.is(&["to"]) && here > at && tokens.tag_is(here + 1, &[Tag::Verb])
     };
     let mut end = (at..tokens.len()).find(|&here| stops(here)).unwrap_or(tokens.len());
     if end > at + LONGEST_REST {
         end = (at + 1..=at + LONGEST_REST).rev().find(|&here| tokens[here].tag == Tag::Preposition)?;
     }
-    let last = (at..end).rev().find(|&here| {
-        matches!(tokens[here].tag, Tag::Noun | Tag::Name | Tag::Verb | Tag::Number)
-            && !tokens[here].is(&["few", "couple", "while"])
-            || tokens[here].tag == Tag::Adjective && here == at && !tokens.tag_is(here + 1, &[Tag::Time])
-    })?;
-    let has_substance = tokens[at..=last].iter().any(|token| {
-        token.tag == Tag::Name
-            || matches!(token.tag, Tag::Noun | Tag::Verb | Tag::Number | Tag::Adjective)
-                && !line.table.lists("vague", &token.word)
-    });
-    has_substance.then_some(last + 1)
+    let can_end = |here: &usize| match tokens[*here].tag {
+        Tag::Noun | Tag::Name | Tag::Verb | Tag::Number => !tokens[*here].is(&["couple", "lot", "bit"]),
+        Tag::Time => tokens.tag_is(here.wrapping_sub(1), &[Tag::Number]),
+        _ => false,
+    };
+    let last = (at..end).rev().find(can_end)?;
+    let is_substantial = |token: &Token| {
+        token.tag == Tag::Name || matches!(token.tag, Tag::Noun | Tag::Verb) && !line.table.lists("vague", &token.word)
+    };
+    // "had a blast on the trip" and "got a set from Amazon" do not say what.
+    let object = noun_phrase(tokens, at, Place::Object).map(|object| object.with_of(tokens).unwrap_or(object));
+    let says_what =
+        object.is_none_or(|object| tokens[object.core..object.end].iter().any(is_substantial) || object.is_counted());
+    (says_what && tokens[at..=last].iter().any(|token| is_substantial(token) || token.tag == Tag::Number))
+        .then_some(last + 1)
 }
 
 /// "hiking", "to play chess". After a verb that adds nothing, as in "eating sushi", it is the noun alone.
 fn activity(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<Phrase> {
-    let is_infinitive = tokens.word_is(at, &["to"])
-        && (tokens.form_is(at + 1, &[Form::Base, Form::BaseOrPast])
-            || tokens.get(at + 1).is_some_and(|word| word.tag == Tag::Noun && !word.known));
+    let is_unlisted = tokens.get(at + 1).is_some_and(|word| word.tag == Tag::Noun && !word.known);
+    let is_infinitive =
+        tokens.word_is(at, &["to"]) && (tokens.form_is(at + 1, &[Form::Base, Form::BaseOrPast]) || is_unlisted);
     let verb = at + usize::from(is_infinitive);
-    if !is_infinitive && !tokens.form_is(verb, &[Form::Ing]) || tokens.tag_is(verb, &[Tag::Adjective]) {
+    if !is_infinitive && !tokens.form_is(verb, &[Form::Ing])
+        || tokens.tag_is(verb, &[Tag::Adjective])
+        || tokens[verb].is_verb(NO_PASTIME)
+    {
         return None;
     }
-    if tokens[verb].is_verb(&[
-        "be", "have", "get", "know", "think", "see", "hear", "say", "keep", "try", "ask", "find", "add", "use",
-    ]) {
-        return None;
-    }
-    let after = verb
-        + 1
-        + usize::from(tokens.word_is(verb + 1, &["to", "for", "on"]) && tokens[verb].is_verb(&["listen", "go"]));
+    let up_to = |end: usize| Phrase { start: at, number: verb, core: verb, end };
+    let is_incomplete = tokens[verb].is_verb(INCOMPLETE);
+    let links = (verb + 1..verb + 4).take_while(|&next| {
+        is_incomplete && (tokens.tag_is(next, &[Tag::Preposition]) || tokens.word_is(next, &["time"]))
+    });
+    let after = verb + 1 + links.count();
     let object = fillers(line, tokens, after, &Kind::Noun)
         .into_iter()
         .next()
         .filter(|object| !is_cut_short(line, tokens, *object));
-    let adds_nothing = tokens[verb].is_verb(&["eat", "drink", "watch", "listen", "go", "do"]);
-    match object {
-        Some(object) if adds_nothing => Some(Phrase { start: object.start, ..object }),
-        Some(object) => Some(Phrase { start: at, number: verb, core: verb, end: object.end }),
-        None => {
-            let needs_more = tokens.tag_is(
-                verb + 1,
-                &[Tag::Determiner, Tag::Possessive, Tag::Pronoun, Tag::Noun, Tag::Adjective, Tag::Time, Tag::Wh],
-            ) && !line.is_dated(verb + 1)
-                && !tokens.word_is(verb + 1, &["a", "every"])
-                || tokens[verb].is_verb(&[
-                    "go", "do", "make", "take", "give", "put", "stay", "spend", "look", "listen", "come", "start",
-                ]);
-            let end = verb + 1 + usize::from(tokens.word_is(verb + 1, &["out"]));
-            (!needs_more).then_some(Phrase { start: at, number: verb, core: verb, end })
-        }
+    if let Some(object) = object {
+        return Some(if tokens[verb].is_verb(&["eat", "drink", "sip", "watch", "listen", "go", "do"]) {
+            object
+        } else {
+            up_to(object.end)
+        });
     }
+    let has_object = tokens
+        .tag_is(verb + 1, &[Tag::Determiner, Tag::Possessive, Tag::Pronoun, Tag::Noun, Tag::Adjective, Tag::Wh])
+        && !tokens.word_is(verb + 1, &["a", "every", "when"]);
+    let works_out = tokens[verb].is_verb(&["work"]) && tokens.word_is(verb + 1, &["out"]);
+    (works_out || !has_object && !is_incomplete).then(|| up_to(verb + 1 + usize::from(works_out)))
 }

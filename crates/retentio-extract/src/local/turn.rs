@@ -51,10 +51,15 @@ impl<'a> TurnReader<'a> {
 
     pub fn read(&mut self) {
         let text = &self.turn.content;
-        let (mut last_question, mut is_supposing) = (Vec::new(), false);
+        let (mut previous, mut last_question, mut is_supposing) = (Vec::new(), None, false);
         for sentence in sentences(text) {
-            let tokens = token::tag(text, &sentence.words, &self.table.verbs);
-            let tokens = rewrite::fill_in(tokens, &last_question, self.turn.role == Role::Note);
+            let tokens = token::tag(text, &sentence.words, &self.table.vocabulary);
+            let own_question = last_question.map_or(&[][..], |start: usize| &previous[start..]);
+            // "Do you like jazz? I do."
+            if tokens.first().is_some_and(|first| first.is(&["i"])) && !sentence.asks {
+                self.read_reply(own_question, &tokens, sentence.span.clone());
+            }
+            let tokens = rewrite::fill_in(tokens, &previous, own_question, self.turn.role == Role::Note);
             let fiction = fiction_start(&tokens);
             let question = question_start(&tokens, sentence.asks);
             is_supposing &= sentence.continues;
@@ -66,7 +71,7 @@ impl<'a> TurnReader<'a> {
                 return;
             }
             is_supposing |= tokens.first().is_some_and(|first| first.is(&["if", "unless"]));
-            last_question = question.map(|start| tokens[start..].to_vec()).unwrap_or_default();
+            (previous, last_question) = (tokens, question);
         }
     }
 
@@ -76,19 +81,20 @@ impl<'a> TurnReader<'a> {
         let mut questions = sentences(&asked.content).filter(|sentence| sentence.asks);
         // With two questions there is no telling which one a "yes" answers.
         let question = questions.next().filter(|_| questions.next().is_none())?;
-        let question = token::tag(&asked.content, &question.words, &self.table.verbs);
+        let question = token::tag(&asked.content, &question.words, &self.table.vocabulary);
         let question = &question[question_start(&question, true)?..];
-        let text = answer::statement(question, &token::tag(&self.turn.content, &reply.words, &self.table.verbs))?;
-        let statement = sentences(&text).next()?;
         self.question = Some(&asked.id);
-        self.read_statement(
-            &text,
-            &token::tag(&text, &statement.words, &self.table.verbs),
-            &statement,
-            Some(reply.span),
-        );
+        self.read_reply(question, &token::tag(&self.turn.content, &reply.words, &self.table.vocabulary), reply.span);
         self.question = None;
         Some(())
+    }
+
+    fn read_reply(&mut self, question: &[Token], reply: &[Token], quote: Range<usize>) {
+        let Some(text) = answer::statement(question, reply) else { return };
+        for statement in sentences(&text).take(1) {
+            let tokens = token::tag(&text, &statement.words, &self.table.vocabulary);
+            self.read_statement(&text, &tokens, &statement, Some(quote.clone()));
+        }
     }
 
     /// `quote` is where the turn says it, if `text` is not the turn's own.
@@ -132,7 +138,7 @@ impl<'a> TurnReader<'a> {
 
     fn read_clause(&mut self, line: &Line<'_>, clause: &Clause, mood: Mood, quote: &Range<usize>) {
         let subject = self.cast.subject(line.tokens, &clause.subject);
-        let mut matches = Vec::new();
+        let (found_before, mut matches) = (self.findings.len(), Vec::new());
         if mood != Mood::Background {
             matches = matcher::in_clause(line, &self.cast, clause, subject.as_ref());
         }
@@ -151,6 +157,12 @@ impl<'a> TurnReader<'a> {
             self.read_mentions(line, clause.extent.clone(), &matches, quote);
         }
         self.cast.notice(line.tokens, clause.extent.clone(), subject.as_ref());
+        let names_thing = |finding: &&Finding| {
+            self.table.has_trait(&finding.claim.predicate, Trait::NamesThing) && !finding.claim.negated
+        };
+        if let Some(thing) = self.findings[found_before..].iter().rfind(names_thing) {
+            self.cast.notice_thing(&thing.claim.object);
+        }
     }
 
     fn read_mentions(&mut self, line: &Line<'_>, words: Range<usize>, said: &[Match<'_>], quote: &Range<usize>) {
@@ -179,9 +191,7 @@ impl<'a> TurnReader<'a> {
             if mood == Mood::Hedged {
                 claim.confidence = HEDGED_CONFIDENCE;
             }
-            if self.table.has_trait(&claim.predicate, Trait::NamesThing) && !claim.negated {
-                self.cast.notice_thing(&claim.object);
-            }
+
             self.keep(claim, party, quote);
         }
     }

@@ -7,7 +7,7 @@ use super::matcher::Match;
 use crate::Table;
 use crate::english::clause::{Clause, Subject};
 use crate::english::lexicon::Tag;
-use crate::english::morphology::{Form, singular, third_person};
+use crate::english::morphology::{Form, is_plural, singular, third_person};
 use crate::english::token::Tokens;
 use crate::table::pattern::Element;
 
@@ -20,6 +20,9 @@ pub fn sentence(table: &Table, claim: &Claim, subject: &str, object: &str) -> St
     if claim.negated || claim.effect == Effect::Ends {
         template = deny(&template, claim.effect == Effect::Ends);
     }
+    if subject.contains("'s ") && is_plural(subject.rsplit(' ').next().unwrap_or_default()) {
+        template = for_several(&template);
+    }
     let filled = template.split(['{', '}']).enumerate().map(|(index, piece)| match piece {
         "subject" if index % 2 == 1 => subject,
         "object" if index % 2 == 1 => object,
@@ -29,6 +32,23 @@ pub fn sentence(table: &Table, claim: &Claim, subject: &str, object: &str) -> St
     filled.collect()
 }
 
+/// "{subject} live in", for a subject such as "the user's parents".
+fn for_several(template: &str) -> String {
+    let Some((verb, rest)) = template.strip_prefix("{subject} ").and_then(|tail| tail.split_once(' ')) else {
+        return template.to_owned();
+    };
+    format!("{{subject}} {} {rest}", base_form(verb))
+}
+
+fn base_form(verb: &str) -> String {
+    match verb {
+        "is" => "are".to_owned(),
+        "has" => "have".to_owned(),
+        "does" => "do".to_owned(),
+        _ => singular(verb),
+    }
+}
+
 fn deny(template: &str, is_over: bool) -> String {
     if template.contains(" is ") {
         return template.replacen(" is ", if is_over { " is no longer " } else { " is not " }, 1);
@@ -36,25 +56,24 @@ fn deny(template: &str, is_over: bool) -> String {
     let Some((verb, rest)) = template.strip_prefix("{subject} ").and_then(|tail| tail.split_once(' ')) else {
         return format!("{}: {template}", if is_over { "No longer so" } else { "Not so" });
     };
-    let base = match verb {
-        _ if is_over => return format!("{{subject}} no longer {verb} {rest}"),
-        "has" => "have".to_owned(),
-        "does" => "do".to_owned(),
-        _ => singular(verb),
-    };
-    format!("{{subject}} does not {base} {}", rest.replace("or drinks", "or drink"))
+    match is_over {
+        true => format!("{{subject}} no longer {verb} {rest}"),
+        false => format!("{{subject}} does not {} {rest}", base_form(verb)),
+    }
 }
 
 /// The speaker's own clause, as another would say it. None if it has no verb to agree with the subject.
 pub fn restate(line: &Line<'_>, clause: &Clause, found: &Match<'_>, subject: &str) -> Option<String> {
     let (tokens, verb) = (line.tokens, &clause.verb);
     let finite = tokens.get(verb.finite).filter(|_| verb.finite < verb.end)?;
+    let is_several = subject.contains("'s ") && is_plural(subject.rsplit(' ').next()?);
     let (subject, verb_form) = match (&found.wording.pattern.subject[..], &clause.subject, finite.form()) {
-        ([Element::Who(_)], _, Some(Form::Base)) => (subject.to_owned(), third_person(&finite.word)),
+        ([Element::Who(_)], _, Some(Form::Base)) if !is_several => (subject.to_owned(), third_person(&finite.word)),
         ([Element::Who(_)], _, Some(Form::Ing)) => (subject.to_owned(), format!("is {}", finite.word)),
-        ([Element::Who(_)], ..) => {
-            (subject.to_owned(), if finite.is(&["were"]) { "was".to_owned() } else { finite.word.clone() })
-        }
+        ([Element::Who(_)], ..) => (
+            subject.to_owned(),
+            if finite.is(&["were"]) && !is_several { "was".to_owned() } else { finite.word.clone() },
+        ),
         (_, Subject::Said(words), _) if tokens[words.start].tag == Tag::Possessive => {
             (format!("{subject}'s {}", line.retold(words.start + 1..words.end)), finite.word.clone())
         }

@@ -8,11 +8,36 @@ use retentio_core::predicate::{Predicate, Registry};
 use retentio_core::{Code, Error, Result};
 use serde::Deserialize;
 
-use crate::english::lexicon::ExtraVerbs;
+use crate::english::lexicon::Vocabulary;
 use crate::english::morphology::singular;
 use pattern::Pattern;
 
 const BUILTIN: [&str; 3] = [include_str!("words.toml"), include_str!("people.toml"), include_str!("work.toml")];
+
+/// The word lists that hold no names.
+const COMMON_NOUNS: [&str; 21] = [
+    "vague",
+    "relative",
+    "partner",
+    "acquaintance",
+    "contact",
+    "pet",
+    "animal",
+    "home",
+    "setting",
+    "job",
+    "workplace",
+    "food",
+    "drink",
+    "sport",
+    "genre",
+    "project",
+    "appointment",
+    "spot",
+    "group",
+    "identity",
+    "condition",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -58,6 +83,10 @@ pub(crate) enum Trait {
     Singular,
     /// Its object is replaced by the topic that it is filed under: "calls" by "phone".
     Canonical,
+    /// Its topic is put in the singular.
+    SingularTopic,
+    /// Its object is a thing that can be counted, and takes "a" in a sentence.
+    Countable,
     /// Its object is a project, which "it" may then mean.
     NamesThing,
     /// It ends when the date in its clause has passed.
@@ -95,7 +124,7 @@ pub struct Table {
     topics: HashMap<String, String>,
     layers: usize,
     pub(crate) wordings: Vec<Wording>,
-    pub(crate) verbs: ExtraVerbs,
+    pub(crate) vocabulary: Vocabulary,
 }
 
 impl Table {
@@ -145,6 +174,9 @@ impl Table {
         let file: File =
             toml::from_str(toml).map_err(|error| format!("the predicate table cannot be read: {error}"))?;
         for (name, words) in file.words {
+            if COMMON_NOUNS.contains(&name.as_str()) {
+                self.vocabulary.nouns.extend(items(&words));
+            }
             self.lists.entry(name).or_default().extend(items(&words));
         }
         for (topic, words) in file.topics {
@@ -204,7 +236,7 @@ impl Table {
         if let Some(list) = pattern.lists().into_iter().find(|list| !self.lists.contains_key(*list)) {
             return Err(format!("`{list}` is neither a kind of slot nor a word list; add it under [words]"));
         }
-        self.verbs.extend(pattern.verbs.iter().filter(|verb| !is_progressive(verb)).cloned());
+        self.vocabulary.verbs.extend(pattern.verbs.iter().filter(|verb| !is_progressive(verb)).cloned());
         self.wordings.push(Wording { predicate: predicate.to_owned(), group, pattern, layer: self.layers });
         Ok(())
     }

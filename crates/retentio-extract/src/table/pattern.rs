@@ -130,12 +130,14 @@ impl Pattern {
         let has_object = self.elements().any(|element| matches!(element, Element::Slot { part: Part::Object, .. }));
         let problem = if self.verbs.iter().any(|verb| verb.is_empty() || verb.contains(' ')) {
             "each verb is one word; put a particle after the brackets, as in `[give] up`"
-        } else if self.elements().filter(|element| matches!(element, Element::Who(_) | Element::Whose)).count() != 1 {
-            "it needs one {who} or one {whose}, to say whom it is about"
+        } else if self.elements().filter(|element| matches!(element, Element::Who(_) | Element::Whose)).count() > 1 {
+            "it may have one {who} or one {whose}, and no more"
         } else if self.elements().any(|element| matches!(element, Element::Who(_)))
             && (self.subject.len() != 1 || self.verbs.is_empty() || !matches!(self.subject[0], Element::Who(_)))
         {
             "{who} stands alone before the verb, as in `{who} [keep] {object}`"
+        } else if self.subject.is_empty() {
+            "it needs a subject before the verb, such as {who}"
         } else if !has_object && self.object.as_ref().is_none_or(|object| object.contains("{object}")) {
             "it needs an {object}, or a fixed one after `=>`"
         } else if self.elements().count() > 16
