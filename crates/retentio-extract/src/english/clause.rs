@@ -161,6 +161,9 @@ fn clause_at(tokens: &[Token], at: usize, at_boundary: bool, found: &[Clause], i
     let may_start = at_boundary
         || token.tag == Tag::Possessive && !after_preposition && found.last().is_none_or(|last| last.verb.end < at);
     may_start.then(|| with_noun_subject(tokens, at)).flatten().or_else(continued).or_else(subjectless).or_else(|| {
+        if at == 0 && token.is(&["not"]) && tokens.word_is(1, &["a", "into", "much", "really", "big", "keen"]) {
+            return Some((Subject::Implied, VerbGroup { negated: true, ..VerbGroup::implied_be(1) }, false));
+        }
         let is_description =
             token.tag == Tag::Adjective || is_clipped && (token.tag == Tag::Preposition || token.is_noun());
         let is_alone = || !tokens[at..].iter().any(|token| token.is_auxiliary() || token.is(&["i", "we", "you"]));
@@ -299,7 +302,16 @@ fn subjectless(tokens: &[Token], at: usize, is_clipped: bool) -> Option<Head> {
         }
         Some(Form::Base | Form::BaseOrPast) => Subject::Ordered,
         Some(Form::Third) if is_clipped => Subject::Implied,
-        Some(Form::Ing) if is_clipped || verb.start < verb.finite => Subject::Implied,
+        Some(Form::Ing)
+            if is_clipped
+                || verb.start < verb.finite
+                || at == 0
+                    && !tokens[verb.end..].iter().any(|token| {
+                        token.is_auxiliary() || token.tag == Tag::Verb && token.form() != Some(Form::Ing)
+                    }) =>
+        {
+            Subject::Implied
+        }
         Some(Form::Past | Form::Participle)
             if first.is(&["based", "located", "diagnosed", "married", "divorced", "retired", "built", "written"])
                 && !tokens.tag_is(verb.end, &[Tag::Determiner]) =>

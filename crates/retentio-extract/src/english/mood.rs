@@ -5,11 +5,12 @@ use super::lexicon::Tag;
 use super::token::{Token, Tokens};
 use super::verb_group::Tense;
 
+/// After these verbs even "my dog" may not exist.
+const MAKES_UP: &[&str] = &["imagine", "suppose", "assume", "pretend", "dream", "joke", "lie"];
 /// What follows these verbs need not be so.
 const NON_FACTIVE: &[&str] = &[
-    "wish", "hope", "imagine", "suppose", "assume", "pretend", "dream", "wonder", "doubt", "joke", "lie", "claim",
-    "deny", "hear", "read", "expect", "bet", "ask", "suspect", "ensure", "insist", "write", "worry", "seem", "sound",
-    "look",
+    "wish", "hope", "wonder", "doubt", "claim", "deny", "hear", "read", "expect", "bet", "ask", "suspect", "ensure",
+    "insist", "write", "worry", "seem",
 ];
 /// What follows these is so when the speaker says it now, in their own voice.
 const REPORTING: &[&str] = &["think", "believe", "guess", "reckon", "say", "tell", "feel", "mention"];
@@ -59,6 +60,9 @@ pub fn question_start(tokens: &[Token], ends_in_question_mark: bool) -> Option<u
                 && tokens.word_is(subject, &["my", "our", "your", "the"])
                 && !tokens.word_is(at, &["has", "have", "had"]);
         tokens.get(at).is_some_and(Token::is_auxiliary)
+            && !(tokens.word_is(at.wrapping_sub(1), &["so", "neither", "nor"])
+                && tokens.word_is(subject, &["i"])
+                && !ends_in_question_mark)
             && (tokens.word_is(subject, &["i", "you", "we", "he", "she", "they", "it", "there"])
                 || asks_of_noun
                     && tokens.tag_is(subject, &[Tag::Determiner, Tag::Possessive, Tag::Name, Tag::Noun])
@@ -74,7 +78,7 @@ pub fn question_start(tokens: &[Token], ends_in_question_mark: bool) -> Option<u
                 || ends_in_question_mark
                     && (tokens.word_is(at + 1, &["about"]) || token.is(&["what", "how", "where", "why"]) && opens(at)));
         let is_turned_back = ends_in_question_mark
-            && opens(at)
+            && (opens(at) || at + 1 == tokens.len() && tokens.tag_is(at.wrapping_sub(1), &[Tag::Noun]))
             && token.is(&["you", "yourself", "yours", "any"])
             && (at + 2 >= tokens.len() || token.is(&["any"]));
         is_wh_question
@@ -89,10 +93,30 @@ pub fn question_start(tokens: &[Token], ends_in_question_mark: bool) -> Option<u
             let doubts = tokens.last().is_some_and(|last| last.is(&["right", "correct", "no", "yes", "not", "really"]));
             let afterthought =
                 tokens.iter().rposition(|token| token.is(&[","])).filter(|&comma| !doubts && comma + 4 >= tokens.len());
-            Some(afterthought.unwrap_or(0))
+            let turns_to_listener = (3..tokens.len()).rfind(|&at| tokens[at].is(&["you"]) && tokens[at - 1].is_noun());
+            Some(afterthought.or(turns_to_listener).unwrap_or(0))
         }
         _ => start,
     }
+}
+
+/// Where a statement follows a question with no mark between them: "do you like tea i love it".
+pub fn statement_after(tokens: &[Token], question: usize) -> Option<usize> {
+    let is_put_to_listener = tokens[question..].iter().take(4).any(|token| token.is(&["you", "your"]));
+    let is_conditional = tokens.iter().any(|token| token.is(&["if", "whether", "think", "know"]));
+    let resumes = |at: &usize| {
+        tokens[*at].is(&["i"])
+            && (tokens[at - 1].is(&[",", "because"]) || tokens[at - 2].is(&["are"]) || tokens[at - 1].is_noun())
+    };
+    (question + 2..tokens.len()).find(resumes).filter(|_| is_put_to_listener && !is_conditional)
+}
+
+/// Whether a question only asks the listener to do something: "could you suggest toys for my cat?"
+pub fn is_request(question: &[Token]) -> bool {
+    let asks_for_truth = question
+        .iter()
+        .any(|token| token.is(&["if", "whether", "guess", "remember", "remind", "confirm", "recall", "tell"]));
+    question.word_is(0, &["can", "could", "would", "will"]) && question.word_is(1, &["you"]) && !asks_for_truth
 }
 
 /// Where the sentence starts to set up fiction, a role or someone else's text. The rest of the turn is not the speaker's life.
@@ -143,7 +167,7 @@ pub fn moods(tokens: &[Token], clauses: &[Clause]) -> Vec<Mood> {
         let mood = if is_conditional || led_by(&["maybe", "perhaps", "someday", "hopefully", "ideally"]) {
             Mood::Unreal
         } else if led_by(&[
-            "when", "whenever", "once", "until", "till", "before", "after", "how", "what", "why", "where",
+            "when", "whenever", "while", "once", "until", "till", "before", "after", "how", "what", "why", "where",
         ]) && !is_past
             && !previous.is_some_and(|(previous, _)| previous.verb.lemma == "be" && led_by(&["why"]))
         {
@@ -153,6 +177,7 @@ pub fn moods(tokens: &[Token], clauses: &[Clause]) -> Vec<Mood> {
             match mood {
                 _ if clause.is_continuation => mood,
                 Mood::Unreal if !led_by(&["but", ",", "so"]) => mood,
+                Mood::Background if !led_by(&["but", ",", "so"]) && index > 1 && !clause.is_relative(tokens) => mood,
                 _ if is_inside => within(tokens, previous, clause),
                 _ => Mood::Asserted,
             }
@@ -168,26 +193,33 @@ pub fn moods(tokens: &[Token], clauses: &[Clause]) -> Vec<Mood> {
 fn within(tokens: &[Token], outer: &Clause, inner: &Clause) -> Mood {
     let verb = outer.verb.lemma.as_str();
     let between = &tokens[outer.verb.end.min(inner.start)..inner.start];
-    if outer.subject == Subject::Ordered {
+    let has = |words: &[&str]| between.iter().any(|token| token.is(words));
+    let has_verb = |lemmas: &[&str]| between.iter().any(|token| token.is_verb(lemmas) && token.tag == Tag::Verb);
+    if outer.subject == Subject::Ordered && tokens.tag_is(outer.verb.end - 1, &[Tag::Verb]) {
         return if ASKS_TO_REMEMBER.contains(&verb) { Mood::Asserted } else { Mood::Unreal };
     }
-    if between.len() > 4 {
-        return Mood::Asserted;
+    if MAKES_UP.contains(&verb) || has_verb(MAKES_UP) || has(&["dream", "nightmare"]) {
+        return Mood::Unreal;
     }
-    let is_own_voice = matches!(&outer.subject, Subject::Said(words) if tokens[words.start].is(&["i", "we"]));
-    let is_doubted = between.iter().any(|token| {
-        token.is(&["like", "possible", "false", "myth", "lie", "afraid", "dream", "sure", "rumour", "rumor"])
-            || token.is_verb(NON_FACTIVE)
+    let is_doubted = has(&["like", "possible", "false", "myth", "afraid", "rumour", "rumor"])
+        || outer.verb.negated && has(&["true", "sure", "certain"]);
+    if between.len() <= 4 && (is_doubted || has_verb(NON_FACTIVE) || has(&["say", "saying"])) {
+        return Mood::Background;
+    }
+    // Anything else between them shows that the second only runs on from the first.
+    let is_complement = between.iter().all(|token| {
+        token.is(&["that"]) || matches!(token.tag, Tag::Pronoun | Tag::Adverb) || verb == "tell" && between.len() <= 4
     });
-    if NON_FACTIVE.contains(&verb) || outer.verb.negated || is_doubted {
-        Mood::Unreal
-    } else if !REPORTING.contains(&verb) {
-        Mood::Asserted
-    } else if is_own_voice && (outer.verb.tense != Tense::Past || verb == "mention")
-        || outer.subject == Subject::Implied
-    {
-        Mood::Hedged
-    } else {
-        Mood::Unreal
+    let is_own_voice = match &outer.subject {
+        Subject::Said(words) => {
+            tokens[words.start].is(&["i", "we"]) && (outer.verb.tense != Tense::Past || verb == "mention")
+        }
+        _ => true,
+    };
+    match (is_complement, REPORTING.contains(&verb)) {
+        (true, true) if is_own_voice && !outer.verb.negated => Mood::Hedged,
+        (true, true) => Mood::Background,
+        (true, false) if NON_FACTIVE.contains(&verb) => Mood::Background,
+        _ => Mood::Asserted,
     }
 }

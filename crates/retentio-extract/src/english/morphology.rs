@@ -64,8 +64,9 @@ fn is_short_syllable(word: &str) -> bool {
 }
 
 pub fn is_plural(noun: &str) -> bool {
-    let is_regular =
-        noun.len() > 2 && noun.ends_with('s') && !["ss", "us", "is", "'s"].iter().any(|end| noun.ends_with(end));
+    let is_regular = noun.len() > 2
+        && noun.ends_with('s')
+        && !["ss", "us", "sis", "tis", "nis", "ris", "his", "'s"].iter().any(|end| noun.ends_with(end));
     is_regular && !matches!(noun, "series" | "news" | "diabetes")
         || IRREGULAR_PLURALS.iter().any(|(_, plural)| *plural == noun)
 }

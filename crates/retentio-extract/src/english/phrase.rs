@@ -11,8 +11,24 @@ const LONGEST_LIST: usize = 8;
 /// Words before "of" that only measure out what follows.
 const PORTIONS: &[&str] = &[
     "lot", "lots", "couple", "bunch", "ton", "tons", "plenty", "loads", "bit", "pair", "cup", "glass", "kind", "kinds",
-    "type", "types", "sort", "sorts", "one", "all", "some", "both", "most", "total", "slice", "slices", "bowl",
-    "bottle", "box",
+    "type", "types", "sort", "sorts", "one", "all", "some", "both", "most", "total", "batch", "slice", "slices",
+    "bowl", "bottle", "box",
+];
+/// Two words with "and" between them that name one thing.
+const PAIRS: &[(&str, &str)] = &[
+    ("mac", "cheese"),
+    ("macaroni", "cheese"),
+    ("fish", "chips"),
+    ("rock", "roll"),
+    ("butter", "jelly"),
+    ("dungeons", "dragons"),
+    ("gin", "tonic"),
+    ("arts", "crafts"),
+    ("track", "field"),
+    ("bed", "breakfast"),
+    ("research", "development"),
+    ("rhythm", "blues"),
+    ("drum", "bass"),
 ];
 const ROUGHLY: &[&str] =
     &["about", "around", "over", "under", "nearly", "almost", "roughly", "approximately", "just", "only", "exactly"];
@@ -152,6 +168,9 @@ fn extends(tokens: &[Token], at: usize, place: Place, is_determined: bool) -> bo
             previous.is(&["type", "stage"])
                 || previous.tag == Tag::Name && !tokens.tag_is(at + 1, &[Tag::Time, Tag::Noun])
         }
+        Tag::Conjunction if tokens.get(at + 1).is_some_and(|next| PAIRS.contains(&(&previous.word, &next.word))) => {
+            true
+        }
         Tag::Conjunction => token.shown == "&" && previous.tag == Tag::Name && tokens.tag_is(at + 1, &[Tag::Name]),
         Tag::Noun => {
             let agrees = token.form() == Some(Form::Third) || after_plural && token.verb.is_some();
@@ -168,7 +187,12 @@ fn extends(tokens: &[Token], at: usize, place: Place, is_determined: bool) -> bo
                 && token.verb.is_none()
                 && tokens.tag_is(at + 1, &[Tag::Noun])
                 && previous.tag == Tag::Name
-                || token.is(&["free"])
+                || token.is(&["free", "blue", "green", "red", "pink", "grey", "gray"]) && !after_plural
+        }
+        Tag::Verb if token.form() == Some(Form::Past) => {
+            let is_compound =
+                token.word.ends_with("ed") && !token.is(&["named", "called"]) && tokens.tag_is(at + 1, &[Tag::Noun]);
+            is_compound && place == Place::Object && !is_determined && !after_plural && previous.tag == Tag::Noun
         }
         Tag::Verb
             if token.form() == Some(Form::Ing)
@@ -201,7 +225,7 @@ pub struct Member {
     pub excluded: bool,
 }
 
-/// Where each member starts in the list that begins at `start`. Commas alone do not make a list: it needs its "and".
+/// Where each member starts in the list that begins at `start`. One comma alone does not make a list.
 pub fn list(tokens: &[Token], start: usize) -> Vec<Member> {
     let mut members = vec![Member { start, excluded: false }];
     let (mut certain, mut at, mut excluded) = (1, start, false);
@@ -209,16 +233,20 @@ pub fn list(tokens: &[Token], start: usize) -> Vec<Member> {
         let end = phrase.with_of(tokens).unwrap_or(phrase).end;
         let end = end + usize::from(tokens.word_is(end, &["too"]));
         at = end + usize::from(tokens.word_is(end, &[","]));
-        let is_joined = tokens.word_is(at, &["and", "or", "nor"]);
+        at += usize::from(tokens.word_is(at, &["such"]) && tokens.word_is(at + 1, &["as"]));
+        let gives_examples = tokens
+            .word_is(at, &["especially", "particularly", "mostly", "mainly", "including", "like"])
+            || at > end && tokens.word_is(at - 1, &["such"]);
+        let is_joined = gives_examples || tokens.word_is(at, &["and", "or", "nor", "plus"]);
         at += usize::from(is_joined || tokens.word_is(at, &["but"]) && tokens.word_is(at + 1, &["not", "never"]));
         let excludes = tokens.word_is(at, &["not", "never"]);
-        at += usize::from(excludes || is_joined && tokens.word_is(at, &["also"]));
+        at += usize::from(excludes || is_joined && tokens.word_is(at, &["also", "especially", "even"]));
         if at == end {
             break;
         }
         excluded |= excludes;
         members.push(Member { start: at, excluded });
-        if is_joined || excludes {
+        if is_joined || excludes || members.len() > 2 {
             certain = members.len();
         }
     }

@@ -286,6 +286,22 @@ fn settle(tokens: &mut [Token], at: usize, extra: &Vocabulary) {
             first.shown[..1].make_ascii_uppercase();
             return (first.tag, first.verb) = (Tag::Name, None);
         }
+        "so" | "to" | "too" if tokens.word_is(at + 1, &["much", "many"]) => return tokens[at].tag = Tag::Determiner,
+        "so" if tokens.get(before).is_some_and(|word| word.is_verb(&["be"])) => return tokens[at].tag = Tag::Adverb,
+        "myself"
+            if tokens.word_is(before, &["i"])
+                || tokens.word_is(at + 1, &["a", "an"])
+                || tokens.tag_is(before, &[Tag::Noun]) =>
+        {
+            return tokens[at].tag = Tag::Adverb;
+        }
+        "pretty" | "super"
+            if tokens.tag_is(at + 1, &[Tag::Adjective, Tag::Preposition])
+                && tokens.get(before).is_some_and(|word| word.is_verb(&["be"]))
+                && !tokens.word_is(at + 1, &["of", "to"]) =>
+        {
+            return tokens[at].tag = Tag::Adverb;
+        }
         "would" if tokens.form_is(next, &[Form::Past, Form::Participle]) => "had",
         "like" if tokens[at].tag == Tag::Verb => {
             let subject = (0..at).rev().find(|&at| tokens[at].tag != Tag::Adverb).map(|at| &tokens[at]);

@@ -7,7 +7,7 @@ use retentio_core::when::{Grain, Mention};
 use retentio_core::{Claim, Effect, Time};
 
 use super::cast::Party;
-use super::line::Line;
+use super::line::{Line, spell_date};
 use super::matcher::{Filler, Match};
 use super::wording::{restate, sentence};
 use crate::english::clause::Clause;
@@ -56,7 +56,7 @@ impl Maker<'_> {
         let tense = self.clause.map(|clause| clause.verb.tense);
         let is_over = wording.group == Group::Ends
             || tense == Some(Tense::Ceased)
-            || wording.group == Group::States && tense == Some(Tense::Past);
+            || wording.group == Group::States && tense == Some(Tense::Past) && !wording.pattern.denied;
         let is_denied = self.clause.is_some_and(|clause| clause.verb.negated) && !wording.pattern.denied;
         let has_none = self.found.object.is_some_and(|object| object.phrase.has_determiner(tokens, &["no"]));
         let object = match &wording.pattern.object {
@@ -75,7 +75,11 @@ impl Maker<'_> {
             object,
             negated: is_denied != self.found.excluded || has_none,
             effect: if is_over { Effect::Ends } else { Effect::States },
-            confidence: if self.clause.is_some() { PLAIN_CONFIDENCE } else { PASSING_CONFIDENCE },
+            confidence: if self.clause.is_some() && !wording.pattern.loose {
+                PLAIN_CONFIDENCE
+            } else {
+                PASSING_CONFIDENCE
+            },
             ..Claim::default()
         };
         let says_nothing = claim.negated && (is_over || wording.pattern.topic.is_some() || wording.pattern.denied);
@@ -84,6 +88,11 @@ impl Maker<'_> {
         }
         self.date(&mut claim)?;
         claim.text = self.text(&claim);
+        if let Some((_, mention)) =
+            self.mention().filter(|_| claim.valid_from > Some(self.said_at) && !self.has(Trait::Restated))
+        {
+            claim.text = format!("{}, from {}.", claim.text.trim_end_matches('.'), spell_date(mention, true));
+        }
         Some(claim)
     }
 
@@ -113,7 +122,7 @@ impl Maker<'_> {
             format!("{} {value}", if value.to_lowercase().starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" })
         } else if is_led_by(&["the"]) {
             format!("the {value}")
-        } else if phrase.has_determiner(tokens, &["my", "our"]) {
+        } else if is_led_by(&["my", "our"]) {
             format!("their {value}")
         } else {
             value
@@ -290,7 +299,7 @@ impl Maker<'_> {
     /// A noun phrase without its determiner, its number and its praise.
     fn plain(&self, filler: Filler<'_>) -> String {
         let (tokens, phrase) = (self.line.tokens, filler.phrase);
-        let is_fixed = matches!(filler.kind, Kind::Name | Kind::Place)
+        let is_fixed = matches!(filler.kind, Kind::Name | Kind::Title | Kind::Place)
             || matches!(filler.kind, Kind::Listed(list) if list == "region");
         let is_incidental = |at: &usize| {
             let token = &tokens[*at];
@@ -307,10 +316,11 @@ impl Maker<'_> {
         };
         let is_title =
             tokens[phrase.start].shown == "The" || phrase.is_counted() && tokens[phrase.core].tag == Tag::Name;
-        let is_kept_whole = self.line.is_uncased
+        let is_kept_whole = self.line.style.is_uncased
             && phrase.has_determiner(tokens, &["the"])
             && !self.has(Trait::Countable)
-            && !matches!(filler.kind, Kind::Listed(_));
+            && matches!(filler.kind, Kind::General | Kind::Noun)
+            && !self.line.table.lists("scenery", &tokens[phrase.head()].word);
         let start = match (phrase.core..phrase.head()).find(|at| !is_incidental(at)) {
             _ if is_title => phrase.number,
             _ if is_kept_whole => phrase.core - 1,

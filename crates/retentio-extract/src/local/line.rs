@@ -8,6 +8,8 @@ use crate::Table;
 use crate::english::lexicon::Tag;
 use crate::english::token::{Token, Tokens, join};
 
+/// In bytes.
+const LONGEST_REMARK: usize = 140;
 const OF_TIME: &[&str] = &["on", "in", "since", "until", "by", "for", "from", "during", "of", "to", "before", "after"];
 
 pub struct Line<'a> {
@@ -15,13 +17,27 @@ pub struct Line<'a> {
     pub tokens: &'a [Token],
     /// Each date, with the tokens that say it.
     pub dates: Vec<(Range<usize>, Mention)>,
-    /// The turn is written without capitals, so their absence means nothing.
+    pub style: Style,
+}
+
+/// How a turn is written.
+#[derive(Debug, Clone, Copy)]
+pub struct Style {
+    /// It has no capitals, so their absence means nothing.
     pub is_uncased: bool,
+    /// It is a short remark, and not a request with its background.
+    pub is_short: bool,
+}
+
+impl Style {
+    pub fn of(turn: &str) -> Self {
+        Self { is_uncased: !turn.contains(char::is_uppercase), is_short: turn.len() <= LONGEST_REMARK }
+    }
 }
 
 impl<'a> Line<'a> {
     /// `mentions` have their spans counted from `offset` in the text that the tokens came from.
-    pub fn new(table: &'a Table, tokens: &'a [Token], mentions: Vec<Mention>, offset: usize, is_uncased: bool) -> Self {
+    pub fn new(table: &'a Table, tokens: &'a [Token], mentions: Vec<Mention>, offset: usize, style: Style) -> Self {
         let dates = mentions.into_iter().filter_map(|mention| {
             let start = tokens.iter().position(|token| token.span.end > offset + mention.span.start)?;
             let count = tokens[start..].iter().take_while(|token| token.span.start < offset + mention.span.end).count();
@@ -32,7 +48,7 @@ impl<'a> Line<'a> {
             (count > 0 && !is_in_name && !tokens.word_is(start.wrapping_sub(1), &["every", "each"]))
                 .then_some((start..start + count, mention))
         });
-        Self { table, tokens, dates: dates.collect(), is_uncased }
+        Self { table, tokens, dates: dates.collect(), style }
     }
 
     pub fn is_dated(&self, at: usize) -> bool {
@@ -59,8 +75,12 @@ impl<'a> Line<'a> {
             let fixed = |at: usize| {
                 self.dates.iter().find(|(date, mention)| mention.relative && date.contains(&at) && !is_span(date))
             };
+            // "In two weeks" becomes a day, which takes another preposition.
+            let is_within = |at: usize| {
+                self.tokens[at].is(&["in"]) && fixed(at + 1).is_some_and(|(_, mention)| mention.grain <= Grain::Week)
+            };
             if let Some((date, mention)) = fixed(at) {
-                let has_preposition = at > start && self.tokens[at - 1].is(OF_TIME);
+                let has_preposition = at > start && self.tokens[at - 1].is(OF_TIME) && !is_within(at - 1);
                 let is_first = at == date.start && (at == start || !self.is_dated(at - 1));
                 return is_first.then(|| spell_date(mention, has_preposition));
             }
@@ -72,6 +92,7 @@ impl<'a> Line<'a> {
                 "mine" | "ours" => "theirs",
                 "myself" | "ourselves" => "themselves",
                 "am" if token.verb.is_some() => "are",
+                "in" if is_within(at) => return None,
                 "about" | "around" | "like" if fixed(at + 1).is_some() => return None,
                 "actually" | "really" | "just" | "also" | "recently" | "lately" | "definitely" | "currently" => {
                     return None;

@@ -15,6 +15,9 @@ use crate::english::verb_group::Tense;
 use crate::table::pattern::{Element, Kind, Part};
 use crate::table::{Group, Trait, Wording};
 
+/// Words that turn what follows them, so that a gap may not pass them.
+const BLOCKING: &[&str] =
+    &["but", "not", "that", "except", "without", "than", "instead", "no", "never", "avoiding", "idea", "thought"];
 const LONGEST_GAP: usize = 7;
 /// Bounds the backtracking for one pattern in one place.
 const MOST_STEPS: usize = 400;
@@ -88,22 +91,29 @@ pub fn in_clause<'a>(line: &Line<'a>, cast: &Cast<'_>, clause: &Clause, subject:
     best(line, found)
 }
 
-/// What the words take for granted, by the patterns that have no verb.
-pub fn in_passing<'a>(line: &Line<'a>, cast: &Cast<'_>, words: Range<usize>) -> Vec<Match<'a>> {
+/// What the words take for granted, by the patterns that have no verb. `doer` is the subject of a clause that
+/// affirms something.
+pub fn in_passing<'a>(line: &Line<'a>, cast: &Cast<'_>, words: Range<usize>, doer: Option<&Party>) -> Vec<Match<'a>> {
     let mut found = Vec::new();
     let tokens = line.tokens;
     for wording in line.table.wordings.iter().filter(|wording| wording.group == Group::Mentions) {
-        let elements = &wording.pattern.subject;
+        let (elements, begun) = match wording.pattern.subject.split_first() {
+            Some((Element::Who(who), elements)) => {
+                let Some(doer) = doer.filter(|doer| doer.can_be(*who)) else { continue };
+                (elements, Match { party: Some(doer.clone()), ..blank(wording, cast) })
+            }
+            _ => (&wording.pattern.subject[..], blank(wording, cast)),
+        };
         let may_start = |at: &usize| match elements.first() {
             Some(Element::Whose) => tokens.tag_is(*at, &[Tag::Possessive, Tag::Name]),
             _ => true,
         };
-        if !elements.iter().all(|element| may_occur(element, tokens)) {
+        if wording.pattern.loose && !line.style.is_short || !elements.iter().all(|element| may_occur(element, tokens)) {
             continue;
         }
         for at in words.clone().filter(may_start) {
             let mut search = Search { line, cast, steps: 0, found: Vec::new(), must_reach: None };
-            search.step(tokens, elements, at, blank(wording, cast));
+            search.step(tokens, elements, at, begun.clone());
             found.append(&mut search.found);
         }
     }
@@ -136,7 +146,11 @@ fn fits_verb(line: &Line<'_>, wording: &Wording, clause: &Clause, progressive: &
     let is_any = pattern.verbs.first().is_some_and(|verb| verb == "*");
     let has_base = if is_any { !line.table.lists("mental", &verb.lemma) } else { pattern.verbs.contains(&verb.lemma) };
     let has_progressive = pattern.verbs.iter().any(|verb| verb == progressive);
-    if !has_base && !has_progressive || is_any && clause.is_relative(line.tokens) || pattern.denied && !verb.negated {
+    if !has_base && !has_progressive
+        || pattern.loose && !line.style.is_short
+        || is_any && clause.is_relative(line.tokens)
+        || pattern.denied && !verb.negated
+    {
         return false;
     }
     let is_ahead = || line.date_in(&clause.extent).is_some() && !is_any;
@@ -147,6 +161,9 @@ fn fits_verb(line: &Line<'_>, wording: &Wording, clause: &Clause, progressive: &
         (Group::States, Tense::Progressive) => has_progressive || is_any,
         (Group::States, Tense::Lasting | Tense::Begun) => true,
         (Group::States, Tense::Ceased) => has_base,
+        (Group::States, Tense::Past) if pattern.denied => {
+            has_base && line.tokens[verb.start..verb.end].iter().any(|token| token.is(&["never"]))
+        }
         (Group::States, Tense::Past) => {
             has_base
                 && !verb.negated
@@ -259,7 +276,7 @@ impl<'a> Search<'_, 'a> {
             Element::Gap => {
                 let is_passable = |at: &usize| {
                     !matches!(tokens[*at].tag, Tag::Subordinator | Tag::Wh)
-                        && !tokens[*at].is(&["but", "not", "that"])
+                        && !tokens[*at].is(BLOCKING)
                         && !(tokens[*at].is(&["to"])
                             && tokens.tag_is(at + 1, &[Tag::Verb])
                             && !tokens.word_is(at + 1, &["be", "communicate"]))
@@ -276,6 +293,8 @@ impl<'a> Search<'_, 'a> {
             Element::End => {
                 if at >= tokens.len()
                     || tokens.tag_is(at, &[Tag::Punctuation, Tag::Conjunction, Tag::Filler, Tag::Subordinator])
+                    || tokens.word_is(at, &["i"])
+                    || tokens.word_is(at + 1, &["well"])
                 {
                     self.step(tokens, later, at, Match { score: so_far.score + 1, ..so_far.clone() });
                 }
@@ -301,13 +320,20 @@ impl<'a> Search<'_, 'a> {
             && !kinds.iter().any(|kind| matches!(kind, Kind::Rest | Kind::Time | Kind::Frequency | Kind::Word));
         let members = if is_listable { list(tokens, at) } else { vec![Member { start: at, excluded: false }] };
         let found_before = self.found.len();
+        // What follows "the idea of a walk, and ..." is as much a part of the conversation as that.
+        let opens_vaguely = members.len() > 1
+            && fillers(self.line, tokens, at, &Kind::Noun).is_empty()
+            && tokens.tag_is(at, &[Tag::Determiner, Tag::Possessive]);
         for (index, member) in members.iter().enumerate() {
             let before = self.found.len();
             // In "the colour and texture" the second noun shares the determiner for which the first was refused.
             let shares_determiner = tokens.tag_is(at, &[Tag::Determiner, Tag::Possessive])
                 && !tokens.word_is(at, &["a", "an"])
                 && !tokens.tag_is(member.start, &[Tag::Determiner, Tag::Number, Tag::Name]);
-            if index > 0 && before == found_before && (shares_determiner || so_far.wording.group == Group::Mentions) {
+            if index > 0
+                && before == found_before
+                && (shares_determiner || opens_vaguely || so_far.wording.group == Group::Mentions)
+            {
                 continue;
             }
             let candidates = kinds.iter().flat_map(|kind| {
@@ -321,6 +347,7 @@ impl<'a> Search<'_, 'a> {
                 let is_noun = !matches!(
                     filler.kind,
                     Kind::Word
+                        | Kind::Title
                         | Kind::Activity
                         | Kind::Rest
                         | Kind::Time
@@ -358,7 +385,7 @@ impl<'a> Search<'_, 'a> {
 fn weight(kind: &Kind) -> usize {
     match kind {
         Kind::Listed(_) => 5,
-        Kind::Word | Kind::Rest | Kind::Noun => 1,
+        Kind::Word | Kind::Rest | Kind::Noun | Kind::Title => 1,
         Kind::General | Kind::Concrete | Kind::Owned => 2,
         _ => 3,
     }

@@ -11,6 +11,7 @@ use crate::english::verb_group::{Tense, VerbGroup};
 pub fn fill_in(mut tokens: Vec<Token>, previous: &[Token], question: &[Token], is_note: bool) -> Vec<Token> {
     spell_out_mine(&mut tokens, question);
     spell_out_liked(&mut tokens, previous);
+    spell_out_counted(&mut tokens, previous);
     if is_note {
         spell_out_field(&mut tokens);
     }
@@ -58,8 +59,9 @@ fn spell_out_liked(tokens: &mut Vec<Token>, previous: &[Token]) -> Option<()> {
         is_object || is_subject || is_fronted
     })?;
     let is_plural_meant = tokens[pronoun].is(&["them", "they"]);
-    let meant = last_object(&tokens[..pronoun])
-        .or_else(|| last_object(previous).filter(|_| !tokens[..pronoun].iter().any(Token::is_noun)))?;
+    let meant = last_object(&tokens[..pronoun]).or_else(|| {
+        last_object(previous).filter(|_| !tokens[..pronoun].iter().any(|token| token.is_noun() && token.verb.is_none()))
+    })?;
     let head = meant.last()?;
     if head.tag != Tag::Name && !tokens[pronoun].is(&["which"]) && is_plural(&head.word) != is_plural_meant {
         return None;
@@ -72,6 +74,25 @@ fn spell_out_liked(tokens: &mut Vec<Token>, previous: &[Token]) -> Option<()> {
         Some(verb) => replace(tokens, verb, [tokens[verb].clone()].into_iter().chain(meant).collect()),
         None => replace(tokens, pronoun, meant),
     }
+    Some(())
+}
+
+/// "I love dogs. I have three of them."
+fn spell_out_counted(tokens: &mut Vec<Token>, previous: &[Token]) -> Option<()> {
+    let is_bare = |at: usize| {
+        at + 1 == tokens.len()
+            || tokens.word_is(at + 1, &[",", "now"])
+            || tokens.word_is(at + 1, &["of"]) && tokens.word_is(at + 2, &["them"])
+    };
+    let number = (1..tokens.len())
+        .find(|&at| tokens[at].tag == Tag::Number && tokens[at - 1].is(&["have", "own", "got"]) && is_bare(at))?;
+    let counted = previous
+        .iter()
+        .chain(&tokens[..number])
+        .rfind(|token| token.is_noun() && token.verb.is_none())
+        .filter(|noun| is_plural(&noun.word))?;
+    let counted = Token { tag: Tag::Noun, shown: counted.word.clone(), ..counted.clone() };
+    replace(tokens, number, vec![tokens[number].clone(), counted]);
     Some(())
 }
 

@@ -111,6 +111,12 @@ pub fn rule(line: &Line<'_>, clauses: &[Clause], index: usize, maker: &Party) ->
     let is_address = tokens[verb].is(&["call", "address"])
         && tokens.word_is(verb + 1, &["me"])
         && tokens.tag_is(verb + 2 + usize::from(tokens.word_is(verb + 2, &["as"])), &[Tag::Name]);
+    let names_tool =
+        tokens[words.clone()].iter().any(|token| token.tag == Tag::Name && line.table.lists("tool", &token.word));
+    let is_about_work = filed.is_some()
+        || names_tool
+        || maker.key == maker.label
+        || has(&["use", "drop", "adopt", "deploy", "release", "ship", "migrate", "support"]);
     let is_required = tokens[0].is(&["all", "every"]) && has(&["must"]);
     let is_saying = !is_required
         && SAYINGS.contains(&tokens[verb].verb.as_ref().map_or("", |verb| &verb.lemma))
@@ -118,7 +124,7 @@ pub fn rule(line: &Line<'_>, clauses: &[Clause], index: usize, maker: &Party) ->
         && !tokens.word_is(verb + 1, &["me"]);
     let is_vague =
         words.end <= verb + 1 || tokens.word_is(verb + 1, &["it", "that", "them", "those"]) && filed.is_none();
-    if !(is_marked || is_required || is_choice || is_address || is_decision(tokens, clause))
+    if !(is_marked || is_required || is_choice || is_address || is_decision(tokens, clause) && is_about_work)
         || is_saying
         || is_vague
         || words.len() > LONGEST_RULE

@@ -33,7 +33,7 @@ const NO_PASTIME: &[&str] = &[
     "discover",
 ];
 /// Verbs that mean little without what follows them.
-const INCOMPLETE: &[&str] = &[
+pub const INCOMPLETE: &[&str] = &[
     "go",
     "do",
     "make",
@@ -59,6 +59,7 @@ const INCOMPLETE: &[&str] = &[
     "share",
     "meet",
 ];
+const LONGEST_TITLE: usize = 4;
 const LONGEST_REST: usize = 12;
 
 /// The phrases of this kind that start at `at` and stay within `tokens`, longest first.
@@ -81,6 +82,8 @@ pub fn fillers(line: &Line<'_>, tokens: &[Token], at: usize, kind: &Kind) -> Vec
         Kind::Word => {
             flat(tokens.get(at).filter(|token| token.is_noun() || token.tag == Tag::Adjective).map(|_| at + 1))
         }
+        Kind::Title if line.style.is_uncased => flat(title(line, tokens, at)),
+        Kind::Title => noun::fillers(line, tokens, at, &Kind::Name),
         Kind::Activity => activity(line, tokens, at).into_iter().collect(),
         Kind::Listed(list)
             if tokens.get(at).is_some_and(|token| token.verb.is_some() && line.table.lists(list, &token.word))
@@ -90,6 +93,36 @@ pub fn fillers(line: &Line<'_>, tokens: &[Token], at: usize, kind: &Kind) -> Vec
         }
         _ => noun::fillers(line, tokens, at, kind),
     }
+}
+
+/// A title may be made of any words, so without capitals only its end shows where it stops.
+fn title(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<usize> {
+    let stops = |here: &usize| {
+        let token = &tokens[*here];
+        let is_link = matches!(
+            token.tag,
+            Tag::Punctuation
+                | Tag::Subordinator
+                | Tag::Wh
+                | Tag::Filler
+                | Tag::Adverb
+                | Tag::Pronoun
+                | Tag::Possessive
+                | Tag::Modal
+        );
+        is_link
+            || token.is_auxiliary()
+            || line.is_dated(*here)
+            || token.is(&[
+                "on", "by", "at", "for", "in", "as", "to", "from", "but", "so", "or", "a", "an", "all", "every",
+                "right", "this", "that", "some",
+            ])
+    };
+    let end = (at..tokens.len()).find(stops).unwrap_or(tokens.len());
+    let end = end - usize::from(end > at && tokens[end - 1].is(&["and", "the", "with", "of"]));
+    let has_substance =
+        tokens.get(at..end)?.iter().any(|token| token.is_noun() && !line.table.lists("vague", &token.word));
+    (has_substance && end - at <= LONGEST_TITLE).then_some(end)
 }
 
 fn number(tokens: &[Token], at: usize) -> Option<usize> {

@@ -7,16 +7,17 @@ use retentio_core::ports::{Finding, Reading};
 use retentio_core::{Claim, Effect, Episode, Role, when};
 
 use super::cast::{Cast, Party};
-use super::line::Line;
+use super::line::{Line, Style};
 use super::matcher::{self, Match};
 use super::{answer, claim, rewrite, rule};
 use crate::Table;
-use crate::english::clause::{Clause, clauses};
+use crate::english::clause::{Clause, Subject, clauses};
 use crate::english::lexicon::Tag;
-use crate::english::mood::{Mood, fiction_start, moods, question_start};
+use crate::english::mood::{Mood, fiction_start, is_request, moods, question_start, statement_after};
 use crate::english::sentence::{Sentence, sentences};
 use crate::english::token::{self, Token};
 use crate::english::verb_group::Tense;
+use crate::table::pattern::Element;
 use crate::table::{Group, Trait};
 
 const HEDGED_CONFIDENCE: f64 = 0.6;
@@ -28,7 +29,7 @@ pub struct TurnReader<'a> {
     table: &'a Table,
     turn: &'a Episode,
     pub cast: Cast<'a>,
-    is_uncased: bool,
+    style: Style,
     /// The id of the question that the sentence in hand answers.
     question: Option<&'a str>,
     seen: HashSet<(String, String, Option<String>, String, bool, Effect)>,
@@ -37,12 +38,12 @@ pub struct TurnReader<'a> {
 
 impl<'a> TurnReader<'a> {
     pub fn new(table: &'a Table, reading: &'a Reading<'a>, turn: &'a Episode) -> Self {
-        let is_uncased = !turn.content.contains(char::is_uppercase);
+        let style = Style::of(&turn.content);
         Self {
             table,
             turn,
             cast: Cast::new(table, reading, turn),
-            is_uncased,
+            style,
             question: None,
             seen: HashSet::new(),
             findings: Vec::new(),
@@ -66,12 +67,27 @@ impl<'a> TurnReader<'a> {
             if !is_supposing {
                 let end = fiction.into_iter().chain(question).min().unwrap_or(tokens.len());
                 self.read_statement(text, &tokens[..end], &sentence, None);
+                if let Some(question) = question.filter(|_| fiction.is_none()) {
+                    self.read_around_question(&tokens, question, &sentence);
+                }
             }
             if fiction.is_some() || self.findings.len() >= MOST_CLAIMS {
                 return;
             }
             is_supposing |= tokens.first().is_some_and(|first| first.is(&["if", "unless"]));
             (previous, last_question) = (tokens, question);
+        }
+    }
+
+    /// A question says nothing, but a request takes things for granted, and a statement may run on from either.
+    fn read_around_question(&mut self, tokens: &[Token], question: usize, sentence: &Sentence) {
+        if let Some(start) = statement_after(tokens, question).filter(|_| !sentence.asks) {
+            self.read_statement(&self.turn.content, &tokens[start..], sentence, None);
+        }
+        if is_request(&tokens[question..]) && !tokens.iter().any(|token| token.is(&["if"])) {
+            let line = Line::new(self.table, &tokens[question..], Vec::new(), 0, self.style);
+            let quote = line.tokens[0].span.start..sentence.span.end;
+            self.read_mentions(&line, 0..line.tokens.len(), None, &[], &quote);
         }
     }
 
@@ -106,7 +122,7 @@ impl<'a> TurnReader<'a> {
                 || token.is(&["yesterday", "today", "tomorrow", "tonight", "last", "this", "next"])
         });
         let mentions = if may_have_date { when::find(&text[span.clone()], self.turn.time) } else { Vec::new() };
-        let line = Line::new(self.table, tokens, mentions, span.start, self.is_uncased);
+        let line = Line::new(self.table, tokens, mentions, span.start, self.style);
         let clauses = clauses(tokens, self.turn.role == Role::Note);
         let moods = moods(tokens, &clauses);
         let quote_of = |words: &Range<usize>| {
@@ -114,7 +130,7 @@ impl<'a> TurnReader<'a> {
             quote.clone().unwrap_or_else(|| if span.len() <= LONGEST_QUOTE { span.clone() } else { clause() })
         };
         if clauses.is_empty() && !tokens.iter().any(|token| token.is(&["if", "unless"])) {
-            self.read_mentions(&line, 0..tokens.len(), &[], &quote_of(&(0..tokens.len())));
+            self.read_mentions(&line, 0..tokens.len(), None, &[], &quote_of(&(0..tokens.len())));
         }
         let mut next = 0;
         for (index, clause) in clauses.iter().enumerate() {
@@ -137,7 +153,12 @@ impl<'a> TurnReader<'a> {
     }
 
     fn read_clause(&mut self, line: &Line<'_>, clause: &Clause, mood: Mood, quote: &Range<usize>) {
-        let subject = self.cast.subject(line.tokens, &clause.subject);
+        // In a long turn, a sentence with no subject is more often a heading or a greeting than a clipped statement.
+        let is_heading = clause.subject == Subject::Implied
+            && self.turn.role == Role::User
+            && !self.style.is_short
+            && matches!(clause.verb.tense, Tense::Present | Tense::Progressive);
+        let subject = self.cast.subject(line.tokens, &clause.subject).filter(|_| !is_heading);
         let (found_before, mut matches) = (self.findings.len(), Vec::new());
         if mood != Mood::Background {
             matches = matcher::in_clause(line, &self.cast, clause, subject.as_ref());
@@ -154,7 +175,15 @@ impl<'a> TurnReader<'a> {
         if clause.verb.tense != Tense::Ceased && !clause.verb.negated
             || !matches!(clause.verb.lemma.as_str(), "have" | "own" | "be")
         {
-            self.read_mentions(line, clause.extent.clone(), &matches, quote);
+            let is_done = mood != Mood::Background
+                && !clause.verb.negated
+                && matches!(clause.verb.tense, Tense::Present | Tense::Progressive | Tense::Lasting | Tense::Begun);
+            let is_avoided =
+                line.tokens[clause.extent.clone()].iter().any(|token| self.table.lists("avoiding", &token.word));
+            let doer = subject.as_ref().filter(|_| {
+                is_done && !is_avoided && line.tokens.get(clause.verb.finite).is_none_or(|verb| verb.tag != Tag::Modal)
+            });
+            self.read_mentions(line, clause.extent.clone(), doer, &matches, quote);
         }
         self.cast.notice(line.tokens, clause.extent.clone(), subject.as_ref());
         let names_thing = |finding: &&Finding| {
@@ -165,12 +194,22 @@ impl<'a> TurnReader<'a> {
         }
     }
 
-    fn read_mentions(&mut self, line: &Line<'_>, words: Range<usize>, said: &[Match<'_>], quote: &Range<usize>) {
-        for found in matcher::in_passing(line, &self.cast, words) {
+    fn read_mentions(
+        &mut self,
+        line: &Line<'_>,
+        words: Range<usize>,
+        doer: Option<&Party>,
+        said: &[Match<'_>],
+        quote: &Range<usize>,
+    ) {
+        for found in matcher::in_passing(line, &self.cast, words, doer) {
             let head = found.object.or(found.ignored).map_or(0, |filler| filler.phrase.head());
             let is_said = |other: &Match<'_>| {
                 other.covers(head)
-                    && (other.wording.predicate == found.wording.predicate || other.wording.group == Group::Ends)
+                    && (other.wording.predicate == found.wording.predicate
+                        || other.wording.group == Group::Ends
+                        || found.wording.pattern.subject[0] != Element::Whose
+                            && !self.table.has_trait(&other.wording.predicate, Trait::Fallback))
             };
             if !said.iter().any(is_said) {
                 self.keep_match(line, None, &found, Mood::Asserted, quote);

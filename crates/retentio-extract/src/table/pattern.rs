@@ -20,6 +20,8 @@ pub enum Kind {
     General,
     /// Capitalised, or in text without capitals, not a common word.
     Name,
+    /// A name, or in text without capitals, any few words that run to the end of their clause.
+    Title,
     /// A person's name.
     Given,
     /// A noun phrase for something that can be touched, as far as its ending tells.
@@ -83,6 +85,8 @@ pub enum Element {
 
 #[derive(Debug, Clone, Default)]
 pub struct Pattern {
+    /// Marked with `~`: it is to be trusted only in a short remark, whose every word is to the point.
+    pub loose: bool,
     /// What must cover the clause's subject. A pattern with no verb has all its elements here.
     pub subject: Vec<Element>,
     /// Base forms, "-ing" forms for the progressive, or `*` for any verb of action.
@@ -103,7 +107,9 @@ impl Pattern {
     /// The error says what is wrong with it.
     pub fn parse(source: &str) -> Result<Self, String> {
         let (shape, result) = source.split_once("=>").map_or((source, None), |(shape, result)| (shape, Some(result)));
-        let mut pattern = Self::default();
+        let marked = shape.trim_start().strip_prefix('~');
+        let shape = marked.unwrap_or(shape);
+        let mut pattern = Self { loose: marked.is_some(), ..Self::default() };
         match shape.split_once('[') {
             Some((subject, tail)) => {
                 let (verbs, rest) = tail.split_once(']').ok_or("its `[` has no `]`")?;
@@ -133,9 +139,10 @@ impl Pattern {
         } else if self.elements().filter(|element| matches!(element, Element::Who(_) | Element::Whose)).count() > 1 {
             "it may have one {who} or one {whose}, and no more"
         } else if self.elements().any(|element| matches!(element, Element::Who(_)))
-            && (self.subject.len() != 1 || self.verbs.is_empty() || !matches!(self.subject[0], Element::Who(_)))
+            && (self.subject.len() != 1 && !self.verbs.is_empty()
+                || !matches!(self.subject.first(), Some(Element::Who(_))))
         {
-            "{who} stands alone before the verb, as in `{who} [keep] {object}`"
+            "{who} comes first, and alone before the verb, as in `{who} [keep] {object}`"
         } else if self.subject.is_empty() {
             "it needs a subject before the verb, such as {who}"
         } else if !has_object && self.object.as_ref().is_none_or(|object| object.contains("{object}")) {
@@ -222,6 +229,7 @@ fn kind(name: &str) -> Kind {
         "noun" => Kind::Noun,
         "general" => Kind::General,
         "name" => Kind::Name,
+        "title" => Kind::Title,
         "given" => Kind::Given,
         "concrete" => Kind::Concrete,
         "owned" => Kind::Owned,
