@@ -111,8 +111,13 @@ fn settle_tense(tokens: &[Token], clause: &mut Clause) {
     let is_state = clause.verb.lemma == "be"
         || STATIVE.contains(&clause.verb.lemma.as_str())
         || matches!(clause.verb.lemma.as_str(), "use" | "play" | "teach" | "drive");
-    let lasts =
-        has(&["since", "always"]) || has(&["for"]) && tokens[clause.rest()].iter().any(|token| token.tag == Tag::Time);
+    let lasts = has(&["since", "always"])
+        || tokens[clause.rest()].windows(2).any(|pair| {
+            pair[0].is(&["for"])
+                && matches!(pair[1].tag, Tag::Number | Tag::Time | Tag::Adverb | Tag::Determiner | Tag::Preposition)
+                || pair[0].tag == Tag::Number && pair[1].tag == Tag::Time
+        })
+        || has(&["life", "ages", "forever"]);
     let is_into = tokens.word_is(clause.verb.end, &["into", "obsessed", "hooked"]);
     let verb = &mut clause.verb;
     if verb.negated && says_any_more && matches!(verb.tense, Tense::Present | Tense::Progressive) {
@@ -231,6 +236,9 @@ fn relative_clause(tokens: &[Token], at: usize, previous: Option<&Clause>) -> Op
     let first = (previous.map_or(0, |previous| previous.verb.end)..end).rev().take_while(is_inside).last();
     let start = first
         .map(|first| first - usize::from(tokens.tag_is(first.wrapping_sub(1), &[Tag::Possessive, Tag::Determiner])));
+    // "It is cold in Oslo, which is my favourite": such a "which" may mean the whole clause.
+    let start =
+        start.filter(|&start| tokens[at].is(&["who"]) || !tokens.tag_is(start.wrapping_sub(1), &[Tag::Preposition]));
     Some((Subject::Said(start.map_or(at..at + 1, |start| start..end)), verb, false))
 }
 

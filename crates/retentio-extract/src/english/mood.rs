@@ -74,7 +74,8 @@ pub fn question_start(tokens: &[Token], ends_in_question_mark: bool) -> Option<u
             && (at == 0
                 && !token.is(&["when"])
                 && (ends_in_question_mark || tokens.get(1).is_some_and(Token::is_auxiliary))
-                || (at + 1..at + 5).any(inverts) && (opens(at) || ends_in_question_mark)
+                || (at + 1..at + 5).any(inverts)
+                    && (opens(at) || ends_in_question_mark || tokens.word_is(at + 2, &["you"]))
                 || ends_in_question_mark
                     && (tokens.word_is(at + 1, &["about"]) || token.is(&["what", "how", "where", "why"]) && opens(at)));
         let is_turned_back = ends_in_question_mark

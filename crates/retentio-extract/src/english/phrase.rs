@@ -11,8 +11,8 @@ const LONGEST_LIST: usize = 8;
 /// Words before "of" that only measure out what follows.
 const PORTIONS: &[&str] = &[
     "lot", "lots", "couple", "bunch", "ton", "tons", "plenty", "loads", "bit", "pair", "cup", "glass", "kind", "kinds",
-    "type", "types", "sort", "sorts", "one", "all", "some", "both", "most", "total", "batch", "slice", "slices",
-    "bowl", "bottle", "box",
+    "type", "types", "sort", "sorts", "one", "all", "some", "both", "most", "total", "batch", "bag", "mug", "piece",
+    "plate", "can", "slice", "slices", "bowl", "bottle", "box",
 ];
 /// Two words with "and" between them that name one thing.
 const PAIRS: &[(&str, &str)] = &[

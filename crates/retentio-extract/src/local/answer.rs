@@ -25,7 +25,7 @@ fn confirmed(question: &[Token], answer: &[Token]) -> Option<String> {
     let first = answer.first()?;
     let is_echo = first.is(&["i", "we", "he", "she", "it"])
         && answer.get(1).is_some_and(Token::is_auxiliary)
-        && answer.len() == 2 + usize::from(answer.word_is(2, &["not"]));
+        && answer.get(2 + usize::from(answer.word_is(2, &["not"]))).is_none_or(|next| next.is(&[","]));
     let is_right =
         answer.len() <= 3 && answer.last()?.is(&["right", "correct"]) && !answer.iter().any(|token| token.is(&["not"]));
     let is_bare = answer.len() == 1 || answer.tag_is(1, &[Tag::Punctuation, Tag::Pronoun]);
@@ -33,7 +33,7 @@ fn confirmed(question: &[Token], answer: &[Token]) -> Option<String> {
         answer.iter().take(5).any(|token| token.is(&["anymore", "longer"])) && (first.is(NO) || first.is(&["not"]));
     let adverb = match () {
         () if is_over => "no longer",
-        () if first.is(NO) && is_bare || is_echo && answer.len() == 3 => "not",
+        () if first.is(NO) && is_bare || is_echo && answer.word_is(2, &["not"]) => "not",
         () if first.is(YES) && is_bare || is_echo || is_right => "",
         () => return None,
     };

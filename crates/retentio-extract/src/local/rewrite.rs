@@ -59,7 +59,7 @@ fn spell_out_liked(tokens: &mut Vec<Token>, previous: &[Token]) -> Option<()> {
         is_object || is_subject || is_fronted
     })?;
     let is_plural_meant = tokens[pronoun].is(&["them", "they"]);
-    let meant = last_object(&tokens[..pronoun]).or_else(|| {
+    let meant = last_object(&tokens[..pronoun - usize::from(feels(pronoun.wrapping_sub(1)))]).or_else(|| {
         last_object(previous).filter(|_| !tokens[..pronoun].iter().any(|token| token.is_noun() && token.verb.is_none()))
     })?;
     let head = meant.last()?;
