@@ -1,7 +1,10 @@
 //! What only a server can get wrong: privileges, passwords, TLS and outages.
 
-use std::fs;
-use std::net::TcpListener;
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, thread};
 
 use retentio_core::Code;
 use retentio_store::Store;
@@ -46,11 +49,43 @@ fn no_message_holds_the_password() {
     }
 }
 
+/// Passes bytes on until either end closes. While `cut`, it drops them, as a broken network does.
+fn relay(mut from: TcpStream, mut to: TcpStream, cut: Arc<AtomicBool>) {
+    let mut bytes = [0; 8_192];
+    while let Ok(count @ 1..) = from.read(&mut bytes) {
+        if !cut.load(Ordering::SeqCst) && to.write_all(&bytes[..count]).is_err() {
+            break;
+        }
+    }
+    let _ = to.shutdown(Shutdown::Both);
+}
+
 #[test]
-fn a_server_that_never_answers_is_unavailable() {
-    let mute = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = format!("postgres://ada@{}/memory?connect_timeout=1", mute.local_addr().unwrap());
-    assert!(refusal(&address, Code::StoreUnavailable).contains("does not answer"));
+fn a_silent_server_is_unavailable_but_a_slow_statement_is_waited_for() {
+    let (server, ada) = (OwnPostgres::create(), scope("ada"));
+    server.start();
+    administer(&format!("{}?connect_timeout=30", server.address()), "SELECT pg_sleep(1.5)").unwrap();
+
+    let (network, cut) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicBool::new(false)));
+    let address = format!("postgres://postgres@{}/postgres?connect_timeout=5", network.local_addr().unwrap());
+    let (port, state) = (server.port, cut.clone());
+    thread::spawn(move || {
+        for near in network.incoming().flatten() {
+            let far = TcpStream::connect(("127.0.0.1", port)).unwrap();
+            for (from, to) in [(near.try_clone().unwrap(), far.try_clone().unwrap()), (far, near)] {
+                let state = state.clone();
+                thread::spawn(move || relay(from, to, state));
+            }
+        }
+    });
+    let store = Store::open(&address).unwrap();
+    say(&store, &ada, "before").unwrap();
+    cut.store(true, Ordering::SeqCst);
+    let error = say(&store, &ada, "during").unwrap_err();
+    assert!(error.code == Code::StoreUnavailable && error.detail.contains("does not answer"), "{error}");
+    cut.store(false, Ordering::SeqCst);
+    say(&store, &ada, "after").unwrap();
+    assert_eq!(texts(&store, &ada), ["before", "after"]);
 }
 
 #[test]
