@@ -70,7 +70,7 @@ impl<'a> Commit<'a> {
         head: Head,
         work: impl FnOnce(&mut Commit<'_>) -> Result<T>,
     ) -> Result<T> {
-        let mut commit = Self { now: db.now()?, db, scope, head, change: Change::Nothing, redis: store.redis() };
+        let mut commit = Self { now: db.now()?, db, scope, head, change: Change::Nothing, redis: store.redis.as_ref() };
         let value = work(&mut commit)?;
         if matches!(commit.change, Change::Wrote | Change::Deleted) {
             commit.advance_entity()?;

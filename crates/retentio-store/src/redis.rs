@@ -2,7 +2,7 @@
 //!
 //! It speaks to one server, not to a cluster.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use redis::{Client, Cmd, Connection, FromRedisValue, RedisError, cmd};
@@ -10,18 +10,47 @@ use retentio_core::{Code, Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(1);
 const IDLE_CONNECTIONS: usize = 16;
+/// How long counting goes without the server after it has failed.
+const REST: Duration = Duration::from_secs(5);
+/// One script, so that no counter is ever left without its expiry.
+const COUNT: &str = "local count = redis.call('INCR', KEYS[1])
+                     if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[1]) end
+                     return {count, redis.call('PTTL', KEYS[1])}";
 
 /// Connects when first used, so that a node can start while the server is down.
 pub struct Redis {
     client: Client,
     idle: Mutex<Vec<Connection>>,
+    count_failed_at: Mutex<Option<Instant>>,
 }
 
 impl Redis {
     pub fn new(address: &str) -> Result<Self> {
         let wrong =
             |_| Error::new(Code::InvalidConfig, "redis: give redis://[:PASSWORD@]HOST[:PORT], or rediss:// for TLS");
-        Ok(Self { client: Client::open(address).map_err(wrong)?, idle: Mutex::default() })
+        Ok(Self {
+            client: Client::open(address).map_err(wrong)?,
+            idle: Mutex::default(),
+            count_failed_at: Mutex::default(),
+        })
+    }
+
+    /// Counts an event in the window that the first one starts, and returns the count and the time left. None while the
+    /// server is down: then only one caller in a while waits to find out whether it is back.
+    pub fn count(&self, name: &str, window: Duration) -> Option<(u64, Duration)> {
+        if let Some(failed_at) = self.count_failed_at.lock().as_mut() {
+            if failed_at.elapsed() < REST {
+                return None;
+            }
+            *failed_at = Instant::now();
+        }
+        let (key, milliseconds) = (format!("retentio:rate:{name}"), window.as_millis() as u64);
+        let reply: Result<(u64, i64)> = self.run(cmd("EVAL").arg(COUNT).arg(1).arg(key).arg(milliseconds));
+        let failed_before = std::mem::replace(&mut *self.count_failed_at.lock(), reply.is_err().then(Instant::now));
+        if let (Err(error), None) = (&reply, failed_before) {
+            tracing::warn!(%error, "each node keeps its own rate limits until Redis is back");
+        }
+        reply.ok().map(|(count, left)| (count, Duration::from_millis(left.max(0) as u64)))
     }
 
     pub(crate) fn set(&self, key: &str, value: &str, seconds: i64) -> Result<()> {

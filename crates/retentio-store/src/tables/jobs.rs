@@ -110,12 +110,13 @@ impl Db<'_> {
         after: (&str, i64, &str),
         limit: usize,
     ) -> Result<Vec<(Scope, String, Job)>> {
+        // Not one row comparison: Citus's planner takes only some kinds of condition that span two tables.
         let sql = format!(
             "SELECT {COLUMNS}, entities.tenant, entities.entity, episodes.id FROM jobs
              JOIN entities ON entities.scope = jobs.scope
              JOIN episodes ON episodes.scope = jobs.scope AND episodes.seq = jobs.seq
              WHERE jobs.tenant = $1 AND ($2 IS NULL OR entities.entity = $2) AND ($3 = 0 OR jobs.due_at IS NULL)
-             AND (entities.entity, jobs.seq, jobs.kind) > ($4, $5, $6)
+             AND entities.entity >= $4 AND (entities.entity > $4 OR (jobs.seq, jobs.kind) > ($5, $6))
              ORDER BY entities.entity, jobs.seq, jobs.kind LIMIT $7"
         );
         let params = params![tenant, entity, failed_only, after.0, after.1, after.2, limit];

@@ -5,7 +5,7 @@ use std::thread;
 
 use retentio_core::{Code, Error, NewEpisode, Result, Scope, Tenant, TextHash, Time, Vector};
 use retentio_store::testing::Scratch;
-use retentio_store::{Embedded, Intent, JobKind, Lease, Listing, Priority, Store};
+use retentio_store::{Commit, Embedded, Intent, JobKind, Lease, Listing, Priority, Store};
 
 use crate::{on_every_backend, put, say, scope, texts};
 
@@ -22,6 +22,8 @@ on_every_backend!(
     entities_take_turns_and_live_work_goes_first,
     each_queue_goes_to_one_worker,
     a_job_waits_then_fails_for_good,
+    jobs_are_listed_a_page_at_a_time,
+    what_has_expired_is_found_and_deleted,
     paused_memories_expire_and_are_erased,
     the_first_to_settle_a_value_wins,
 );
@@ -246,6 +248,34 @@ fn a_job_waits_then_fails_for_good(scratch: &Scratch) {
     assert_eq!((job.attempts, job.due_at, job.error.as_deref()), (2, None, Some("the model is down")));
     assert_eq!(db.jobs_between(&ada, 1, 1).unwrap(), [job]);
     assert_eq!(db.count_jobs(None).unwrap().failed, 1);
+}
+
+fn jobs_are_listed_a_page_at_a_time(scratch: &Scratch) {
+    let store = scratch.open();
+    for entity in ["bo", "ada", "bo", "ada", "Cy"] {
+        enqueue(&store, &scope(entity), Priority::Live);
+    }
+    let page = |after| -> Vec<String> {
+        let jobs = store.read().unwrap().jobs(&Tenant::default(), None, false, after, 2).unwrap();
+        jobs.iter().map(|(scope, _, job)| format!("{} {}", scope.entity(), job.seq)).collect()
+    };
+    assert_eq!(page(("", 0, "")), ["Cy 1", "ada 1"]);
+    assert_eq!(page(("ada", 1, KIND.as_str())), ["ada 2", "bo 1"]);
+    assert_eq!(page(("bo", 1, KIND.as_str())), ["bo 2"]);
+}
+
+fn what_has_expired_is_found_and_deleted(scratch: &Scratch) {
+    let (store, ada, end) = (scratch.open(), scope("ada"), Time::from_micros(1_000));
+    put(&store, &ada, ["one", "two"].map(|text| NewEpisode::new(text).expires_at(end))).unwrap();
+    enqueue(&store, &scope("bo"), Priority::Live);
+    let due = |tenant: Option<&Tenant>, time| store.read().unwrap().entities_to_sweep(tenant, time).unwrap();
+    assert_eq!((due(None, end), due(Some(ada.tenant()), end)), (vec![ada.clone()], vec![ada.clone()]));
+    assert_eq!((due(None, Time::from_micros(999)), due(Some(&Tenant::new("rival").unwrap()), end)), (vec![], vec![]));
+
+    let erase = |commit: &mut Commit<'_>| commit.delete_episodes(&[1, 2]).and_then(|()| commit.audit("record", &2));
+    store.commit(&ada, erase).unwrap();
+    assert_eq!(due(None, end), []);
+    assert_eq!(store.read().unwrap().audit::<u8>(ada.tenant(), None, 10).unwrap(), [2]);
 }
 
 fn paused_memories_expire_and_are_erased(scratch: &Scratch) {
