@@ -6,10 +6,10 @@ mod server;
 
 use retentio::blocking::Memory;
 use retentio::config::{EmbedderProvider, ExtractorKind, Secret};
-use retentio::{Config, NewEpisode};
+use retentio::{Config, ListFacts, NewEpisode};
 use serde_json::{Value, json};
 
-use self::server::{KEY, Server, json_reply};
+use self::server::{KEY, Server, json_reply, reply};
 use crate::harness::Story;
 
 #[test]
@@ -30,6 +30,33 @@ fn a_remote_embedder_decides_what_is_near() {
     story.tell(["The airship landed.", "The teapot cracked.", "The bus was late."].map(NewEpisode::new));
     assert_eq!(story.recall("zeppelin")[0], "The teapot cracked.");
     assert!(server.requests().iter().all(|request| request.head.contains(KEY)));
+}
+
+#[test]
+fn a_language_model_that_fails_at_first_is_asked_until_it_answers() {
+    let fact =
+        |quote, object| json!({"quote": quote, "subject": "The user", "predicate": "lives_in", "object": object});
+    let facts = json!({"facts": [fact("Ich wohne in Graz", "Graz"), fact("Ich wohne in Linz", "Linz")]});
+    let saying = |content: String| json_reply(200, json!({"choices": [{"message": {"content": content}}]}));
+    let mut answers = vec![
+        saying(format!("```json\n{facts}\n```")),
+        saying("{\"facts\": [".into()),
+        reply(500, "", ""),
+        reply(429, "retry-after: 30\r\n", ""),
+    ];
+    let server = Server::new(move |_| answers.pop().unwrap_or_else(|| reply(400, "", "")));
+    let story = Story::with(|config, _| {
+        config.extraction.extractor = ExtractorKind::Llm;
+        (config.llm.model, config.llm.base_url) = (Some("small".into()), Some(server.url.clone()));
+    });
+    story.tell([NewEpisode::new("Ich wohne in Graz.")]);
+    for _ in 0..5 {
+        story.memory.advance_clock(600);
+        story.memory.run_jobs().unwrap();
+    }
+    let facts = story.ana.facts(ListFacts::default()).unwrap().facts;
+    assert_eq!(facts.iter().map(|fact| (&*fact.subject, &*fact.object)).collect::<Vec<_>>(), [("ana", "Graz")]);
+    assert_eq!(server.requests().len(), 4);
 }
 
 #[test]
