@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 
 use retentio_core::fact::LEAST_CONFIDENCE;
-use retentio_core::name::{self, Mentions};
 use retentio_core::ports::{Extractor, Finding, Reading};
 use retentio_core::{Assertion, Claim, Effect, Episode, Result, Role, Scope, Time, Trust, fold, json, limits};
 use retentio_extract::guard;
@@ -17,12 +16,19 @@ use crate::engine::Engine;
 pub(super) struct Learned {
     /// Their time of recording is still to be set.
     pub assertions: Vec<Assertion>,
-    /// For the last turn, with the ids of the other episodes that went into it.
-    pub summary: Option<(String, Vec<String>)>,
+    /// The id of the turn that gets the summary and the sentiment: the longest that can yield facts.
+    pub host: Option<String>,
+    pub summary: Option<Summary>,
     pub sentiment: Option<f64>,
     pub rejected: usize,
     pub replacements_refused: usize,
     pub unsupported_language: usize,
+}
+
+pub(super) struct Summary {
+    pub text: String,
+    /// The ids of the other episodes that went into it.
+    pub read: Vec<String>,
 }
 
 impl Learned {
@@ -31,7 +37,7 @@ impl Learned {
         self.assertions
             .iter()
             .flat_map(|assertion| &assertion.read)
-            .chain(self.summary.iter().flat_map(|(_, read)| read))
+            .chain(self.summary.iter().flat_map(|summary| &summary.read))
     }
 }
 
@@ -55,8 +61,10 @@ pub(super) fn learn(engine: &Engine, scope: &Scope, extractor: &dyn Extractor, s
         facts: &if extractor.reads_facts() { stretch.related_facts(engine, scope)? } else { Vec::new() },
     };
     let extraction = extractor.extract(&reading)?;
+    let host = stretch.turns.iter().filter(|turn| trust_of(turn).is_some()).max_by_key(|turn| turn.content.len());
     let mut learned = Learned {
-        summary: extraction.summary.and_then(|summary| summary_of(&reading, summary, extractor.reads_facts())),
+        host: host.map(|host| host.id.clone()),
+        summary: extraction.summary.and_then(|text| summary_of(&reading, host?, text, extractor.reads_facts())),
         sentiment: extraction.sentiment.filter(|sentiment| (-1.0..=1.0).contains(sentiment)),
         rejected: extraction.rejected,
         unsupported_language: extraction.unsupported_language,
@@ -81,8 +89,7 @@ fn admit(engine: &Engine, reading: &Reading<'_>, finding: Finding, learned: &mut
     if !is_fit {
         return None;
     }
-    let mut read: BTreeSet<String> = finding.read.into_iter().collect();
-    read.extend(borrowed_from(reading, &format!("{}\n{}\n{}", claim.subject, claim.object, claim.text), [turn]));
+    let read: BTreeSet<String> = finding.read.into_iter().collect();
     let mut push = |claim: Claim, read: &BTreeSet<String>| {
         let assertion = Assertion::new(turn, learned.assertions.len(), claim, trust, Time::default());
         learned
@@ -99,32 +106,11 @@ fn admit(engine: &Engine, reading: &Reading<'_>, finding: Finding, learned: &mut
     Some(())
 }
 
-fn summary_of(
-    reading: &Reading<'_>,
-    mut summary: String,
-    is_written_by_a_model: bool,
-) -> Option<(String, Vec<String>)> {
-    json::mend_text(&mut summary);
-    summary.truncate(summary.floor_char_boundary(limits::SUMMARY_BYTES));
-    let (_, others) = reading.turns.split_last().filter(|_| !summary.trim().is_empty())?;
-    let earlier = reading.earlier.iter().filter(|_| is_written_by_a_model);
-    let mut read: BTreeSet<String> = earlier.chain(others).map(|turn| turn.id.clone()).collect();
-    read.extend(borrowed_from(reading, &summary, reading.turns));
-    Some((summary, read.into_iter().collect()))
-}
-
-/// The sources of the facts that were shown, and that `text` takes a name from which its own turns do not have.
-fn borrowed_from<'a>(reading: &Reading<'_>, text: &str, own: impl IntoIterator<Item = &'a Episode>) -> Vec<String> {
-    if reading.facts.is_empty() {
-        return Vec::new();
-    }
-    let text = Mentions::of(text);
-    let own: Vec<Mentions> =
-        own.into_iter().map(|turn| Mentions::of(&format!("{}: {}", turn.speaker(), turn.content))).collect();
-    let is_borrowed = |name: &String| {
-        let key = name::key(name);
-        name != reading.entity && text.has(&key) && !own.iter().any(|turn| turn.has(&key))
-    };
-    let lenders = reading.facts.iter().filter(|fact| is_borrowed(&fact.subject) || is_borrowed(&fact.object));
-    lenders.flat_map(|fact| fact.sources.clone()).collect()
+fn summary_of(reading: &Reading<'_>, host: &Episode, mut text: String, is_by_a_model: bool) -> Option<Summary> {
+    json::mend_text(&mut text);
+    text.truncate(text.floor_char_boundary(limits::SUMMARY_BYTES));
+    let shown = reading.earlier.iter().filter(|_| is_by_a_model).chain(reading.turns).map(|turn| &turn.id);
+    let read: BTreeSet<&String> = shown.chain(reading.facts.iter().flat_map(|fact| &fact.sources)).collect();
+    let read = read.into_iter().filter(|id| **id != host.id).cloned().collect();
+    (!text.trim().is_empty()).then_some(Summary { text, read })
 }

@@ -101,10 +101,10 @@ fn record_all(engine: &Engine, commit: &mut Commit<'_>, learned: &[(Stretch, Lea
         for (job, turn) in stretch.jobs.iter().zip(&stretch.turns) {
             let Some(&episode) = stored.get(&turn.id) else { continue };
             let own = || found.assertions.iter().filter(|assertion| assertion.episode == episode.id);
-            let is_last = stretch.turns.last().is_some_and(|last| last.id == episode.id);
-            let summary = found.summary.as_ref().filter(|_| is_last);
-            let is_sound =
-                own().all(|assertion| all_exist(&assertion.read)) && summary.is_none_or(|(_, read)| all_exist(read));
+            let is_host = found.host.as_ref() == Some(&episode.id);
+            let summary = found.summary.as_ref().filter(|_| is_host);
+            let is_sound = own().all(|assertion| all_exist(&assertion.read))
+                && summary.is_none_or(|summary| all_exist(&summary.read));
             if !is_sound || !commit.db.is_job_unchanged(commit.scope, job)? {
                 continue;
             }
@@ -121,10 +121,10 @@ fn record_all(engine: &Engine, commit: &mut Commit<'_>, learned: &[(Stretch, Lea
                 assertions.push(assertion);
             }
             let mut next = episode.clone();
-            let summary = summary.filter(|(_, read)| read.iter().all(|id| !stored[id].expired));
-            (next.generated_summary, next.summary_sources) =
-                summary.cloned().map_or((None, Vec::new()), |(text, read)| (Some(text), read));
-            next.sentiment = next.sentiment.or(found.sentiment.filter(|_| is_last));
+            let summary = summary.filter(|summary| summary.read.iter().all(|id| !stored[id].expired));
+            next.generated_summary = summary.map(|summary| summary.text.clone());
+            next.summary_sources = summary.map(|summary| summary.read.clone()).unwrap_or_default();
+            next.sentiment = next.sentiment.or(found.sentiment.filter(|_| is_host));
             if next != *episode && !episode.expired {
                 changed.push((episode, next));
             }

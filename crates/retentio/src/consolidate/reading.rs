@@ -14,7 +14,9 @@ use crate::facts;
 const EARLIER_TURNS: usize = 6;
 /// A stretch ends once it has this many turns or bytes. A single turn is never cut.
 const STRETCH_TURNS: usize = 20;
-const STRETCH_BYTES: usize = 12 << 10;
+const STRETCH_BYTES: usize = 8_000;
+/// A turn that yields no facts is only context, of which a model is shown no more than this.
+const CONTEXT_BYTES: usize = 600;
 const RELATED_FACTS: usize = 30;
 
 /// Turns that follow one another in one session, and that the same agents can see.
@@ -85,7 +87,9 @@ impl Stretch {
     }
 
     fn has_room_for(&self, turn: &Episode) -> bool {
-        let bytes: usize = self.turns.iter().chain([turn]).map(|turn| turn.content.len()).sum();
+        let shown =
+            |turn: &Episode| turn.content.len().min(if trust_of(turn).is_some() { usize::MAX } else { CONTEXT_BYTES });
+        let bytes: usize = self.turns.iter().chain([turn]).map(shown).sum();
         self.turns[0].private_to() == turn.private_to() && self.turns.len() < STRETCH_TURNS && bytes <= STRETCH_BYTES
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use retentio_core::fold::{self, Folded, GroupKey};
+use retentio_core::name::{self, Mentions};
 use retentio_core::{Assertion, Effect, Episode, Result, Scope, TextHash, Time};
 use retentio_store::{Commit, Db, Filed, JobKind, Priority};
 
@@ -66,7 +67,12 @@ impl Plan {
         };
         let (mut lost, mut kept): (Vec<Filed>, Vec<Filed>) =
             holdings.assertions.into_iter().partition(|(_, it)| is_lost(it));
-        lost.extend(take_orphans(&mut kept));
+        let will_return = |(_, lost): &&Filed| {
+            !selection.episodes.contains(&lost.episode)
+                && Mentions::of(&lost.claim.quote).has(&name::key(&lost.claim.object))
+        };
+        let orphans = take_orphans(&mut kept, &lost.iter().filter(will_return).collect::<Vec<_>>());
+        lost.extend(orphans);
         let lost_ids: HashSet<&String> = lost.iter().map(|(_, assertion)| &assertion.id).collect();
         let losers: HashSet<&String> = lost.iter().map(|(_, assertion)| &assertion.episode).collect();
         let namers: HashSet<&String> =
@@ -181,16 +187,17 @@ pub(super) fn stale_vectors(
     vectors.iter().copied().filter(|(seq, hash)| texts.get(seq).is_some_and(|texts| !texts.contains(hash))).collect()
 }
 
-/// An invalidation repeats the value that it withdraws, so it leaves with the last assertion of that value.
-fn take_orphans(kept: &mut Vec<Filed>) -> Vec<Filed> {
-    let is_withdrawal = |(_, assertion): &Filed| assertion.claim.effect == Effect::Invalidates;
-    let (withdrawals, mut orphans): (Vec<Filed>, _) =
-        (kept.extract_if(.., |filed| is_withdrawal(filed)).collect(), Vec::new());
-    let stated = kept.len();
-    for filed in withdrawals {
-        let is_its_value = |(group, other): &Filed| *group == filed.0 && fold::same_value(&other.claim, &filed.1.claim);
-        if kept[..stated].iter().any(is_its_value) { &mut *kept } else { &mut orphans }.push(filed);
-    }
+/// An invalidation repeats the value that it withdraws, so it leaves with the last assertion of that value. It stays if
+/// the value is among those that will be learned again.
+fn take_orphans(kept: &mut Vec<Filed>, returning: &[&Filed]) -> Vec<Filed> {
+    let is_withdrawal = |(_, assertion): &mut Filed| assertion.claim.effect == Effect::Invalidates;
+    let withdrawals: Vec<Filed> = kept.extract_if(.., is_withdrawal).collect();
+    let has_a_value = |(group, withdrawal): &Filed| {
+        let mut others = kept.iter().chain(returning.iter().copied());
+        others.any(|(its_group, other)| its_group == group && fold::same_value(&other.claim, &withdrawal.claim))
+    };
+    let (needed, orphans): (Vec<Filed>, Vec<Filed>) = withdrawals.into_iter().partition(has_a_value);
+    kept.extend(needed);
     orphans
 }
 

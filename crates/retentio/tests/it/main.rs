@@ -2,6 +2,7 @@
 
 mod across;
 mod context;
+mod facts;
 mod harness;
 mod jobs;
 mod remember;
