@@ -20,7 +20,7 @@ use retentio_core::{Episode, Result, Scope};
 use retentio_store::{Commit, Intent, Job, JobKind, Priority};
 
 use crate::engine::Engine;
-use crate::facts::record;
+use crate::facts::{embedded_text, record};
 use crate::jobs::{Batch, Outcome};
 
 /// How many times a paid-for result is offered to a store that is busy or out of reach.
@@ -83,7 +83,10 @@ pub(crate) fn run(engine: &Engine, batch: &Batch) -> Result<()> {
 /// The sentences of an episode's assertions, to be embedded.
 pub(crate) fn derived_texts(engine: &Engine, scope: &Scope, episode: &Episode) -> Result<Vec<String>> {
     let filed = engine.store.read()?.assertions_of(scope, &[&episode.id])?.into_iter();
-    Ok(filed.filter(|(_, assertion)| assertion.is_known_at(None)).map(|(_, assertion)| assertion.claim.text).collect())
+    Ok(filed
+        .filter(|(_, assertion)| assertion.is_known_at(None))
+        .map(|(_, assertion)| embedded_text(&assertion.claim.text, scope.entity()))
+        .collect())
 }
 
 /// Records what is still good of what was learned, and returns the jobs that are done. A turn whose findings rest on

@@ -12,7 +12,7 @@ pub(crate) use index::{FactIndex, Sheet};
 pub(crate) use record::retire;
 use retentio_core::fold::Moment;
 use retentio_core::{Code, Error, Time};
-pub(crate) use search::{FactHit, moment_of, search};
+pub(crate) use search::{FactHit, embedded_text, moment_of, search};
 
 use crate::engine::Engine;
 

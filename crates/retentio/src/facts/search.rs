@@ -16,8 +16,8 @@ use crate::engine::Engine;
 use crate::recall::Search;
 
 /// Relevance is the logistic of this, plus the weighted similarity and share of the query's words.
-const BIAS: f32 = -5.4;
-const SIMILARITY_WEIGHT: f32 = 9.0;
+const BIAS: f32 = -4.4;
+const SIMILARITY_WEIGHT: f32 = 10.5;
 const WORDS_WEIGHT: f32 = 3.0;
 /// No fact holds many words of a long query, so this many count as all of them.
 const ENOUGH_WORDS: usize = 3;
@@ -31,6 +31,12 @@ const LEADS: usize = 3;
 pub(crate) struct FactHit {
     pub fact: Fact,
     pub relevance: f32,
+}
+
+/// What is embedded for a fact's sentence. An entity's id means nothing to a model, and drowns the few words that do.
+pub(crate) fn embedded_text(sentence: &str, entity: &str) -> String {
+    let about_the_entity = sentence.strip_prefix(entity).filter(|rest| rest.starts_with([' ', '\'']));
+    about_the_entity.map_or_else(|| sentence.to_owned(), |rest| format!("The user{rest}"))
 }
 
 /// The words of a sheet's facts.
@@ -53,7 +59,14 @@ impl Terms {
         for word in keywords(sheet.entity()) {
             postings.remove(&word);
         }
-        Self { postings, sentences: sheet.facts.iter().map(|fact| TextHash::of(&fact.text)).collect() }
+        Self {
+            postings,
+            sentences: sheet
+                .facts
+                .iter()
+                .map(|fact| TextHash::of(&embedded_text(&fact.text, sheet.entity())))
+                .collect(),
+        }
     }
 }
 
@@ -107,7 +120,7 @@ fn direct_relevances(sheet: &Sheet, view: &View, search: &Search<'_>) -> Vec<f32
     let relevance = |(share, sentence): (f32, &TextHash)| {
         let similarity = search.vector.as_ref().and_then(|query| Some(view.index.vector(sentence)?.cosine(query)));
         // Until a sentence is embedded, its words stand in for its meaning.
-        let similarity = similarity.unwrap_or(0.15 + 0.45 * share);
+        let similarity = similarity.unwrap_or(0.05 + 0.45 * share);
         1.0 / (1.0 + (-(BIAS + SIMILARITY_WEIGHT * similarity + WORDS_WEIGHT * share)).exp())
     };
     sheet.word_shares(&search.request.query).into_iter().zip(&sheet.terms().sentences).map(relevance).collect()

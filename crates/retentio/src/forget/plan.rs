@@ -11,7 +11,7 @@ use super::passage_hashes;
 use super::target::Selection;
 use crate::consolidate::is_readable;
 use crate::engine::Engine;
-use crate::facts::record;
+use crate::facts::{embedded_text, record};
 use crate::{Erased, Forgotten};
 
 /// Everything that is stored of an entity.
@@ -117,7 +117,7 @@ impl Plan {
             }
         }
 
-        plan.vectors = stale_vectors(engine, &plan.changed, &kept, &holdings.vectors);
+        plan.vectors = stale_vectors(engine, &holdings.scope, &plan.changed, &kept, &holdings.vectors);
         let erased: HashSet<i64> = plan.erased.iter().map(|episode| episode.seq).collect();
         plan.counts.vectors =
             plan.vectors.len() + holdings.vectors.iter().filter(|(seq, _)| erased.contains(seq)).count();
@@ -175,6 +175,7 @@ pub(super) fn put_changed(
 /// The vectors of changed episodes whose text is no longer a passage, or the sentence of an assertion.
 pub(super) fn stale_vectors(
     engine: &Engine,
+    scope: &Scope,
     changed: &[Episode],
     kept: &[Filed],
     vectors: &[(i64, TextHash)],
@@ -182,7 +183,9 @@ pub(super) fn stale_vectors(
     let mut texts: HashMap<i64, HashSet<TextHash>> =
         changed.iter().map(|episode| (episode.seq, passage_hashes(engine, episode).collect())).collect();
     for (_, assertion) in kept {
-        texts.entry(assertion.place.0).and_modify(|texts| texts.extend([TextHash::of(&assertion.claim.text)]));
+        texts
+            .entry(assertion.place.0)
+            .and_modify(|texts| texts.extend([TextHash::of(&embedded_text(&assertion.claim.text, scope.entity()))]));
     }
     vectors.iter().copied().filter(|(seq, hash)| texts.get(seq).is_some_and(|texts| !texts.contains(hash))).collect()
 }

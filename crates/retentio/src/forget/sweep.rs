@@ -129,7 +129,8 @@ impl Expiry {
             (episode.generated_summary, episode.summary_sources) = (None, Vec::new());
             expiry.changed.push(episode);
         }
-        expiry.vectors = stale_vectors(engine, &expiry.changed, &holdings.assertions, &holdings.vectors);
+        expiry.vectors =
+            stale_vectors(engine, &holdings.scope, &expiry.changed, &holdings.assertions, &holdings.vectors);
         for (group, mut assertion) in holdings.assertions {
             if due.contains(&assertion.episode) && !assertion.claim.quote.is_empty() {
                 EXPIRED_QUOTE.clone_into(&mut assertion.claim.quote);

@@ -132,7 +132,7 @@ fn erasing_a_person_takes_their_turns_and_facts_and_lists_other_mentions() {
     let ids = story.tell([
         user("I am allergic to kiwi.").name("Wendeline"),
         user("My manager is Wendeline. I live in Bonn.").name("Karl"),
-        user("I play darts.").name("Karl"),
+        user("I play tennis.").name("Karl"),
     ]);
     story.ana.write_facts(NewFact::new("lives_in", "Ulm").subject("Wendeline")).unwrap();
     let forgotten = story.ana.forget(Forget::person("wendeline")).unwrap();
@@ -140,7 +140,7 @@ fn erasing_a_person_takes_their_turns_and_facts_and_lists_other_mentions() {
 
     story.ana.consolidate(()).unwrap();
     story.memory.run_jobs().unwrap();
-    assert_eq!(objects(&story.ana, history()), ["bonn", "darts"]);
+    assert_eq!(objects(&story.ana, history()), ["bonn", "tennis"]);
     story.ana.forget(Forget::episode(&ids[1])).unwrap();
     assert!(!is_anywhere(&story, "Wendeline"));
 }

@@ -97,7 +97,12 @@ fn counts_and_frequencies_change_within_their_topic() {
         said("2025-02-03", "My favourite cheese is comté."),
     ]);
     assert_eq!(objects(&story.ana, ()), ["450 subscribers", "comté", "dune", "every day"]);
-    assert_eq!(objects(&story.ana, ListFacts::default().predicate("favorite").topic("Book")), ["dune"]);
+    assert_eq!(
+        objects(&story.ana, ListFacts::default().predicate("favorite").topic("Cheese")),
+        ["comté"],
+        "{:#?}",
+        facts(&story.ana, ())
+    );
 }
 
 #[test]

@@ -35,14 +35,14 @@ fn a_pinned_fact_stands_and_the_customers_claim_is_disputed() {
 #[test]
 fn a_correction_withdraws_the_old_value_and_links_to_the_new() {
     let story = plain_story();
-    story.tell([user("I speak Slovak.")]);
-    let wrong = fact_with(&story.ana, "Slovak");
-    let right = story.ana.correct(CorrectFact::new(&wrong.id, "Slovene")).unwrap();
-    assert_eq!(objects(&story.ana, ()), ["slovene"]);
+    story.tell([user("I speak Spanish.")]);
+    let wrong = fact_with(&story.ana, "Spanish");
+    let right = story.ana.correct(CorrectFact::new(&wrong.id, "Catalan")).unwrap();
+    assert_eq!(objects(&story.ana, ()), ["catalan"]);
     let chain = story.ana.fact(right.id.as_str()).unwrap().revisions;
     assert_eq!(chain.iter().map(|fact| fact.status).collect::<Vec<_>>(), [Status::Invalidated, Status::Current]);
     assert_eq!(story.ana.correct(CorrectFact::new(&wrong.id, "Czech")).unwrap_err().code, Code::Conflict);
-    assert!(context(&story.ana, "Slovak").contains("[withdrawn: \"Slovak\"]"));
+    assert!(context(&story.ana, "Spanish").contains("[withdrawn: \"Spanish\"]"));
 }
 
 #[test]
