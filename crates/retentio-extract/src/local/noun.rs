@@ -49,7 +49,9 @@ fn endings<'a>(line: &'a Line<'a>, tokens: &'a [Token], at: usize) -> Vec<Noun<'
             && !is_plural(&next.word)
             && line.table.lists("pet", &tokens[end - 1].word)
             || next.tag == Tag::Name && tokens[end - 1].tag != Tag::Name;
-        let is_verb = (may_be_subject && opener < at || tokens[end - 1].tag == Tag::Name && next.verb.is_some()) && is_plural(&next.word) && (next.verb.is_some() || !next.known);
+        let is_verb = (may_be_subject && opener < at || tokens[end - 1].tag == Tag::Name && next.verb.is_some())
+            && is_plural(&next.word)
+            && (next.verb.is_some() || !next.known);
         (Phrase { end, ..phrase }, is_name || is_verb || matches!(next.tag, Tag::Genitive | Tag::Verb))
     });
     let whole = phrase.with_of(tokens).into_iter().chain([phrase]).map(|phrase| (phrase, true));

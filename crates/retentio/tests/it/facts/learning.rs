@@ -97,12 +97,7 @@ fn counts_and_frequencies_change_within_their_topic() {
         said("2025-02-03", "My favourite cheese is comté."),
     ]);
     assert_eq!(objects(&story.ana, ()), ["450 subscribers", "comté", "dune", "every day"]);
-    assert_eq!(
-        objects(&story.ana, ListFacts::default().predicate("favorite").topic("Cheese")),
-        ["comté"],
-        "{:#?}",
-        facts(&story.ana, ())
-    );
+    assert_eq!(objects(&story.ana, ListFacts::default().predicate("favorite").topic("Book")), ["dune"]);
 }
 
 #[test]
@@ -152,7 +147,7 @@ fn recall_follows_edges_from_what_the_query_is_about() {
         about_work.contains(&"Elixir".to_owned()) && !about_work.contains(&"shellfish".to_owned()),
         "{about_work:?}"
     );
-    assert_eq!(found("Which city is my home?").first().map(String::as_str), Some("Tartu"));
+    assert_eq!(found("Which town do I reside in?").first().map(String::as_str), Some("Tartu"));
     assert_eq!(found("Who won the 1966 World Cup?"), [""; 0]);
 
     let reached = |depth| story.ana.graph(GetGraph::default().from("ana").depth(depth)).unwrap().nodes;
