@@ -5,6 +5,7 @@
 
 mod access;
 mod http;
+mod observe;
 mod server;
 
 pub use access::{Bound, Caller, Need};

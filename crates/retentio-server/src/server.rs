@@ -3,21 +3,25 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::serve::ListenerExt;
+use futures_util::FutureExt;
 use retentio::{Code, Error, Memory, Result};
 use tokio::net::TcpListener;
 
 use crate::access::{self, Gate};
 use crate::http;
+use crate::observe::{self, Metrics};
 
 /// What the requests to one server share.
 pub(crate) struct Node {
     /// For what belongs to no tenant. A request reaches memory through its `Caller`.
     pub memory: Memory,
     pub gate: Gate,
+    pub metrics: Metrics,
     pub is_warm: AtomicBool,
 }
 
@@ -29,15 +33,18 @@ pub struct Server {
 }
 
 impl Server {
-    /// Takes an address such as `127.0.0.1:7437`. With port 0, the system picks one.
+    /// Takes an address such as `127.0.0.1:7377`. With port 0, the system picks one. Until the store has an API key,
+    /// only loopback is accepted.
     pub async fn bind(memory: Memory, listen: &str) -> Result<Self> {
         let refused = |error: std::io::Error| {
             Error::new(Code::InvalidConfig, format!("cannot listen on {listen:?}: {error}; give a free HOST:PORT"))
         };
-        let listener = TcpListener::bind(listen).await.map_err(refused)?;
+        let addresses: Vec<SocketAddr> = tokio::net::lookup_host(listen).await.map_err(refused)?.collect();
+        let gate = Gate::new(memory.clone(), &addresses).await?;
+        let listener = TcpListener::bind(addresses.as_slice()).await.map_err(refused)?;
         let address = listener.local_addr().map_err(refused)?;
-        let gate = Gate::open(memory.clone(), address).await?;
-        Ok(Self { listener, address, node: Arc::new(Node { memory, gate, is_warm: AtomicBool::new(false) }) })
+        let node = Node { memory, gate, metrics: Metrics::new(), is_warm: AtomicBool::new(false) };
+        Ok(Self { listener, address, node: Arc::new(node) })
     }
 
     /// Where it listens.
@@ -45,14 +52,22 @@ impl Server {
         self.address
     }
 
-    /// Serves until `shutdown` is ready, then finishes the requests in hand.
+    /// Serves until `shutdown` is ready, then gives the requests in hand `server.shutdown_seconds` to finish.
     pub async fn run(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<()> {
         let failed = |error: std::io::Error| Error::new(Code::Internal, format!("the server failed: {error}"));
         let node = self.node.clone();
         // Not on Tokio's pool, where a slow download would hold up the exit.
         std::thread::Builder::new().name("retentio-warm".to_owned()).spawn(move || warm_up(&node)).map_err(failed)?;
+
+        let shutdown = shutdown.shared();
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        axum::serve(listener, router(&self.node)).with_graceful_shutdown(shutdown).await.map_err(failed)
+        let serving = axum::serve(listener, router(&self.node)).with_graceful_shutdown(shutdown.clone());
+        let grace = Duration::from_secs(self.node.memory.blocking().config().server.shutdown_seconds);
+        tokio::select! {
+            served = serving => served.map_err(failed)?,
+            () = shutdown.then(|()| tokio::time::sleep(grace)) => tracing::warn!("stopped with requests still in hand"),
+        }
+        Ok(())
     }
 }
 
@@ -73,4 +88,5 @@ fn router(node: &Arc<Node>) -> Router {
         .merge(public)
         .fallback(http::no_such_route)
         .method_not_allowed_fallback(http::no_such_method)
+        .layer(from_fn_with_state(node.clone(), observe::request))
 }

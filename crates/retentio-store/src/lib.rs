@@ -78,6 +78,10 @@ impl Store {
         Ok(Self { redis: address.map(Redis::new).transpose()?, ..self })
     }
 
+    pub fn redis(&self) -> Option<&Redis> {
+        self.redis.as_ref()
+    }
+
     /// Writes a consistent copy of a SQLite store to a new file, and returns its size.
     pub fn back_up(&self, to: &Path) -> Result<u64> {
         self.driver.back_up(to)

@@ -85,6 +85,10 @@ impl Memory {
         self.engine().store.clock().advance(seconds);
     }
 
+    pub(crate) fn owner(&self) -> &Tenant {
+        &self.tenant
+    }
+
     pub(crate) fn engine(&self) -> &Engine {
         &self.workers.engine
     }
@@ -101,6 +105,10 @@ impl Entity {
     /// Its id.
     pub fn id(&self) -> &str {
         self.scope.entity()
+    }
+
+    pub(crate) fn owner(&self) -> &Tenant {
+        self.scope.tenant()
     }
 
     pub(crate) fn engine(&self) -> &Engine {

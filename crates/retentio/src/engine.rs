@@ -1,5 +1,6 @@
 //! What every operation works with.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -32,6 +33,7 @@ pub(crate) struct Engine {
     pub cache: Cache,
     pub activity: Activity,
     pub registry: Registry,
+    pub key_changes: AtomicU64,
     counters: Mutex<Counters>,
     erasure_key: OnceLock<String>,
 }
@@ -47,6 +49,7 @@ impl Engine {
                 .with_redis(config.redis.as_ref().map(|redis| redis.0.as_str()))?,
             cache: Cache::new(&config),
             activity: Activity::default(),
+            key_changes: AtomicU64::new(0),
             counters: Mutex::default(),
             erasure_key: OnceLock::new(),
             config,

@@ -61,5 +61,6 @@ pub(crate) async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<
     let failed =
         |cause: &dyn std::fmt::Display| Error::new(Code::Internal, format!("the operation did not run: {cause}"));
     let runtime = tokio::runtime::Handle::try_current().map_err(|error| failed(&error))?;
-    runtime.spawn_blocking(work).await.map_err(|error| failed(&error))?
+    let span = tracing::Span::current();
+    runtime.spawn_blocking(move || span.in_scope(work)).await.map_err(|error| failed(&error))?
 }

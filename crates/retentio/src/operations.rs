@@ -11,7 +11,9 @@ macro_rules! operations {
         impl blocking::$handle {
             $($(#[$doc])*
             pub fn $name(&self, request: impl Into<$request>) -> Result<$response> {
-                $function(self.engine(), &self.$whose, request.into())
+                let (engine, request) = (self.engine(), request.into());
+                let run = || $function(engine, &self.$whose, request);
+                crate::observe::operation(engine, stringify!($name), self.owner(), run)
             })*
         }
 
@@ -88,10 +90,18 @@ operations! { Memory, tenant:
     /// Makes this process's embedder that of the whole store, every tenant included, and queues what it has not embedded.
     /// It can be run again after an interruption. Search by words works meanwhile.
     reembed(Nothing) -> Queued = jobs::admin::reembed;
+    /// Creates an API key for the server. From the first one on, the server refuses requests that have none.
+    create_key(CreateKey) -> CreatedKey = crate::keys::create;
+    /// Lists API keys, without their secrets.
+    keys(ListKeys) -> Keys = crate::keys::list;
+    /// Lists the API keys of the whole store, every tenant included.
+    all_keys(ListKeys) -> Keys = crate::keys::list_all;
+    /// Revokes an API key. Every server on the store refuses it within a second.
+    revoke_key(RevokeKey) -> ApiKey = crate::keys::revoke;
     /// Reports on the store, the queue and the models.
     status(Nothing) -> StatusReport = status::status;
     /// Removes the text of expired episodes now.
     sweep(Sweep) -> Swept = forget::sweep::sweep;
-    /// Lists the erasures that have been done, newest first.
+    /// Lists erasures and changes of keys, newest first.
     audit(ListAudit) -> Audit = forget::audit::list;
 }

@@ -36,6 +36,7 @@ mod forget;
 mod graph;
 mod import;
 mod jobs;
+mod keys;
 mod migrate;
 mod quarantine;
 mod recall;
@@ -62,6 +63,7 @@ commands! {
     Episodes => episodes,
     Entities => entities,
     Serve => serve,
+    Keys => keys,
     Worker => worker,
     Status => status,
     Jobs => jobs,

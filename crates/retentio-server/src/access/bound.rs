@@ -32,8 +32,21 @@ macro_rules! as_they_are {
     };
 }
 
-by_agent!(ListEpisodes, GetEpisode, Buffer, Pause, PausedId, Search);
-as_they_are!(Nothing, Settle, ListEntities, ListJobs, RetryJobs);
+/// Requests that cannot be confined to one agent, and so are refused to a key that is.
+macro_rules! for_no_agent {
+    ($($request:ty),*) => {
+        $(impl Bound for $request {
+            fn bind(&mut self, caller: &Caller) -> Result<()> {
+                caller.refuse_bound_agent()
+            }
+        })*
+    };
+}
+
+by_agent!(ListEpisodes, GetEpisode, Buffer, Pause, PausedId, Search, Forget);
+by_agent!(Viewpoint, GetFact, GetGraph, ListWorked);
+for_no_agent!(ListKeys, RevokeKey, ListAudit);
+as_they_are!(Nothing, Settle, SetEntity, Consolidate, ListEntities, ListJobs, RetryJobs, Sweep);
 
 impl Bound for Remember {
     fn bind(&mut self, caller: &Caller) -> Result<()> {
@@ -56,5 +69,47 @@ impl Bound for Context {
         caller.bind_deadline(&mut self.deadline_ms);
         caller.bind_also(&self.also)?;
         caller.bind_agent(&mut self.agent)
+    }
+}
+
+impl Bound for ListFacts {
+    fn bind(&mut self, caller: &Caller) -> Result<()> {
+        caller.bind_also(&self.also)?;
+        caller.bind_agent(&mut self.agent)
+    }
+}
+
+impl Bound for WriteFacts {
+    fn bind(&mut self, caller: &Caller) -> Result<()> {
+        caller.bind_trust(&mut self.trust)?;
+        caller.bind_agent(&mut self.agent)?;
+        self.episode.iter_mut().try_for_each(|episode| caller.bind_agent(&mut episode.agent))
+    }
+}
+
+impl Bound for CorrectFact {
+    fn bind(&mut self, caller: &Caller) -> Result<()> {
+        caller.bind_trust(&mut self.trust)?;
+        caller.bind_agent(&mut self.agent)
+    }
+}
+
+impl Bound for InvalidateFact {
+    fn bind(&mut self, caller: &Caller) -> Result<()> {
+        caller.bind_trust(&mut self.trust)?;
+        caller.bind_agent(&mut self.agent)
+    }
+}
+
+impl Bound for CreateKey {
+    fn bind(&mut self, caller: &Caller) -> Result<()> {
+        caller.refuse_bound_agent()?;
+        caller.require(self.role)?;
+        if self.requests_per_minute.is_some() {
+            // Or a tenant could lift its own limit.
+            caller.require(KeyRole::Operator).map_err(|error| error.within("requests_per_minute"))?;
+        }
+        self.requests_per_minute = self.requests_per_minute.or(caller.own_rate_limit());
+        Ok(())
     }
 }

@@ -4,6 +4,9 @@
 mod bound;
 mod caller;
 mod gate;
+mod keyless;
+mod keyring;
+mod rate;
 
 use std::sync::Arc;
 
@@ -13,8 +16,10 @@ use axum::response::Response;
 use retentio::Result;
 
 pub use bound::Bound;
-pub use caller::{Caller, Need};
+pub use caller::Caller;
 pub(crate) use gate::Gate;
+/// The role that an operation needs.
+pub use retentio::KeyRole as Need;
 
 use crate::server::Node;
 

@@ -1,5 +1,7 @@
 //! From a path, a query string and a body to an operation's request.
 
+use std::time::Duration;
+
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequestParts, Query, RawPathParams};
 use axum::http::request::Parts;
@@ -10,10 +12,14 @@ use retentio_core::{json, limits};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+/// A client that stalls must not keep its place among the requests in hand.
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+
 /// A request that has been read, and not yet parsed.
 pub(super) struct Input {
     /// The entity in the path, if it names one.
-    pub entity: String,
+    pub entity: Option<String>,
+    method: Method,
     /// The rest of the path's parameters, which are fields of the request.
     path_fields: Vec<(String, String)>,
     query: Vec<(String, String)>,
@@ -30,7 +36,8 @@ pub(crate) async fn read_body(body: Body) -> Result<Vec<u8>> {
     let check = |size: usize| limits::at_most("body", size, limits::REQUEST_BYTES, "bytes");
     check(usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX))?;
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    while let Some(chunk) = chunks.next().await {
+    let stalled = |_| Error::invalid("body", "it stopped arriving; send it again");
+    while let Some(chunk) = tokio::time::timeout(LONGEST_SILENCE, chunks.next()).await.map_err(stalled)? {
         let chunk = chunk.map_err(|error| Error::invalid("body", format_args!("it was cut short: {error}")))?;
         check(bytes.len() + chunk.len())?;
         bytes.extend_from_slice(&chunk);
@@ -39,17 +46,32 @@ pub(crate) async fn read_body(body: Body) -> Result<Vec<u8>> {
 }
 
 impl Input {
-    pub async fn read(head: &mut Parts, body: Body) -> Result<Self> {
+    /// Reads the path and the query string.
+    pub async fn of(head: &mut Parts) -> Result<Self> {
         let path = RawPathParams::from_request_parts(head, &()).await;
         let path = path.map_err(|_| Error::invalid("path", "it is not percent-encoded UTF-8"))?;
         let (entity, path_fields): (Vec<_>, Vec<_>) =
             path.iter().map(|(name, text)| (name.to_owned(), text.to_owned())).partition(|(name, _)| name == "entity");
         Ok(Self {
-            entity: entity.into_iter().next().map(|(_, id)| id).unwrap_or_default(),
+            entity: entity.into_iter().next().map(|(_, id)| id),
+            method: head.method.clone(),
             path_fields,
             query: pairs(&head.uri)?,
-            body: if has_body(&head.method) { Some(read_body(body).await?) } else { None },
+            body: None,
         })
+    }
+
+    /// Reads a body that holds the request's fields.
+    pub async fn with_body(self, body: Body) -> Result<Self> {
+        let body = read_body(body).await?;
+        if has_body(&self.method) {
+            return Ok(Self { body: Some(body), ..self });
+        }
+        // Ignoring it would widen an erasure that the body was meant to narrow.
+        if !matches!(body.trim_ascii(), b"" | b"{}") {
+            return Err(Error::invalid("body", "this method takes none; put the fields in the query string"));
+        }
+        Ok(self)
     }
 
     /// `schema` is the request's, and says which of a query string's values are not text.

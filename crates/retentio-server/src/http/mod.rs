@@ -1,10 +1,13 @@
 //! The HTTP API. The router and the OpenAPI document both come from the table in `routes`.
 
 mod decode;
+mod erase;
+mod openapi;
 mod probes;
 mod problem;
 mod route;
 mod routes;
+mod schemas;
 
 use axum::Router;
 use axum::http::StatusCode;
@@ -16,7 +19,7 @@ pub(crate) use problem::Problem;
 
 /// The routes of the table.
 pub(crate) fn api() -> Router {
-    routes::all().into_iter().fold(Router::new(), |router, route| router.route(&route.path, route.handler))
+    routes::all().into_iter().fold(Router::new(), |router, route| router.route(route.head.path, route.handler))
 }
 
 pub(crate) async fn no_such_route() -> Problem {
@@ -31,5 +34,6 @@ pub(crate) async fn no_such_method() -> Response {
 /// Runs a call that blocks, away from the threads that serve connections.
 pub(crate) async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let crashed = |_| Error::new(Code::Internal, "the operation crashed; please report it, with the server's log");
-    tokio::task::spawn_blocking(work).await.map_err(crashed)?
+    let span = tracing::Span::current();
+    tokio::task::spawn_blocking(move || span.in_scope(work)).await.map_err(crashed)?
 }

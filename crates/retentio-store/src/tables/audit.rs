@@ -1,4 +1,4 @@
-//! A record of each erasure. It outlives the entity, so it holds none of its text.
+//! A record of each erasure and each change of a key. It outlives the entity, so it holds none of its text.
 
 use retentio_core::{Result, Tenant, Time};
 use serde::Serialize;
@@ -20,11 +20,15 @@ impl Db<'_> {
             "SELECT body FROM audit WHERE tenant = $1 AND (time, id) < ($2, $3) ORDER BY time DESC, id DESC LIMIT $4";
         self.all(sql, &params![tenant, time, id, limit], |row| row.json(0))
     }
+
+    pub fn insert_audit(&mut self, tenant: &Tenant, id: &str, time: Time, record: &impl Serialize) -> Result<()> {
+        let sql = "INSERT INTO audit (id, tenant, time, body) VALUES ($1, $2, $3, $4)";
+        self.sql.execute(sql, &params![id, tenant, time, &to_json(record)?]).map(drop)
+    }
 }
 
 impl Commit<'_> {
     pub fn audit(&mut self, id: &str, record: &impl Serialize) -> Result<()> {
-        let sql = "INSERT INTO audit (id, tenant, time, body) VALUES ($1, $2, $3, $4)";
-        self.db.sql.execute(sql, &params![id, self.scope.tenant(), self.now, &to_json(record)?]).map(drop)
+        self.db.insert_audit(self.scope.tenant(), id, self.now, record)
     }
 }

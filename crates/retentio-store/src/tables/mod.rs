@@ -8,6 +8,7 @@ pub mod erased;
 pub mod erasure;
 pub mod facts;
 pub mod jobs;
+pub mod keys;
 pub mod meta;
 pub mod nearest;
 pub mod paused;

@@ -113,7 +113,7 @@ response! {
 }
 
 request! {
-    /// A page of the tenant's erasures, newest first.
+    /// A page of the tenant's erasures and changes of keys, newest first.
     pub struct ListAudit {
         /// Only this entity's.
         pub entity: Option<String>,
@@ -128,7 +128,7 @@ setters!(ListAudit { text: [entity, cursor], optional: [limit: usize], });
 from_unit!(Sweep, ListAudit);
 
 response! {
-    /// A page of erasures.
+    /// A page of the audit record.
     pub struct Audit {
         /// The page.
         pub records: Vec<AuditRecord>,
@@ -138,17 +138,34 @@ response! {
 }
 
 response! {
-    /// One erasure. It holds no text and no name.
+    /// One erasure, or one change of an API key. It holds no text and no name.
     pub struct AuditRecord {
         /// Its id.
         pub id: String,
         /// When it was done.
         pub time: Time,
-        /// What was named: `episode`, `session`, `person`, `fact` or `entity`.
+        /// What was done.
+        pub action: AuditAction,
+        /// What was named: `episode`, `session`, `person`, `fact`, `entity` or `key`.
         pub target: String,
-        /// A keyed hash of the entity's id.
-        pub entity_hash: String,
-        /// The counts.
-        pub erased: Erased,
+        /// For an erasure, a keyed hash of the entity's id.
+        pub entity_hash: Option<String>,
+        /// For an erasure, the counts.
+        pub erased: Option<Erased>,
+        /// For a change of a key, its id.
+        pub key: Option<String>,
+    }
+}
+
+choice! {
+    /// What an audit record is of.
+    pub enum AuditAction {
+        /// Memory was erased.
+        #[default]
+        Erase,
+        /// An API key was created.
+        CreateKey,
+        /// An API key was revoked.
+        RevokeKey,
     }
 }

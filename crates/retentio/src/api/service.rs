@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use retentio_core::{Time, setters};
 
 request! {
@@ -185,6 +187,14 @@ response! {
         pub recalls_with_relevant_hit: u64,
         /// Those that had to do without a model.
         pub recalls_degraded: u64,
+        /// Episodes and facts that a search gave out as current, though they had expired or been superseded by then.
+        pub stale_items_served: u64,
+        /// Contexts written.
+        pub contexts: u64,
+        /// Their tokens.
+        pub context_tokens: u64,
+        /// Those that took over 80% of `context.model_window`.
+        pub contexts_near_window: u64,
         /// Texts that went through the embedder, queries aside.
         pub texts_embedded: u64,
         /// Jobs finished.
@@ -199,6 +209,8 @@ response! {
         pub episodes_consolidated: u64,
         /// Assertions that they gave.
         pub assertions_learned: u64,
+        /// The sum of their confidences.
+        pub assertions_confidence: f64,
         /// Claims that their source did not support, or that were unfit to store.
         pub assertions_rejected: u64,
         /// A model's proposals to replace a fact that failed the check.
@@ -213,5 +225,22 @@ response! {
         pub cache_loads: u64,
         /// The size of the cache now.
         pub cache_bytes: u64,
+        /// The calls of each operation, by its name.
+        pub operations: BTreeMap<String, OperationCounts>,
+    }
+}
+
+/// The upper bounds of [`OperationCounts::by_duration`], in seconds.
+pub const TIMING_BOUNDS: [f64; 12] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0];
+
+response! {
+    /// The calls of one operation.
+    pub struct OperationCounts {
+        /// How many fell between each two of `TIMING_BOUNDS`, and last how many took longer.
+        pub by_duration: Vec<u64>,
+        /// How long they took in all.
+        pub seconds: f64,
+        /// How many ended in an error.
+        pub failed: u64,
     }
 }

@@ -62,6 +62,8 @@ section! {
         cache: CacheSettings = CacheSettings::default(),
         /// Background work.
         jobs: JobSettings = JobSettings::default(),
+        /// The limits of `retentio serve`.
+        server: ServerSettings = ServerSettings::default(),
     }
 }
 
@@ -213,6 +215,8 @@ section! {
         encoding: Encoding = Encoding::default(),
         /// The length of a session's short-term buffer.
         buffer_turns: usize = 20,
+        /// The window, in tokens, of the model that reads contexts. One that takes over 80% of it is counted.
+        model_window: usize = 128_000,
     }
 }
 
@@ -235,6 +239,20 @@ section! {
         consolidations: usize = 5,
         /// How many times a job is tried before it has failed.
         attempts: u32 = 8,
+    }
+}
+
+section! {
+    /// The limits of `retentio serve`.
+    ServerSettings {
+        /// The deadline of a recall or context that names none. 0 means none.
+        deadline_ms: u64 = 400,
+        /// The rate limit of a key that has none of its own. 0 means none.
+        requests_per_minute: u32 = 60_000,
+        /// How many requests may be in hand at once. Further ones are refused.
+        concurrent_requests: u16 = 500,
+        /// How long the requests in hand have to finish, once the server is told to stop.
+        shutdown_seconds: u64 = 20,
     }
 }
 
@@ -264,6 +282,9 @@ impl Config {
         }
         if !(1..=256).contains(&self.jobs.consolidations) {
             return Err(wrong("jobs.consolidations", "give a number from 1 to 256"));
+        }
+        if self.server.concurrent_requests == 0 {
+            return Err(wrong("server.concurrent_requests", "give a number from 1 to 65535"));
         }
         self.forgetting.validate()?;
         Ok(())

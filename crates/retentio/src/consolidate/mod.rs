@@ -168,6 +168,8 @@ fn count(engine: &Engine, learned: &[(Stretch, Learned)], started: Instant) {
     let total = |part: fn(&(Stretch, Learned)) -> usize| learned.iter().map(part).sum::<usize>() as u64;
     let (turns, assertions) = (total(|(stretch, _)| stretch.turns.len()), total(|(_, found)| found.assertions.len()));
     let (rejected, unsupported) = (total(|(_, found)| found.rejected), total(|(_, found)| found.unsupported_language));
+    let confidence: f64 =
+        learned.iter().flat_map(|(_, found)| &found.assertions).map(|kept| kept.claim.confidence).sum();
     let seconds = started.elapsed().as_secs_f64();
     tracing::debug!(turns, assertions, rejected, unsupported, seconds, "consolidated a batch");
     engine.count(|counters| {
@@ -175,6 +177,7 @@ fn count(engine: &Engine, learned: &[(Stretch, Learned)], started: Instant) {
         counters.consolidation_seconds += seconds;
         counters.episodes_consolidated += turns;
         counters.assertions_learned += assertions;
+        counters.assertions_confidence += confidence;
         counters.assertions_rejected += rejected;
         counters.replacements_refused += total(|(_, found)| found.replacements_refused);
         counters.unsupported_language += unsupported;

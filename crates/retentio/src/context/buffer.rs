@@ -22,6 +22,7 @@ pub(super) fn items(
     let is_visible = search.visibility();
     let is_turn = |episode: &Episode| episode.role != Role::System && is_visible(episode);
     let turns = search.views[0].1.read().index.last_turns(session, length, &is_turn);
+    crate::observe::served_episodes(search.engine, turns.iter().map(|turn| &**turn));
     // At about four bytes a token, this keeps any one turn to a quarter of the budget.
     let longest = budget.max(SHORTEST_CUT_BYTES);
     let step = (NEWEST_PRIORITY - OLDEST_PRIORITY) / (length.max(2) - 1) as f64;

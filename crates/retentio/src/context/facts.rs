@@ -17,6 +17,7 @@ use super::priority_of;
 use crate::engine::Engine;
 use crate::facts::profile::{self, Tier};
 use crate::facts::{Sheet, moment_of};
+use crate::observe;
 use crate::recall::{Found, Search};
 
 const CONFIRMED: f64 = 0.8;
@@ -43,6 +44,10 @@ pub(super) fn items(
     let writers: Vec<Writer> = sheets(search).map(|sheet| Writer::new(sheet, moment)).collect();
     let lines = (budget / TOKENS_PER_LINE).clamp(*LINES.start(), *LINES.end());
     let mut items = profile_items(engine, &writers, lines, WorkingMemory::with_encoding(budget, encoding));
+    for Writer { sheet, .. } in &writers {
+        let profile = items.iter().filter_map(|item| Some(sheet.read(sheet.find(&item.id)?, moment)));
+        observe::served_facts(engine, moment.time, profile.collect::<Vec<_>>().iter());
+    }
     let mut shown: HashSet<String> = items.iter().map(|item| item.id.clone()).collect();
     let recalled: HashMap<&String, f32> = found.episodes.iter().map(|hit| (&hit.episode.id, hit.relevance)).collect();
 

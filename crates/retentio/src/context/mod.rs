@@ -13,6 +13,8 @@ use crate::{Context, LeftOut, Mode, Primed, Recall};
 
 /// A recalled episode takes about this many tokens or more, which bounds how many are worth ranking.
 const TOKENS_PER_EPISODE: usize = 20;
+/// The share of the model's window past which a context leaves it too little room.
+const NEAR_WINDOW: f64 = 0.8;
 const FEWEST_RANKED: usize = 20;
 
 /// The priority of something that recall found.
@@ -47,6 +49,11 @@ pub(crate) fn context(engine: &Engine, scope: &Scope, request: Context) -> Resul
             left_out.push(note);
         }
     }
+    engine.count(|counters| {
+        counters.contexts += 1;
+        counters.context_tokens += memory.tokens() as u64;
+        counters.contexts_near_window += u64::from(memory.tokens() as f64 > NEAR_WINDOW * settings.model_window as f64);
+    });
     Ok(Primed { left_out, degraded: found.degraded, ..Primed::of(memory) })
 }
 

@@ -4,12 +4,14 @@ use retentio_core::{Result, Tenant, Time, id};
 use retentio_store::Commit;
 
 use crate::engine::{Engine, Tombstones};
-use crate::{Audit, AuditRecord, Erased, ListAudit, cursor};
+use crate::{Audit, AuditAction, AuditRecord, Erased, ListAudit, cursor};
 
 /// Returns the record's id.
 pub(super) fn write(commit: &mut Commit<'_>, hashes: &Tombstones, target: &str, erased: &Erased) -> Result<String> {
     let (id, target) = (id::random("audit"), target.to_owned());
-    let record = AuditRecord { id, time: commit.now, target, entity_hash: entity_hash(hashes), erased: erased.clone() };
+    let (entity_hash, erased) = (Some(entity_hash(hashes)), Some(erased.clone()));
+    let record =
+        AuditRecord { id, time: commit.now, target, entity_hash, erased, action: AuditAction::Erase, key: None };
     commit.audit(&record.id, &record)?;
     Ok(record.id)
 }
@@ -27,8 +29,7 @@ pub(crate) fn list(engine: &Engine, tenant: &Tenant, request: ListAudit) -> Resu
         let page: Vec<AuditRecord> = engine.store.read()?.audit(tenant, start, size + 1)?;
         let Some(last) = page.last() else { break };
         before = Some(position(last));
-        records
-            .extend(page.into_iter().filter(|record| wanted.as_ref().is_none_or(|hash| *hash == record.entity_hash)));
+        records.extend(page.into_iter().filter(|record| wanted.is_none() || wanted == record.entity_hash));
     }
     let next_cursor = cursor::cut(&mut records, size, position);
     Ok(Audit { records, next_cursor })

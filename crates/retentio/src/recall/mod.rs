@@ -13,7 +13,7 @@ use retentio_rank::{Boosts, Hit, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, bl
 use crate::cache::Shared;
 use crate::engine::Engine;
 use crate::facts::{self, FactHit};
-use crate::{Contribution, Mode, Recall, Recalled, RecalledEpisode, deadline};
+use crate::{Contribution, Mode, Recall, Recalled, RecalledEpisode, deadline, observe};
 
 const DEFAULT_LIMIT: usize = 10;
 const DEFAULT_MIN_RELEVANCE: f64 = 0.1;
@@ -31,7 +31,7 @@ pub(crate) struct Found {
 
 /// One recall, checked and with its defaults filled in.
 pub(crate) struct Search<'a> {
-    engine: &'a Engine,
+    pub engine: &'a Engine,
     pub request: &'a Recall,
     /// The entity, and then those that the request adds.
     pub views: Vec<(Scope, Shared)>,
@@ -181,6 +181,12 @@ impl<'a> Search<'a> {
         let mut relevances =
             found.episodes.iter().map(|hit| hit.relevance).chain(found.facts.iter().map(|hit| hit.relevance));
         let is_relevant = relevances.any(|relevance| f64::from(relevance) >= DEFAULT_MIN_RELEVANCE);
+        observe::served_episodes(self.engine, found.episodes.iter().map(|hit| &*hit.episode));
+        observe::served_facts(
+            self.engine,
+            facts::moment_of(self.engine, self).time,
+            found.facts.iter().map(|hit| &hit.fact),
+        );
         self.engine.count(|counters| {
             counters.recalls += 1;
             counters.recalls_with_relevant_hit += u64::from(is_relevant);

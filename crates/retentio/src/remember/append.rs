@@ -100,6 +100,12 @@ enum Verdict<'a> {
 fn verdict<'a>(episode: &Episode, revisions: &'a [Episode], on_conflict: OnConflict) -> Result<Verdict<'a>> {
     let Some(latest) = revisions.last() else { return Ok(Verdict::New) };
     if on_conflict == OnConflict::Revise {
+        if episode.agent.is_some() && !latest.is_visible_to(episode.agent.as_deref()) {
+            return Err(Error::new(
+                Code::Conflict,
+                "external_id: it names another agent's private episode; use a new id",
+            ));
+        }
         return Ok(if is_same_record(episode, latest) { Verdict::Repeats(latest) } else { Verdict::Revises });
     }
     // An expired episode has no text left to compare.

@@ -1,0 +1,103 @@
+//! The OpenAPI document, written from the table of routes.
+
+use serde_json::{Value, json};
+
+use super::decode::has_body;
+use super::route::{Content, Route};
+use super::schemas::{Components, Shape};
+use super::{problem, routes};
+
+pub(super) fn document() -> Value {
+    let (mut paths, mut components) = (json!({}), Components::default());
+    for route in routes::all() {
+        paths[route.head.path][route.head.method.as_str().to_lowercase()] = operation(&route, &mut components);
+    }
+    let problem = components.add_reply(&Shape::of::<problem::Body>());
+    json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Retentio",
+            "description": "Long-term memory for AI agents.",
+            "version": env!("CARGO_PKG_VERSION"),
+            "license": { "name": env!("CARGO_PKG_LICENSE"), "identifier": env!("CARGO_PKG_LICENSE") },
+        },
+        "security": [{ "key": [] }, {}],
+        "paths": paths,
+        "components": {
+            "securitySchemes": {
+                "key": { "type": "http", "scheme": "bearer", "description": "Needed once the store has any key." },
+            },
+            "responses": {
+                "Problem": {
+                    "description": "Why the request failed. With 429, 503 and 504, Retry-After says when to try again.",
+                    "content": { problem::MEDIA_TYPE: { "schema": problem } },
+                },
+            },
+            "schemas": components.finish(),
+        },
+    })
+}
+
+fn operation(route: &Route, components: &mut Components) -> Value {
+    let head = &route.head;
+    let in_path: Vec<&str> =
+        head.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')).collect();
+    let mut parameters: Vec<Value> = in_path.iter().map(|name| path_parameter(name, &route.request)).collect();
+    let mut rest = route.request.schema.clone();
+    if let Some(fields) = rest.get_mut("properties").and_then(Value::as_object_mut) {
+        fields.retain(|name, _| !in_path.contains(&name.as_str()));
+    }
+    components.add_fields(&route.request);
+
+    let fields_are_in_body = has_body(&head.method) && route.upload.is_none();
+    if !fields_are_in_body {
+        parameters.extend(rest["properties"].as_object().into_iter().flatten().map(query_parameter));
+    }
+    let reply = match &route.response {
+        Content::Json(shape) => json!({ "application/json": { "schema": components.add_reply(shape) } }),
+        Content::Bytes(media_type) => bytes(media_type),
+    };
+    let mut operation = json!({
+        "operationId": head.name,
+        "summary": head.summary,
+        "description": format!("Needs the role `{}`.", head.need.as_str()),
+        "x-role": head.need,
+        "parameters": parameters,
+        "responses": {
+            "200": { "description": "Done.", "content": reply },
+            "default": { "$ref": "#/components/responses/Problem" },
+        },
+    });
+    if let Some(media_type) = route.upload {
+        operation["requestBody"] = json!({ "required": true, "content": bytes(media_type) });
+    } else if fields_are_in_body {
+        let schema = if rest == route.request.schema { components.add_request(&route.request) } else { rest };
+        operation["requestBody"] = json!({ "content": { "application/json": { "schema": schema } } });
+    }
+    operation
+}
+
+fn bytes(media_type: &str) -> Value {
+    json!({ media_type: { "schema": { "type": "string", "format": "binary" } } })
+}
+
+fn path_parameter(name: &str, request: &Shape) -> Value {
+    let description = match name {
+        "entity" => "The id of a user, customer or project: any text, percent-encoded.",
+        _ => request.schema["properties"][name]["description"].as_str().unwrap_or_default(),
+    };
+    let schema = json!({ "type": "string", "minLength": 1 });
+    json!({ "name": name, "in": "path", "required": true, "description": description, "schema": schema })
+}
+
+/// A query string has no null: a field is left out instead.
+fn query_parameter((name, field): (&String, &Value)) -> Value {
+    let choices = field["oneOf"].as_array().into_iter().flatten();
+    let mut schema = choices.into_iter().find(|choice| choice["type"] != "null").unwrap_or(field).clone();
+    if let Some(kind) = schema["type"].get(0).cloned() {
+        schema["type"] = kind;
+    }
+    let description = schema.as_object_mut().and_then(|keywords| keywords.remove("description"));
+    let description = description.or_else(|| field.get("description").cloned()).unwrap_or_else(|| "".into());
+    json!({ "name": name, "in": "query", "description": description, "schema": schema })
+}
