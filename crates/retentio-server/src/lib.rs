@@ -6,6 +6,7 @@
 mod access;
 mod http;
 mod observe;
+mod inspector;
 mod server;
 
 pub use access::{Bound, Caller, Need};

@@ -82,7 +82,7 @@ fn router(node: &Arc<Node>) -> Router {
     // These find their caller with `Caller::of`.
     let behind_the_gate = Router::new().merge(http::api());
     // These serve no tenant's data.
-    let public = Router::new().merge(http::probes(node));
+    let public = Router::new().merge(http::probes(node)).merge(crate::inspector::page());
     behind_the_gate
         .route_layer(from_fn_with_state(node.clone(), access::admit))
         .merge(public)

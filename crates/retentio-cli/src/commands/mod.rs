@@ -46,6 +46,7 @@ mod search;
 mod serve;
 mod status;
 mod sweep;
+mod ui;
 mod worker;
 
 // In the order in which the help lists them.
@@ -62,6 +63,7 @@ commands! {
     Quarantine => quarantine,
     Episodes => episodes,
     Entities => entities,
+    Ui => ui,
     Serve => serve,
     Keys => keys,
     Worker => worker,

@@ -1,3 +1,5 @@
+use std::net::SocketAddr;
+
 use retentio::Result;
 use retentio_server::Server;
 
@@ -13,10 +15,14 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
+    until_stopped(app, &args.listen, |address| terminal::note(format_args!("Listening on http://{address}")))
+}
+
+pub fn until_stopped(app: &App, listen: &str, on_listening: impl FnOnce(SocketAddr)) -> Result<Exit> {
     let memory = app.open_with(|_| {})?;
     app::block_on(async {
-        let server = Server::bind(memory.clone().into(), &args.listen).await?;
-        terminal::note(format_args!("Listening on http://{}", server.address()));
+        let server = Server::bind(memory.clone().into(), listen).await?;
+        on_listening(server.address());
         server.run(app::stop_signal()).await
     })?;
     Ok(Exit::Done)
