@@ -4,9 +4,10 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod chat;
 mod http;
-mod observe;
 mod inspector;
+mod observe;
 mod server;
 
 pub use access::{Bound, Caller, Need};

@@ -80,7 +80,7 @@ fn warm_up(node: &Node) {
 
 fn router(node: &Arc<Node>) -> Router {
     // These find their caller with `Caller::of`.
-    let behind_the_gate = Router::new().merge(http::api());
+    let behind_the_gate = Router::new().merge(http::api()).merge(crate::chat::routes());
     // These serve no tenant's data.
     let public = Router::new().merge(http::probes(node)).merge(crate::inspector::page());
     behind_the_gate

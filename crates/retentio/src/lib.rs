@@ -43,6 +43,7 @@ mod recall;
 mod remember;
 mod status;
 mod transfer;
+mod turn;
 
 pub use api::*;
 pub use config::Config;

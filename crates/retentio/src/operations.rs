@@ -34,6 +34,10 @@ operations! { Entity, scope:
     recall(Recall) -> Recalled = recall::recall;
     /// Writes what is worth knowing as text for a prompt, inside a token budget.
     context(Context) -> Primed = context::context;
+    /// The first half of [`turn`](Self::turn): primes a context for a conversation, and stores its new messages.
+    begin_turn(Turn) -> OpenTurn = crate::turn::begin;
+    /// The second half of [`turn`](Self::turn): stores the model's reply.
+    end_turn(EndTurn) -> Remembered = crate::turn::end;
     /// Lists episodes in the order in which they were stored.
     episodes(ListEpisodes) -> Episodes = episodes::list;
     /// Reads one episode.

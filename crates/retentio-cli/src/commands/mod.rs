@@ -23,6 +23,7 @@ macro_rules! commands {
 }
 
 mod backup;
+mod chat;
 mod completions;
 mod consolidate;
 mod context;
@@ -56,6 +57,7 @@ commands! {
     Import => import,
     Recall => recall,
     Context => context,
+    Chat => chat,
     Search => search,
     Facts => facts,
     Graph => graph,

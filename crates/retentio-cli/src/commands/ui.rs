@@ -6,7 +6,13 @@ use super::serve;
 use crate::app::{App, Exit};
 use crate::terminal;
 
-const OPENER: &str = if cfg!(target_os = "macos") { "open" } else if cfg!(windows) { "explorer" } else { "xdg-open" };
+const OPENER: &str = if cfg!(target_os = "macos") {
+    "open"
+} else if cfg!(windows) {
+    "explorer"
+} else {
+    "xdg-open"
+};
 
 /// Open the inspector in a browser; a running `serve` has it at /ui too
 #[derive(clap::Args)]
@@ -23,7 +29,8 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     serve::until_stopped(app, &args.listen, |address| {
         let url = format!("http://{address}/ui/");
         terminal::note(format_args!("The inspector is at {url} until you press Ctrl-C."));
-        if !args.no_open && Command::new(OPENER).arg(&url).stdout(Stdio::null()).stderr(Stdio::null()).spawn().is_err() {
+        if !args.no_open && Command::new(OPENER).arg(&url).stdout(Stdio::null()).stderr(Stdio::null()).spawn().is_err()
+        {
             terminal::warn(["no browser could be started; open that address yourself"]);
         }
     })

@@ -44,7 +44,7 @@ macro_rules! for_no_agent {
 }
 
 by_agent!(ListEpisodes, GetEpisode, Buffer, Pause, PausedId, Search, Forget);
-by_agent!(Viewpoint, GetFact, GetGraph, ListWorked);
+by_agent!(EndTurn, Viewpoint, GetFact, GetGraph, ListWorked);
 for_no_agent!(ListKeys, RevokeKey, ListAudit);
 as_they_are!(Nothing, Settle, SetEntity, Consolidate, ListEntities, ListJobs, RetryJobs, Sweep);
 
@@ -68,6 +68,13 @@ impl Bound for Context {
         self.deadline_ms = self.deadline_ms.or(self.recall.as_ref().and_then(|recall| recall.deadline_ms));
         caller.bind_deadline(&mut self.deadline_ms);
         caller.bind_also(&self.also)?;
+        caller.bind_agent(&mut self.agent)
+    }
+}
+
+impl Bound for Turn {
+    fn bind(&mut self, caller: &Caller) -> Result<()> {
+        self.context.bind(caller)?;
         caller.bind_agent(&mut self.agent)
     }
 }

@@ -14,6 +14,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use retentio::{Code, Error, Result};
 
+pub(crate) use decode::read_body;
 pub(crate) use probes::probes;
 pub(crate) use problem::Problem;
 

@@ -31,6 +31,8 @@ pub(super) fn all() -> Vec<Route> {
 
         POST   "/recall"                Read  recall(Recall)             "Find what bears on a query";
         POST   "/context"               Read  context(Context)           "Write the text for a prompt, inside a budget";
+        POST   "/turns/begin"           Write begin_turn(Turn)           "Prime a context, and store what is new";
+        POST   "/turns/end"             Write end_turn(EndTurn)          "Store the model's reply to a turn";
         POST   "/paused"                Write pause(Pause)               "Put a working memory aside";
         GET    "/paused/{id}"           Read  resume(PausedId)           "Read a paused working memory";
         DELETE "/paused/{id}"           Write discard_paused(PausedId)   "Drop a paused working memory";

@@ -60,6 +60,7 @@ mod recall;
 mod remember;
 mod search;
 mod service;
+mod turn;
 
 pub use context::*;
 pub use episodes::*;
@@ -70,6 +71,7 @@ pub use recall::*;
 pub use remember::*;
 pub use search::*;
 pub use service::*;
+pub use turn::*;
 
 request! {
     /// The request of an operation that needs none. Pass `()`.

@@ -29,6 +29,8 @@ pub(crate) struct Models {
     reranker: Option<Lazy<Arc<dyn Reranker>>>,
     pub extractor: Option<Arc<dyn Extractor>>,
     pub llm: Option<Arc<dyn Llm>>,
+    /// The same model, for requests that are passed on as they are.
+    pub upstream: Option<Arc<retentio_models::RemoteLlm>>,
     target: Mutex<Option<(String, Instant)>>,
     /// By a hash of the tenant and the text, so that no text is kept and no tenant can time another's queries.
     query_vectors: Mutex<HashMap<[u8; 16], Vector>>,
@@ -64,7 +66,8 @@ impl Models {
             }
             None => None,
         };
-        let llm = parts.llm.or(remote::llm(&config.llm)?.map(|llm| llm as _));
+        let upstream = remote::llm(&config.llm)?;
+        let llm = parts.llm.or(upstream.clone().map(|llm| llm as _));
         let extractor = match (parts.extractor, config.extraction.extractor) {
             (Some(given), _) => Some(given),
             (None, ExtractorKind::None) => None,
@@ -74,7 +77,15 @@ impl Models {
                 Some(Arc::new(LlmExtractor::new(llm, table.registry(), config.extraction.verify)) as _)
             }
         };
-        Ok(Self { embedder, reranker, extractor, llm, target: Mutex::default(), query_vectors: Mutex::default() })
+        Ok(Self {
+            embedder,
+            reranker,
+            extractor,
+            llm,
+            upstream,
+            target: Mutex::default(),
+            query_vectors: Mutex::default(),
+        })
     }
 
     pub fn has_embedder(&self) -> bool {

@@ -1,0 +1,74 @@
+use retentio_core::setters;
+use serde_json::Value;
+
+use crate::{Context, Primed};
+
+request! {
+    /// One turn of an agent: a conversation that is waiting for the model's reply. Text converts into one.
+    pub struct Turn {
+        /// The conversation so far, in OpenAI's or Anthropic's shape. Only the turns that are new are stored, and system
+        /// messages never are.
+        #[schema(value_type = Vec<Object>)]
+        pub messages: Vec<Value>,
+        /// The conversation's name. Without it, conversations are told apart by how they begin.
+        pub session: Option<String>,
+        /// The agent that is serving the entity.
+        pub agent: Option<String>,
+        /// How to make the context. Its query is the user's last message by default, and its `agent` is not read.
+        pub context: Context,
+    }
+}
+
+setters!(Turn { text: [session, agent], plain: [context: Context] });
+
+impl Turn {
+    /// A turn with this history, the newest message last.
+    pub fn new(messages: impl IntoIterator<Item = Value>) -> Self {
+        Self { messages: messages.into_iter().collect(), ..Self::default() }
+    }
+}
+
+impl From<&str> for Turn {
+    fn from(message: &str) -> Self {
+        Self::new([serde_json::json!({"role": "user", "content": message})])
+    }
+}
+
+response! {
+    /// A turn whose messages have been stored.
+    pub struct OpenTurn {
+        /// What to give the model, beside the messages.
+        pub context: Primed,
+        /// The session in which they were stored.
+        pub session: String,
+        /// Names the last of them, for `end_turn`.
+        pub after: String,
+        /// How many were new.
+        pub stored: usize,
+    }
+}
+
+request! {
+    /// The model's reply to a turn.
+    pub struct EndTurn {
+        /// What the model said, in OpenAI's or Anthropic's shape.
+        #[schema(value_type = Vec<Object>)]
+        pub messages: Vec<Value>,
+        /// The `session` of the open turn.
+        pub session: String,
+        /// The `after` of the open turn.
+        pub after: String,
+        /// The agent that is serving the entity.
+        pub agent: Option<String>,
+    }
+}
+
+setters!(EndTurn { text: [agent] });
+
+impl EndTurn {
+    /// The reply to `turn`.
+    pub fn new(turn: &OpenTurn, messages: impl IntoIterator<Item = Value>) -> Self {
+        let (session, after) = (turn.session.clone(), turn.after.clone());
+        Self { messages: messages.into_iter().collect(), session, after, agent: None }
+    }
+}
