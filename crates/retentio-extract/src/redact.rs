@@ -39,63 +39,63 @@ const HARMLESS_NAMES: &[&str] = &["pagetoken", "nexttoken", "maxtoken", "eostoke
 
 /// One way to find secrets. The first group of `pattern` that took part is the secret.
 struct Rule {
-    /// The pattern is compiled and run only on text that has one of these, in lower case.
-    triggers: &'static [&'static str],
+    /// The pattern is compiled and run only on text that has one of these, in lower case and between bars.
+    triggers: &'static str,
     pattern: &'static str,
     /// Given the text before the secret within the match, and the secret.
     confirms: fn(&str, &str) -> bool,
     compiled: OnceLock<Regex>,
 }
 
-const fn rule(triggers: &'static [&'static str], pattern: &'static str, confirms: fn(&str, &str) -> bool) -> Rule {
+const fn rule(triggers: &'static str, pattern: &'static str, confirms: fn(&str, &str) -> bool) -> Rule {
     Rule { triggers, pattern, confirms, compiled: OnceLock::new() }
 }
 
 static RULES: [Rule; 6] = [
+    // A PEM block, even one that was cut short or has its line breaks escaped.
     rule(
-        &["private key"],
-        r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:[ \t\r\n]|\\[rn])*(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version): [!-~]+))*(?:[A-Za-z0-9+/=\\ \t\r\n]{0,40}-----END [A-Z ]*-----)?)",
+        "private key",
+        concat!(
+            r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----",
+            r"(?:(?:[ \t\r\n]|\\[rn])*(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version): [!-~]+))*",
+            r"(?:[A-Za-z0-9+/=\\ \t\r\n]{0,40}-----END [A-Z ]*-----)?)",
+        ),
         |_, _| true,
     ),
+    // A key with a vendor's prefix, or a JWT.
     rule(
-        &[
-            "sk-",
-            "k_",
-            "gh",
-            "glpat-",
-            "xox",
-            "xapp-",
-            "akia",
-            "asia",
-            "aiza",
-            "ya29.",
-            "hf_",
-            "npm_",
-            "pypi-",
-            "sg.",
-            "whsec_",
-            "shpat_",
-            "dop_",
-            "xai-",
-            "eyj",
-            "github_pat_",
-            "hooks.slack",
-        ],
-        r"(?-u:\b)((?:sk-|[sr]k_(?:live|test)_|gsk_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|AIza|ya29\.|hf_|npm_|pypi-|whsec_|shpat_|dop_v1_|xai-)[A-Za-z0-9_-]{16,}|A[KS]IA[A-Z0-9]{16}|(?:SG\.|eyJ)[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]{16,})|hooks\.slack\.com/services/([A-Za-z0-9/]{20,})",
+        "_|sk-|glpat-|xox|xapp-|akia|asia|aiza|ya29.|pypi-|sg.|xai-|eyj|hooks.slack",
+        concat!(
+            r"(?-u:\b)((?:sk-|[sr]k_(?:live|test)_|gsk_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|AIza|ya29\.",
+            r"|hf_|npm_|pypi-|whsec_|shpat_|dop_v1_|xai-)[A-Za-z0-9_-]{16,}",
+            r"|A[KS]IA[A-Z0-9]{16}|(?:SG\.|eyJ)[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]{16,})",
+            r"|hooks\.slack\.com/services/([A-Za-z0-9/]{20,})",
+        ),
         |_, secret| looks_random(secret),
     ),
-    rule(&["://"], r"://[^ \t\r\n:/@]*:([^ \t\r\n/]+)@", |_, secret| !is_placeholder(secret)),
-    rule(&["bearer ", "basic "], r"(?i-u:bearer|authorization: basic) +([A-Za-z0-9._~+/=-]{12,})", |_, secret| {
+    // The password in a URL.
+    rule("://", r"://[^ \t\r\n:/@]*:([^ \t\r\n/]+)@", |_, secret| !is_placeholder(secret)),
+    rule("bearer |basic ", r"(?i-u:bearer|authorization: basic) +([A-Za-z0-9._~+/=-]{12,})", |_, secret| {
         looks_random(secret)
     }),
+    // `name = value`
     rule(
-        &["pass", "pwd", "secret", "key", "token", "credential", "cvv", "cvc"],
-        r#"[A-Za-z0-9_-]*(?i-u:pass(?:word|wd|phrase|code)?|pwd|secret|key|token|credentials?|cv[vc])["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:"([^"\r\n]{1,200})"|'([^'\r\n]{1,200})'|([^ \t\r\n"'&,;]+))"#,
+        "pass|pwd|secret|key|token|credential|cvv|cvc",
+        concat!(
+            r"[A-Za-z0-9_-]*(?i-u:pass(?:word|wd|phrase|code)?|pwd|secret|key|token|credentials?|cv[vc])",
+            r#"["']?[ \t]*(?::=|=>|[:=])[ \t]*"#,
+            r#"(?:"([^"\r\n]{1,200})"|'([^'\r\n]{1,200})'|([^ \t\r\n"'&,;]+))"#,
+        ),
         is_assigned_secret,
     ),
+    // "My password is ...". The fourth group takes part when the value ends its clause.
     rule(
-        &["pass", "pin", "key", "token", "secret"],
-        r#"(?i-u:\b(?:password|passphrase|passcode|pin(?: code| number)?|(?:api|access|secret) (?:key|token)|token|secret)(?: (?:for|to|on|of)(?: [a-z0-9.@'-]+){1,3}?)?(?: is| was|'s| to|:)(?: now| still)?:?) +(?:"([^"\r\n]{1,200})"|'([^'\r\n]{1,200})'|([^ \t\r\n]*[^ \t\r\n.,;?)])([.,;]|[ \t]*(?:\n|$))?)"#,
+        "pass|pin |pin:|key|token|secret",
+        concat!(
+            r"(?i-u:\b(?:password|passphrase|passcode|pin(?: code| number)?|(?:api|access|secret) (?:key|token)",
+            r"|token|secret)(?: (?:for|to|on|of)(?: [a-z0-9.@'-]+){1,3}?)?(?: is| was|'s| to|:)(?: now| still)?:?) +",
+            r#"(?:"([^"\r\n]{1,200})"|'([^'\r\n]{1,200})'|([^ \t\r\n]*[^ \t\r\n.,;?)])([.,;]|[ \t]*(?:\n|$))?)"#,
+        ),
         is_spoken_secret,
     ),
 ];
@@ -103,7 +103,7 @@ static RULES: [Rule; 6] = [
 /// Replaces each credential in `text` with [`MARK`], and returns how many there were. A second call finds none.
 pub fn credentials(text: &mut String) -> usize {
     let lower = text.to_ascii_lowercase();
-    let triggered = RULES.iter().filter(|rule| rule.triggers.iter().any(|trigger| lower.contains(trigger)));
+    let triggered = RULES.iter().filter(|rule| rule.triggers.split('|').any(|trigger| lower.contains(trigger)));
     let mut secrets: Vec<Range<usize>> = triggered.flat_map(|rule| rule.find(text)).chain(card_numbers(text)).collect();
     if secrets.is_empty() {
         return 0;
@@ -199,7 +199,12 @@ fn is_plain_password(lead: &str, value: &str) -> bool {
     let lead = lead.to_ascii_lowercase();
     let word = value.trim_end_matches('!').to_ascii_lowercase();
     let describes = crate::english::lexicon::describes(&word) || matches!(word.as_str(), "str" | "string");
-    lead.starts_with("pass") && word.len() >= 4 && !describes && !is_placeholder(value) && !value.contains(['(', '['])
+    lead.starts_with("pass")
+        && !lead.ends_with(" to ")
+        && word.len() >= 4
+        && !describes
+        && !is_placeholder(value)
+        && !value.contains(['(', '['])
 }
 
 /// Runs of 14 to 19 digits, whole or in groups, that start as a card network's do and pass the Luhn check.

@@ -34,7 +34,7 @@ pub fn summarise(turns: &[Episode]) -> Option<String> {
     let (mut chosen, mut length) = (BTreeSet::new(), 0);
     while chosen.len() < MOST_SENTENCES {
         let score = |candidate: &Candidate<'_>| {
-            let covered: f64 = candidate.terms.iter().map(|term| weights[term.as_str()].ln_1p()).sum();
+            let covered: f64 = candidate.terms.iter().map(|term| weights[term.as_str()].ln()).sum();
             covered / (candidate.terms.len() as f64 + 4.0).sqrt()
         };
         let fitting = candidates
@@ -45,7 +45,7 @@ pub fn summarise(turns: &[Episode]) -> Option<String> {
         let scored = fitting.map(|(index, candidate)| (index, score(candidate))).filter(|(_, score)| *score > 0.0);
         let Some((index, _)) = scored.max_by(|left, right| left.1.total_cmp(&right.1)) else { break };
         // A term that is covered earns nothing more, so the next sentence says something else.
-        weights.extend(candidates[index].terms.iter().map(|term| (term.as_str(), 0.0)));
+        weights.extend(candidates[index].terms.iter().map(|term| (term.as_str(), 1.0)));
         length += candidates[index].text.len() + 1;
         chosen.insert(index);
     }

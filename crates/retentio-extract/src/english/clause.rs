@@ -63,6 +63,7 @@ pub fn clauses(tokens: &[Token], is_clipped: bool) -> Vec<Clause> {
             let token = &tokens[at];
             at_boundary = LINKS.contains(&token.tag)
                 || token.is(&["that", "no"]) && !tokens.tag_is(at + 1, &[Tag::Noun, Tag::Adjective])
+                || token.is(&["on", "forward"]) && tokens.word_is(at.wrapping_sub(1), &["now", "going"])
                 || at_boundary && token.tag == Tag::Adverb
                 || found.is_empty() && (token.tag == Tag::Time || token.is(&["ago"]));
             at += 1;
@@ -119,7 +120,14 @@ fn settle_tense(tokens: &[Token], clause: &mut Clause) {
         })
         || has(&["life", "ages", "forever"]);
     let is_into = tokens.word_is(clause.verb.end, &["into", "obsessed", "hooked"]);
+    let is_habit = tokens.form_is(clause.verb.finite, &[Form::BaseOrPast])
+        && clause.verb.tense == Tense::Past
+        && has(&["every", "daily", "weekly", "twice", "week"])
+        && !has(&["last", "this", "ago", "just", "recently", "when"]);
     let verb = &mut clause.verb;
+    if is_habit {
+        verb.tense = Tense::Present;
+    }
     if verb.negated && says_any_more && matches!(verb.tense, Tense::Present | Tense::Progressive) {
         (verb.tense, verb.negated) = (Tense::Ceased, false);
     } else if verb.tense == Tense::Perfect && is_state && (lasts || is_into) && !verb.negated {
@@ -154,7 +162,13 @@ fn clause_at(tokens: &[Token], at: usize, at_boundary: bool, found: &[Clause], i
         at_boundary && found.last().is_none_or(|_| tokens.word_is(at.wrapping_sub(1), &[",", ":", "please", "so"]));
     let continued = || found.last().filter(|_| at_boundary).and_then(|previous| continuation(tokens, at, previous));
     let subjectless = || opens.then(|| subjectless(tokens, at, is_clipped)).flatten();
-    let starts_with_verb = token.verb.is_some() && !tokens.get(at + 1).is_some_and(Token::is_auxiliary);
+    let is_before_verb = tokens
+        .get(at + 1)
+        .is_some_and(|next| next.is_auxiliary() || next.tag == Tag::Verb && next.form() == Some(Form::Base))
+        || token.form() == Some(Form::Past)
+            && tokens.tag_is(at + 1, &[Tag::Noun])
+            && (at + 2..at + 4).any(|at| tokens.word_is(at, &["is", "are"]));
+    let starts_with_verb = token.verb.is_some() && !is_before_verb;
     if starts_with_verb
         && (is_clipped || token.form() != Some(Form::Ing))
         && let Some(head) = continued().or_else(subjectless)
@@ -169,10 +183,13 @@ fn clause_at(tokens: &[Token], at: usize, at_boundary: bool, found: &[Clause], i
         if at == 0 && token.is(&["not"]) && tokens.word_is(1, &["a", "into", "much", "really", "big", "keen"]) {
             return Some((Subject::Implied, VerbGroup { negated: true, ..VerbGroup::implied_be(1) }, false));
         }
-        let is_description =
-            token.tag == Tag::Adjective || is_clipped && (token.tag == Tag::Preposition || token.is_noun());
+        let is_description = token.tag == Tag::Adjective
+            || is_clipped && token.is_noun()
+            || token.tag == Tag::Preposition
+                && (is_clipped || tokens.iter().any(|token| token.is(&["now"])) && !token.is(&["from"]));
         let is_alone = || !tokens[at..].iter().any(|token| token.is_auxiliary() || token.is(&["i", "we", "you"]));
-        (at == 0 && is_description && is_alone()).then(|| (Subject::Implied, VerbGroup::implied_be(at), false))
+        (at == tokens.skip(0, &[Tag::Adverb]) && is_description && is_alone())
+            .then(|| (Subject::Implied, VerbGroup::implied_be(at), false))
     })
 }
 
@@ -210,7 +227,7 @@ fn longer_subject(tokens: &[Token], start: usize, end: usize) -> Option<usize> {
         return (is_whole_subject && matches!(tokens[start].tag, Tag::Possessive | Tag::Name)).then_some(end + 2);
     }
     let is_aside = tokens.word_is(end, &[",", "("])
-        && (tokens.tag_is(end + 1, &[Tag::Name]) && tokens[start].tag == Tag::Possessive
+        && (tokens.tag_is(end + 1, &[Tag::Name]) && matches!(tokens[start].tag, Tag::Possessive | Tag::Determiner)
             || tokens.tag_is(end + 1, &[Tag::Possessive]) && tokens[start].tag == Tag::Name);
     let is_linked = is_aside || tokens.word_is(end, &["of", "at", "in", "for", "from", "on", "named", "called"]);
     let next = noun_phrase(tokens, end + usize::from(is_linked), Place::Subject)?;
@@ -321,8 +338,17 @@ fn subjectless(tokens: &[Token], at: usize, is_clipped: bool) -> Option<Head> {
             Subject::Implied
         }
         Some(Form::Past | Form::Participle)
-            if first.is(&["based", "located", "diagnosed", "married", "divorced", "retired", "built", "written"])
-                && !tokens.tag_is(verb.end, &[Tag::Determiner]) =>
+            if first.is(&[
+                "based",
+                "located",
+                "headquartered",
+                "diagnosed",
+                "married",
+                "divorced",
+                "retired",
+                "built",
+                "written",
+            ]) && !tokens.tag_is(verb.end, &[Tag::Determiner]) =>
         {
             verb = VerbGroup::implied_be(verb.finite);
             Subject::Implied

@@ -199,7 +199,8 @@ fn as_verb(word: &str, extra: &Vocabulary) -> Option<Verb> {
         return Some(Verb { lemma: word.to_owned(), form: Form::Base });
     }
     let is_base = |stem: &str| {
-        stem != "be" && (LEXICON.verbs.get(stem).is_some_and(|(lemma, _)| *lemma == stem) || extra.verbs.contains(stem))
+        !matches!(stem, "be" | "do")
+            && (LEXICON.verbs.get(stem).is_some_and(|(lemma, _)| *lemma == stem) || extra.verbs.contains(stem))
     };
     morphology::stems(word).into_iter().find(|(stem, _)| is_base(stem)).map(|(lemma, form)| Verb { lemma, form })
 }

@@ -23,7 +23,6 @@ const FICTIONS: &[&str] = &[
     "story",
     "poem",
     "song",
-    "script",
     "scene",
     "monologue",
     "dialogue",
@@ -36,8 +35,6 @@ const FICTIONS: &[&str] = &[
     "character",
     "scenario",
     "dream",
-    "game",
-    "campaign",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,6 +109,12 @@ pub fn statement_after(tokens: &[Token], question: usize) -> Option<usize> {
     (question + 2..tokens.len()).find(resumes).filter(|_| is_put_to_listener && !is_conditional)
 }
 
+/// "Just kidding", which takes back the sentence before.
+pub fn is_retraction(tokens: &[Token]) -> bool {
+    tokens.iter().take(4).any(|token| token.is(&["kidding", "joking", "jk"]))
+        && !tokens.iter().take(4).any(|token| token.is(&["not", "no", "you"]))
+}
+
 /// Whether a question only asks the listener to do something: "could you suggest toys for my cat?"
 pub fn is_request(question: &[Token]) -> bool {
     let asks_for_truth = question
@@ -120,7 +123,8 @@ pub fn is_request(question: &[Token]) -> bool {
     question.word_is(0, &["can", "could", "would", "will"]) && question.word_is(1, &["you"]) && !asks_for_truth
 }
 
-/// Where the sentence starts to set up fiction, a role or someone else's text. The rest of the turn is not the speaker's life.
+/// Where the sentence starts to set up fiction, a role or someone else's text. The rest of the turn is not the
+/// speaker's life.
 pub fn fiction_start(tokens: &[Token]) -> Option<usize> {
     let near = |from: usize, words: &[&str]| (from..from + 6).any(|at| tokens.word_is(at, words));
     (0..tokens.len()).find(|&at| {
@@ -134,7 +138,8 @@ pub fn fiction_start(tokens: &[Token]) -> Option<usize> {
         let introduces_text = tokens[at..].iter().take(12).any(|token| token.is(&[":", "following", "below", "this"]));
         let quotes =
             token.is(&["said", "says", "wrote", "writes", "reads", "replied", "texted"]) && near(at + 1, &[":"]);
-        let is_set_in_fiction = token.is(&["in"])
+        let is_set_in_fiction = (token.is(&["in"])
+            || token.is(&["for"]) && !tokens.word_is(at + 2, &["dream", "song"]))
             && tokens.word_is(at + 1, &["my", "this", "the", "our", "a"])
             && tokens.word_is(at + 2, FICTIONS);
         quotes
@@ -166,6 +171,12 @@ pub fn moods(tokens: &[Token], clauses: &[Clause]) -> Vec<Mood> {
         is_conditional = (is_conditional && !led_by(&["but"])) || supposes;
         let is_past = clause.verb.tense == Tense::Past;
         let mood = if is_conditional || led_by(&["maybe", "perhaps", "someday", "hopefully", "ideally"]) {
+            Mood::Unreal
+        } else if tokens[clause.start.saturating_sub(2)..clause.start]
+            .iter()
+            .any(|token| token.is(&["saying", "stating", "claiming", "pretending"]))
+            && !led_by(&[","])
+        {
             Mood::Unreal
         } else if led_by(&[
             "when", "whenever", "while", "once", "until", "till", "before", "after", "how", "what", "why", "where",
@@ -213,7 +224,7 @@ fn within(tokens: &[Token], outer: &Clause, inner: &Clause) -> Mood {
     });
     let is_own_voice = match &outer.subject {
         Subject::Said(words) => {
-            tokens[words.start].is(&["i", "we"]) && (outer.verb.tense != Tense::Past || verb == "mention")
+            tokens[words.start].is(&["i", "we"]) && (outer.verb.tense == Tense::Present || verb == "mention")
         }
         _ => true,
     };

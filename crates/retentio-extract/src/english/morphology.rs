@@ -60,7 +60,8 @@ pub fn undo_spelling(stem: &str) -> Vec<String> {
 /// One syllable that ends in one vowel and one consonant, which doubles before an ending.
 fn is_short_syllable(word: &str) -> bool {
     let vowels = word.bytes().filter(|&letter| is_vowel(letter)).count();
-    matches!(word.as_bytes(), [.., vowel, last] if vowels == 1 && is_vowel(*vowel) && last.is_ascii_alphabetic() && !b"wxy".contains(last))
+    let [.., vowel, last] = *word.as_bytes() else { return false };
+    vowels == 1 && is_vowel(vowel) && last.is_ascii_alphabetic() && !b"wxy".contains(&last)
 }
 
 pub fn is_plural(noun: &str) -> bool {

@@ -94,7 +94,7 @@ pub fn noun_phrase(tokens: &[Token], start: usize, place: Place) -> Option<Phras
             break;
         }
         has_noun = match tokens[end].tag {
-            Tag::Genitive | Tag::Adjective | Tag::Adverb | Tag::Punctuation => false,
+            Tag::Genitive | Tag::Adjective | Tag::Adverb | Tag::Punctuation | Tag::Conjunction => false,
             Tag::Verb => has_noun || !tokens.tag_is(end + 1, &[Tag::Noun, Tag::Name, Tag::Adjective]),
             _ => true,
         };
@@ -127,8 +127,17 @@ fn leads(tokens: &[Token], at: usize, is_inside: bool) -> bool {
     let token = &tokens[at];
     let before_noun = tokens.tag_is(at + 1, &[Tag::Noun, Tag::Name]);
     match token.tag {
+        Tag::Adjective if token.is(&["last", "next"]) && is_inside => !tokens.tag_is(at - 1, &[Tag::Adjective]),
         Tag::Noun | Tag::Name | Tag::Adjective | Tag::Time => true,
         Tag::Number => is_inside && before_noun,
+        Tag::Punctuation | Tag::Conjunction => {
+            is_inside
+                && tokens[at - 1].tag == Tag::Adjective
+                && !tokens[at - 1].is(&["favourite"])
+                && at >= 2
+                && tokens.tag_is(at - 2, &[Tag::Determiner, Tag::Possessive])
+                && joins_modifiers(tokens, at)
+        }
         Tag::Adverb if token.is(&["daily", "weekly", "monthly", "yearly", "nightly", "back"]) => {
             is_inside || before_noun
         }
@@ -160,6 +169,9 @@ fn extends(tokens: &[Token], at: usize, place: Place, is_determined: bool) -> bo
         || tokens.word_is(at + 1, &["me", "it", "them", "us", "him"]);
     match token.tag {
         Tag::Genitive => true,
+        Tag::Punctuation => {
+            is_determined && tokens.word_is(at.wrapping_sub(2), &["a", "an"]) && joins_modifiers(tokens, at)
+        }
         Tag::Name => {
             matches!(previous.tag, Tag::Name | Tag::Time | Tag::Number | Tag::Conjunction)
                 || !previous.known && !is_determined
@@ -211,10 +223,19 @@ fn extends(tokens: &[Token], at: usize, place: Place, is_determined: bool) -> bo
                     Tag::Preposition,
                 ],
             );
-            is_last || !is_determined && tokens.tag_is(at + 1, &[Tag::Preposition]) && previous.tag == Tag::Noun
+            is_last
+                || is_determined && place == Place::Object && tokens.tag_is(at + 1, &[Tag::Noun])
+                || !is_determined && tokens.tag_is(at + 1, &[Tag::Preposition]) && previous.tag == Tag::Noun
         }
         _ => false,
     }
+}
+
+/// The comma or "and" of "a light, oil-free cream".
+fn joins_modifiers(tokens: &[Token], at: usize) -> bool {
+    let is_modifier =
+        |next: &Token| next.tag == Tag::Adjective || next.word.contains('-') || next.form() == Some(Form::Ing);
+    tokens[at].is(&[",", "and"]) && tokens.get(at + 1).is_some_and(is_modifier) && tokens.tag_is(at + 2, &[Tag::Noun])
 }
 
 /// One member of a list.

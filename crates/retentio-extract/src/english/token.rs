@@ -233,7 +233,11 @@ fn push_word(tokens: &mut Vec<Token>, written: &str, span: &Range<usize>, opens:
     let goes_on_title = token.tag == Tag::Number && stem.starts_with(char::is_uppercase) && !opens;
     if goes_on_title || is_name(&token, &stem, opens) {
         token = Token { tag: Tag::Name, verb: None, shown: stem, ..token };
-    } else if token.tag == Tag::Number || token.tag == Tag::Time && !opens || !token.known && !opens {
+    } else if token.tag == Tag::Number
+        || token.tag == Tag::Time && !opens
+        || token.tag == Tag::Noun && stem.len() == 3 && !stem.contains(char::is_lowercase)
+        || !token.known && !opens
+    {
         token.shown = stem;
     }
     tokens.push(token);

@@ -79,12 +79,14 @@ fn fold(text: &str) -> String {
         '\u{e0020}'..='\u{e007e}' => char::from_u32(character as u32 - 0xe0000),
         '’' | '‘' => Some('\''),
         '“' | '”' => Some('"'),
-        _ => Some(character.to_ascii_lowercase()),
+        _ => Some(character),
     });
     let contractions = [("n't", " not"), ("dont ", "do not "), ("i'm", "i am"), ("'re ", " are "), ("'ve ", " have ")];
     contractions
         .iter()
-        .fold(plain.collect::<String>().replace("\\n", "\n"), |text, (short, long)| text.replace(short, long))
+        .fold(plain.collect::<String>().to_ascii_lowercase().replace("\\n", "\n"), |text, (short, long)| {
+            text.replace(short, long)
+        })
 }
 
 fn sentences(text: &str) -> impl Iterator<Item = &str> {
@@ -114,6 +116,7 @@ fn words(sentence: &str) -> Vec<Word<'_>> {
             _ => after_break = true,
         }
     }
+    words.push(Word { text: "$", after_break, quoted });
     words
 }
 

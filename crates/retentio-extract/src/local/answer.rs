@@ -65,8 +65,9 @@ fn short_answer(answer: &[Token]) -> Option<String> {
                 "good", "fine", "great",
             ])
     };
-    ((1..=LONGEST_ANSWER).contains(&words.len()) && !words.iter().any(evades))
-        .then(|| join(words, |_, token| Some(token.shown.clone())))
+    ((1..=LONGEST_ANSWER).contains(&words.len()) && !words.iter().any(evades)).then(|| {
+        join(words, |_, token| Some(if token.tag == Tag::Number { token.word.clone() } else { token.shown.clone() }))
+    })
 }
 
 fn completed(question: &[Token], answer: &str) -> Option<String> {

@@ -135,7 +135,8 @@ impl<'a> Cast<'a> {
         self.speaker.as_ref().filter(|_| self.role == Role::User)
     }
 
-    fn implied(&self) -> Option<Party> {
+    /// The subject that a clipped sentence leaves out.
+    pub fn implied(&self) -> Option<Party> {
         if self.role == Role::Note { Some(self.entity.clone()) } else { self.speaker.clone() }
     }
 
@@ -166,8 +167,8 @@ impl<'a> Cast<'a> {
         }
         let is_implied = may_be_implied
             && (self.role == Role::Note
-                || first.is(&["the"]) && tokens.word_is(at + 1, &["project"])
-                || first.is(&["favourite", "name"]));
+                || first.is(&["the"]) && tokens.word_is(at + 1, &["project", "account", "subscription"])
+                || first.is(&["favourite", "name", "home"]));
         is_implied.then(|| Some((self.implied()?, at + usize::from(first.is(&["the"])))))?
     }
 
@@ -192,6 +193,11 @@ impl<'a> Cast<'a> {
         let head = &words[phrase.head()];
         if first.tag == Tag::Name && words[phrase.range()].iter().all(|word| word.tag == Tag::Name) {
             return self.named(&words[phrase.range()]);
+        }
+        if phrase.end == words.len() && words.tag_is(phrase.head().wrapping_sub(1), &[Tag::Genitive]) {
+            let owner = self.party(&words[..phrase.head() - 1]).filter(|owner| owner.can_be(Who::Known))?;
+            let is_person = PEOPLE.iter().any(|list| self.table.lists(list, &head.word));
+            return is_person.then(|| owner.their(&head.word, Standing::Known));
         }
         let is_client = self.role == Role::Note
             && phrase.end == words.len()
@@ -319,10 +325,11 @@ impl<'a> Cast<'a> {
     }
 
     /// Notes a project, which "it" and "my project" then mean.
-    pub fn notice_thing(&mut self, name: &str) {
+    pub fn notice_thing(&mut self, name: &str) -> Party {
         let thing = Party::new(name, name, Standing::Thing);
         self.thing = Some(thing.clone());
-        self.introduce(String::new(), thing);
+        self.introduce(String::new(), thing.clone());
+        thing
     }
 
     fn introduce(&mut self, role: String, party: Party) {

@@ -231,9 +231,20 @@ impl Maker<'_> {
     fn activity(&self) -> Option<String> {
         let (clause, until) = (self.clause?, self.found.object?.phrase.start);
         let (tokens, verb) = (&self.line.tokens[..until], &clause.verb);
+        if let Some(topic) = self.found.topic {
+            return tokens[topic.phrase.head()].verb.clone().map(|verb| verb.lemma).or(Some(self.topic(topic)));
+        }
         let is_light = self.line.table.lists("light", &verb.lemma);
         let start = tokens.skip(verb.end, if is_light { &[Tag::Adverb, Tag::Preposition] } else { &[Tag::Adverb] });
-        if tokens.tag_is(start, &[Tag::Pronoun]) || tokens.word_is(start, &["this", "that", "these", "those"]) {
+        let is_only_meant = !is_light
+            && tokens.word_is(start, &["to"])
+            && tokens.form_is(start + 1, &[Form::Base, Form::BaseOrPast])
+            && !tokens.word_is(start + 1, &["work"])
+            || verb.lemma == "try";
+        if is_only_meant
+            || tokens.tag_is(start, &[Tag::Pronoun])
+            || tokens.word_is(start, &["this", "that", "these", "those"])
+        {
             return None;
         }
         let is_measure = |head: usize| {
@@ -299,6 +310,12 @@ impl Maker<'_> {
     /// A noun phrase without its determiner, its number and its praise.
     fn plain(&self, filler: Filler<'_>) -> String {
         let (tokens, phrase) = (self.line.tokens, filler.phrase);
+        if let (Kind::Listed(list), true) = (filler.kind, self.has(Trait::Bare)) {
+            let mut endings = (phrase.core..phrase.end).map(|start| self.line.lower(start..phrase.end));
+            if let Some(listed) = endings.find(|words| self.line.table.lists(list, words)) {
+                return listed;
+            }
+        }
         let is_fixed = matches!(filler.kind, Kind::Name | Kind::Title | Kind::Place)
             || matches!(filler.kind, Kind::Listed(list) if list == "region");
         let is_incidental = |at: &usize| {

@@ -6,6 +6,7 @@ use super::cast::{Cast, Party};
 use super::line::Line;
 use super::noun::is_cut_short;
 use super::slot::fillers;
+use crate::Table;
 use crate::english::clause::{Clause, Subject};
 use crate::english::lexicon::Tag;
 use crate::english::morphology::gerund;
@@ -47,11 +48,14 @@ pub struct Match<'a> {
 }
 
 impl Match<'_> {
-    pub fn covers(&self, at: usize) -> bool {
-        [self.object, self.topic, self.old, self.ignored]
-            .iter()
-            .flatten()
-            .any(|filler| filler.phrase.range().contains(&at))
+    /// Whether this match has already said, or unsaid, what a mention would: "my dog" adds nothing to "my dog is a pug".
+    pub fn accounts_for(&self, mention: &Match<'_>, table: &Table) -> bool {
+        let Some(head) = mention.object.or(mention.ignored).map(|filler| filler.phrase.head()) else { return false };
+        let fillers = [self.object, self.topic, self.old, self.ignored];
+        let is_covered = fillers.iter().flatten().any(|filler| filler.phrase.range().contains(&head));
+        let is_owned = mention.wording.pattern.subject[0] == Element::Whose;
+        let is_same = self.wording.predicate == mention.wording.predicate || self.wording.group == Group::Ends;
+        is_covered && (is_same || !is_owned && !table.has_trait(&self.wording.predicate, Trait::Fallback))
     }
 
     /// Whether the object only modifies a later word of the pattern, as in "a jazz fan", whose article is not its own.
@@ -76,6 +80,9 @@ pub fn in_clause<'a>(line: &Line<'a>, cast: &Cast<'_>, clause: &Clause, subject:
                     .filter(|party| party.can_be(*who))
                     .map(|party| Match { party: Some(party.clone()), ..blank(wording, cast) }),
             ),
+            ([Element::Words { words, .. }], Subject::Ordered) if words[0] == "you" => {
+                search.found.extend(cast.implied().map(|party| Match { party: Some(party), ..blank(wording, cast) }));
+            }
             (elements, Subject::Said(words)) => {
                 search.must_reach = Some(words.end);
                 search.step(&line.tokens[..words.end], elements, words.start, blank(wording, cast));
@@ -156,7 +163,12 @@ fn fits_verb(line: &Line<'_>, wording: &Wording, clause: &Clause, progressive: &
     let is_ahead = || line.date_in(&clause.extent).is_some() && !is_any;
     match (wording.group, verb.tense) {
         (Group::Mentions, _) | (_, Tense::Unsettled) => false,
-        _ if pattern.repeated => verb.tense == Tense::Lasting,
+        _ if pattern.repeated => {
+            let is_often = line.tokens[verb.start..verb.end]
+                .iter()
+                .any(|token| token.is(&["often", "frequently", "repeatedly", "constantly", "regularly"]));
+            verb.tense == Tense::Lasting || is_often && verb.tense == Tense::Present
+        }
         (Group::States, Tense::Present) => has_base,
         (Group::States, Tense::Progressive) => has_progressive || is_any,
         (Group::States, Tense::Lasting | Tense::Begun) => true,
@@ -196,8 +208,10 @@ fn best<'a>(line: &Line<'_>, mut found: Vec<Match<'a>>) -> Vec<Match<'a>> {
             let competes = is_same || !has(other, Trait::Additional) && !has(&candidate, Trait::Additional);
             let overlaps = match candidate.words() {
                 Some(mut words) => {
-                    let claimed: Vec<_> =
-                        [other.object, other.old, other.ignored.filter(|_| is_same)].into_iter().flatten().collect();
+                    let claimed: Vec<_> = [other.object, other.old, other.topic, other.ignored.filter(|_| is_same)]
+                        .into_iter()
+                        .flatten()
+                        .collect();
                     words.any(|at| claimed.iter().any(|filler| filler.phrase.range().contains(&at)))
                 }
                 None => is_same,
@@ -265,12 +279,10 @@ impl<'a> Search<'_, 'a> {
             Element::Slot { part, kinds } => self.fill(tokens, (*part, kinds), later, at, &so_far),
             Element::Whose => {
                 if let Some((party, next)) = self.cast.owner(tokens, at, self.must_reach.is_some()) {
-                    self.step(
-                        tokens,
-                        later,
-                        next,
-                        Match { party: Some(party), score: so_far.score + 2, ..so_far.clone() },
-                    );
+                    let is_incidental = tokens.word_is(next, &["new", "current", "main", "own"])
+                        && matches!(later.first(), Some(Element::Words { .. }));
+                    let owned = Match { party: Some(party), score: so_far.score + 2, ..so_far.clone() };
+                    self.step(tokens, later, next + usize::from(is_incidental), owned);
                 }
             }
             Element::Gap => {
@@ -340,24 +352,7 @@ impl<'a> Search<'_, 'a> {
                 fillers(self.line, tokens, member.start, kind).into_iter().map(move |phrase| Filler { phrase, kind })
             });
             for filler in candidates.collect::<Vec<_>>() {
-                let goes_on = matches!(later.first(), Some(Element::Words { optional: false, .. }))
-                    || matches!(later, [Element::Words { .. }, Element::Words { optional: false, .. }, ..]);
-                let goes_on = goes_on
-                    || matches!(later, [Element::Slot { .. }, ..] | [Element::Words { .. }, Element::Slot { .. }, ..]);
-                let is_noun = !matches!(
-                    filler.kind,
-                    Kind::Word
-                        | Kind::Title
-                        | Kind::Activity
-                        | Kind::Rest
-                        | Kind::Time
-                        | Kind::Frequency
-                        | Kind::Number
-                        | Kind::Money
-                        | Kind::Measure
-                );
-                let may_be_modifier = matches!(filler.kind, Kind::Listed(list) if list == "diet");
-                if is_noun && !goes_on && !may_be_modifier && is_cut_short(self.line, tokens, filler.phrase) {
+                if self.leaves_words_behind(tokens, filler, later) {
                     continue;
                 }
                 let mut next = Match {
@@ -379,6 +374,22 @@ impl<'a> Search<'_, 'a> {
                 }
             }
         }
+    }
+
+    /// Whether the filler is only the start of a noun phrase whose rest the pattern will not take up.
+    fn leaves_words_behind(&self, tokens: &[Token], filler: Filler<'_>, later: &[Element]) -> bool {
+        let next = later.iter().find(|element| !matches!(element, Element::Words { optional: true, .. }));
+        let goes_on = matches!(next, Some(Element::Words { .. } | Element::Slot { .. }));
+        let is_phrase = match filler.kind {
+            Kind::Noun | Kind::General | Kind::Concrete | Kind::Owned | Kind::Counted | Kind::Name | Kind::Given => {
+                true
+            }
+            Kind::Title => !self.line.style.is_uncased,
+            // "I eat vegan food"
+            Kind::Listed(list) => list != "diet",
+            _ => false,
+        };
+        is_phrase && !goes_on && is_cut_short(self.line, tokens, filler.phrase)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::cast::is_given_name;
 use super::line::Line;
-use super::slot::INCOMPLETE;
+use super::slot::{INCOMPLETE, NO_PASTIME};
 use crate::english::lexicon::Tag;
-use crate::english::morphology::{is_plural, singular};
+use crate::english::morphology::{Form, is_plural, singular};
 use crate::english::phrase::{Phrase, Place, noun_phrase};
 use crate::english::token::{Token, Tokens};
 use crate::table::pattern::Kind;
@@ -52,7 +52,10 @@ fn endings<'a>(line: &'a Line<'a>, tokens: &'a [Token], at: usize) -> Vec<Noun<'
         let is_verb = (may_be_subject && opener < at || tokens[end - 1].tag == Tag::Name && next.verb.is_some())
             && is_plural(&next.word)
             && (next.verb.is_some() || !next.known);
-        (Phrase { end, ..phrase }, is_name || is_verb || matches!(next.tag, Tag::Genitive | Tag::Verb))
+        (
+            Phrase { end, ..phrase },
+            is_name || is_verb || next.tag == Tag::Genitive || next.tag == Tag::Verb && end == phrase.head(),
+        )
     });
     let whole = phrase.with_of(tokens).into_iter().chain([phrase]).map(|phrase| (phrase, true));
     whole.chain(shorter).map(|(phrase, is_whole)| Noun { line, tokens, phrase, is_whole }).collect()
@@ -132,10 +135,12 @@ impl Noun<'_> {
         // Without capitals, "the office" may be a title.
         let may_be_title = self.is_proper(&self.words()[0])
             || self.line.style.is_uncased && !self.tokens.word_is(self.phrase.end, &["of", "you", "that"]);
+        let first = &self.tokens[self.phrase.start];
+        let is_clause = first.form() == Some(Form::Ing)
+            && first.tag == Tag::Verb
+            && (first.is_verb(NO_PASTIME) || first.is_verb(INCOMPLETE));
         let is_owned = self.tokens[self.phrase.start..self.phrase.core].iter().any(|word| word.tag == Tag::Possessive);
-        !is_owned
-            && !(self.head().tag == Tag::Verb && self.head().is_verb(INCOMPLETE))
-            && (may_be_title || !self.has(&["the"]))
+        !is_owned && !is_clause && (may_be_title || !self.has(&["the"]))
     }
 
     fn is_concrete(&self) -> bool {
@@ -180,7 +185,12 @@ impl Noun<'_> {
             || ["identity", "language", "diet", "region"].iter().any(|list| self.head_is_in(list));
         let is_greeting = self.tokens.iter().any(|token| token.is(&["hi", "hello", "hey", "howdy"]));
         let is_marked = if self.line.style.is_uncased { is_greeting } else { head.shown.contains(char::is_lowercase) };
-        let may_be_name = self.is_name() && self.words().len() <= 2 && !head.known && !describes && is_marked;
+        let may_be_name = self.is_name()
+            && self.words().len() == 1
+            && self.tokens.iter().any(|token| token.is(&["am", "called"]))
+            && !head.known
+            && !describes
+            && is_marked;
         self.phrase.start == self.phrase.core && (is_given_name(self.words()) || may_be_name)
     }
 

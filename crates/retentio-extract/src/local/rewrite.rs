@@ -1,5 +1,6 @@
 //! Puts back words that speakers leave out, so that the patterns need only the full forms.
 
+use super::slot::frequency;
 use crate::english::clause::{Clause, Subject};
 use crate::english::lexicon::{Tag, Verb};
 use crate::english::morphology::{Form, is_plural};
@@ -12,6 +13,7 @@ pub fn fill_in(mut tokens: Vec<Token>, previous: &[Token], question: &[Token], i
     spell_out_mine(&mut tokens, question);
     spell_out_liked(&mut tokens, previous);
     spell_out_counted(&mut tokens, previous);
+    put_frequency_last(&mut tokens);
     if is_note {
         spell_out_field(&mut tokens);
     }
@@ -102,7 +104,9 @@ fn last_object(tokens: &[Token]) -> Option<&[Token]> {
         tokens[last].verb.is_none() || !tokens.tag_is(last.wrapping_sub(1), &[Tag::Pronoun, Tag::Adverb])
     })?;
     let governs = |at: usize| {
-        tokens[at].verb.is_some() && !tokens[at].is_verb(&["be"])
+        tokens[at].verb.is_some()
+            && !tokens[at].is_verb(&["be"])
+            && !tokens.tag_is(at.wrapping_sub(1), &[Tag::Determiner, Tag::Possessive])
             || tokens[at].is(&["into"])
             || tokens[at].is(&["to"]) && at > 0 && tokens[at - 1].is_verb(&["listen"])
     };
@@ -113,6 +117,22 @@ fn last_object(tokens: &[Token]) -> Option<&[Token]> {
         .rev()
         .find(|phrase| phrase.end == last + 1 && !phrase.has_determiner(tokens, &["a", "an"]))
         .map(|phrase| &tokens[phrase.range()])
+}
+
+/// "Twice a week I swim" becomes "I swim twice a week".
+fn put_frequency_last(tokens: &mut Vec<Token>) -> Option<()> {
+    let end = frequency(tokens, 0)?;
+    let subject = tokens.skip(end, &[Tag::Punctuation]);
+    if !tokens.word_is(subject, &["i", "we"]) {
+        return None;
+    }
+    let last = (subject..tokens.len())
+        .take_while(|&at| !tokens.tag_is(at, &[Tag::Punctuation, Tag::Conjunction, Tag::Subordinator]))
+        .last()?;
+    let moved = [&tokens[last..=last], &tokens[..end]].concat();
+    replace(tokens, last, moved);
+    tokens.drain(..subject);
+    Some(())
 }
 
 /// "Plan: Enterprise"
@@ -146,4 +166,15 @@ pub fn descriptions(tokens: &[Token], clause: &Clause) -> impl Iterator<Item = C
             is_continuation: false,
         })
         .into_iter()
+}
+
+/// What follows the name of a project, as a clause of its own: "an app called Tern, written in Go".
+pub fn making_of(tokens: &[Token], name_end: usize) -> Option<Clause> {
+    let after = name_end..tokens.len().min(name_end + 5);
+    let is_participle =
+        |at: &usize| tokens[*at].is(&["built", "written", "made", "developed"]) && !tokens[at - 1].is_auxiliary();
+    let start =
+        after.clone().find(is_participle).or(tokens.word_is(name_end, &["in", "with", "using"]).then_some(name_end))?;
+    let verb = VerbGroup::implied_be(start);
+    Some(Clause { extent: start..tokens.len(), start, subject: Subject::Implied, verb, is_continuation: false })
 }

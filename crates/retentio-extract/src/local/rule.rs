@@ -15,31 +15,32 @@ use super::wording::sentence;
 use crate::english::clause::{Clause, Subject};
 use crate::english::lexicon::Tag;
 use crate::english::morphology::singular;
-use crate::english::phrase::{Place, noun_phrase};
+use crate::english::phrase::{Phrase, Place, noun_phrase};
 use crate::english::token::{Token, Tokens, show};
 use crate::english::verb_group::Tense;
 
 const LONGEST_RULE: usize = 24;
-const STANDING: &[&[&str]] = &[
-    &["from", "now", "on"],
-    &["going", "forward"],
+/// Words that make an order stand, wherever they are in its sentence.
+const FROM_NOW_ON: &[&[&str]] =
+    &[&["from", "now", "on"], &["going", "forward"], &["from", "here", "on"], &["henceforth"]];
+/// Words that do so at the start of the sentence.
+const OPENINGS: &[&[&str]] = &[
     &["in", "future"],
     &["in", "the", "future"],
     &["by", "default"],
-    &["from", "here", "on"],
-    &["henceforth"],
     &["as", "a", "rule"],
-    &["at", "all", "times"],
-    &["whenever"],
-    &["every", "time"],
+    &["whenever", "i"],
+    &["every", "time", "i"],
+];
+/// Words that do so for an order about how to work.
+const SCOPES: &[&[&str]] = &[
     &["this", "repo"],
     &["this", "repository"],
     &["this", "project"],
     &["this", "codebase"],
-    &["rule", ":"],
-    &["policy", ":"],
-    &["convention", ":"],
-    &["decision", ":"],
+    &["by", "default"],
+    &["at", "all", "times"],
+    &["in", "future"],
 ];
 /// Orders that are sayings or good wishes: "never mind", "never give up".
 const SAYINGS: &[&str] = &[
@@ -74,86 +75,177 @@ const SAYINGS: &[&str] = &[
 /// What an order about the agent's replies in general is about.
 const REPLIES: &[&str] = &["answer", "reply", "response", "question", "message", "thing", "language"];
 
-/// The rule that the clause at `index` lays down, and the clause after its last.
-pub fn rule(line: &Line<'_>, clauses: &[Clause], index: usize, maker: &Party) -> Option<(Claim, usize)> {
-    let (tokens, clause) = (line.tokens, &clauses[index]);
-    let start = order_start(tokens, clause)?;
-    let reason_at = (start..tokens.len()).find(|&at| {
-        tokens.word_is(at, &["because", "since"])
-            || tokens.word_is(at, &["so", "as"]) && tokens.word_is(at + 1, &["that", "we", "i", "it"])
+/// A rule that calls itself one: "Rule: no force pushes", "No emojis, ever".
+pub fn declared(line: &Line<'_>, maker: &Party) -> Option<Claim> {
+    let tokens = line.tokens;
+    let heading = (0..3).find(|&at| {
+        tokens.word_is(at, &["rule", "policy", "convention", "decision"]) && tokens.word_is(at + 1, &[":"])
     });
-    let is_other = |other: &&Clause| {
-        other.subject != clause.subject
-            || tokens[other.extent.start..other.start].iter().any(|token| token.is(&["and"]))
-                && tokens[other.verb.start].is(&["always", "never"])
-                && other.verb.lemma != clause.verb.lemma
-    };
-    let is_condition = |other: &&Clause| {
-        tokens[other.extent.start..other.start]
-            .iter()
-            .any(|token| token.is(&["when", "whenever", "if", "before", "after", "unless"]))
-    };
-    let next = clauses[index + 1..]
-        .iter()
-        .find(|other| is_other(other) && !is_condition(other))
-        .map_or(tokens.len(), |other| other.extent.start);
-    let words = trimmed(tokens, start..reason_at.unwrap_or(next).min(next))?;
-    let verb = (words.start..words.end)
-        .find(|&at| tokens[at].verb.is_some() && !tokens[at].is_auxiliary() || at + 1 == clause.verb.end)?;
-    let filed = filed_topic(line, &words);
-    let has = |wanted: &[&str]| tokens[words.clone()].iter().any(|token| token.is(wanted));
-    let is_choice = tokens[verb].is_verb(&["use", "prefer", "stick", "indent", "avoid"])
-        && (has(&["not", "never", "instead", "rather", "here", "only", "over"])
-            && (filed.is_some() || has(&["never", "here"])));
-    let is_marked =
-        tokens[clause.verb.start.min(verb)..verb].iter().any(|token| token.is(&["always", "never", "ever"]))
-            || is_marked_as_standing(tokens);
-    let is_address = tokens[verb].is(&["call", "address"])
-        && tokens.word_is(verb + 1, &["me"])
-        && tokens.tag_is(verb + 2 + usize::from(tokens.word_is(verb + 2, &["as"])), &[Tag::Name]);
-    let names_tool =
-        tokens[words.clone()].iter().any(|token| token.tag == Tag::Name && line.table.lists("tool", &token.word));
-    let is_about_work = filed.is_some()
-        || names_tool
-        || maker.key == maker.label
-        || has(&["use", "drop", "adopt", "deploy", "release", "ship", "migrate", "support"]);
-    let is_required = tokens[0].is(&["all", "every"]) && has(&["must"]);
-    let is_saying = !is_required
-        && SAYINGS.contains(&tokens[verb].verb.as_ref().map_or("", |verb| &verb.lemma))
-        && filed.is_none()
-        && !tokens.word_is(verb + 1, &["me"]);
-    let is_vague =
-        words.end <= verb + 1 || tokens.word_is(verb + 1, &["it", "that", "them", "those"]) && filed.is_none();
-    if !(is_marked || is_required || is_choice || is_address || is_decision(tokens, clause) && is_about_work)
-        || is_saying
-        || is_vague
-        || words.len() > LONGEST_RULE
-    {
+    let is_ban = tokens.word_is(0, &["no"])
+        && tokens.tag_is(1, &[Tag::Noun, Tag::Name])
+        && (tokens.last()?.is(&["ever"]) || is_marked_as_standing(tokens))
+        && !tokens.iter().any(Token::is_auxiliary);
+    let start = heading.map(|at| at + 2).or(is_ban.then_some(0))?;
+    let words = trimmed(tokens, start..reason_start(tokens, start).unwrap_or(tokens.len()))?;
+    (words.len() <= LONGEST_RULE).then(|| Order { line, verb: words.start, words, condition: None }.claim(maker))
+}
+
+/// The rule that the clause at `index` lays down, and the index of the first clause after it.
+pub fn ordered(line: &Line<'_>, clauses: &[Clause], index: usize, maker: &Party) -> Option<(Claim, usize)> {
+    let (tokens, clause) = (line.tokens, clauses.get(index)?);
+    let start = order_start(tokens, clause)?;
+    // In a long text, "must" and "should" are mostly some document's, and not the speaker's.
+    let is_borrowed = !line.style.is_short
+        && matches!(&clause.subject, Subject::Said(words) if !tokens[words.start].is(&["i", "we"]) && !(words.start == 0 && tokens[0].is(&["you"])));
+    if is_borrowed {
         return None;
     }
-    let condition = clauses[..index].first().filter(is_condition).and_then(|_| trimmed(tokens, 0..clause.extent.start));
-    let object = condition
-        .into_iter()
-        .chain([words.clone()])
-        .map(|words| as_written(&tokens[words]))
-        .collect::<Vec<_>>()
-        .join(", ");
-    let topic = if is_address { "form of address".to_owned() } else { topic(line, verb, &words, filed) };
-    let reason = reason_at
-        .and_then(|at| trimmed(tokens, at + usize::from(!tokens[at].is(&["so"]))..tokens.len()))
-        .map(|reason| as_written(&tokens[reason]));
-    let mut claim = Claim {
-        subject: maker.key.clone(),
-        predicate: RULE.to_owned(),
-        topic: Some(topic),
-        object,
-        reason,
-        confidence: PLAIN_CONFIDENCE,
-        ..Claim::default()
+    let is_led_by =
+        |other: &Clause, words: &[&str]| tokens[other.extent.start..other.start].iter().any(|token| token.is(words));
+    let is_condition = |other: &&Clause| is_led_by(other, &["when", "whenever", "if", "before", "after", "unless"]);
+    let is_other = |other: &&Clause| {
+        let is_second_rule = is_led_by(other, &["and"])
+            && tokens.word_is(other.verb.start, &["always", "never"])
+            && other.verb.lemma != clause.verb.lemma;
+        (other.subject != clause.subject || is_second_rule) && !is_condition(other)
     };
-    claim.text = sentence(line.table, &claim, &maker.label, &claim.object);
+    let next = clauses[index + 1..].iter().find(is_other).map_or(tokens.len(), |other| other.extent.start);
+    let words = trimmed(tokens, start..reason_start(tokens, start).unwrap_or(next).min(next))?;
+    let verb = words
+        .clone()
+        .find(|&at| tokens[at].verb.is_some() && !tokens[at].is_auxiliary() || at + 1 == clause.verb.end)?;
+    let condition = clauses[..index].first().filter(is_condition).and_then(|_| trimmed(tokens, 0..clause.extent.start));
     let after = clauses.iter().position(|other| other.start >= words.end).unwrap_or(clauses.len());
-    Some((claim, after.max(index + 1)))
+    let order = Order { line, words, verb, condition };
+    let is_work_decision = is_decision(tokens, clause) && (order.is_about_work() || maker.key == maker.label);
+    ((order.stands() || is_work_decision) && order.says_something()).then(|| (order.claim(maker), after.max(index + 1)))
+}
+
+struct Order<'a> {
+    line: &'a Line<'a>,
+    words: Range<usize>,
+    verb: usize,
+    /// "When you write Python"
+    condition: Option<Range<usize>>,
+}
+
+impl Order<'_> {
+    fn has(&self, wanted: &[&str]) -> bool {
+        self.line.tokens[self.words.clone()].iter().any(|token| token.is(wanted))
+    }
+
+    fn stands(&self) -> bool {
+        let tokens = self.line.tokens;
+        let is_filed = self.filed_topic().is_some();
+        let contrasts =
+            self.has(&["not", "instead", "rather", "only", "over"]) && is_filed || self.has(&["never", "here"]);
+        let is_choice = tokens[self.verb].is_verb(&["use", "prefer", "stick", "indent", "avoid"])
+            && (contrasts || reason_start(tokens, self.verb).is_some_and(|at| tokens[at].is(&["because"])));
+        let is_absolute =
+            tokens[self.words.start..self.verb].iter().any(|token| token.is(&["always", "never", "ever"]));
+        is_absolute
+            || is_choice
+            || is_marked_as_standing(tokens)
+            || self.is_requirement()
+            || self.is_address()
+            || self.lifts() && is_filed
+    }
+
+    fn says_something(&self) -> bool {
+        let tokens = self.line.tokens;
+        let is_saying = tokens[self.verb].is_verb(SAYINGS)
+            && (!tokens.word_is(self.verb + 1, &["me"]) || tokens[self.verb].is(&["let"]))
+            && !self.is_requirement();
+        let looks_back = tokens.word_is(self.verb + 1, &["it", "that", "them", "those"]);
+        let is_whole = self.words.end > self.verb + 1
+            && tokens[self.words.end - 1].tag != Tag::Preposition
+            && self.words.len() <= LONGEST_RULE;
+        is_whole && (self.filed_topic().is_some() || !is_saying && !looks_back)
+    }
+
+    /// "All changes must be reviewed"
+    fn is_requirement(&self) -> bool {
+        self.line.tokens.word_is(0, &["all", "every"]) && self.has(&["must"])
+    }
+
+    /// "Call me Sam"
+    fn is_address(&self) -> bool {
+        let (tokens, verb) = (self.line.tokens, self.verb);
+        let name = verb + 2 + usize::from(tokens.word_is(verb + 2, &["as"]));
+        tokens[verb].is(&["call", "address"]) && tokens.word_is(verb + 1, &["me"]) && tokens.tag_is(name, &[Tag::Name])
+    }
+
+    /// "Stop answering in German"
+    fn lifts(&self) -> bool {
+        self.line.tokens[self.words.start].is(&["stop"]) || self.has(&["anymore", "longer"])
+    }
+
+    fn is_about_work(&self) -> bool {
+        let is_tool = |token: &Token| token.tag == Tag::Name && self.line.table.lists("tool", &token.word);
+        self.filed_topic().is_some()
+            || self.line.tokens[self.words.clone()].iter().any(is_tool)
+            || self.has(&["use"]) && self.line.tokens.tag_is(self.verb + 1, &[Tag::Name])
+            || self.has(&["drop", "deploy", "release", "ship", "migrate", "support"])
+    }
+
+    /// The first word that the table files under a topic, and that topic.
+    fn filed_topic(&self) -> Option<(usize, &str)> {
+        let (line, end) = (self.line, self.words.end);
+        self.words.clone().find_map(|at| {
+            let word = &line.tokens[at].word;
+            let pair = (at + 2 <= end).then(|| line.table.topic_of(&line.lower(at..at + 2))).flatten();
+            let is_synonym = ["relative", "acquaintance", "contact", "channel", "genre"]
+                .iter()
+                .any(|list| line.table.lists(list, word));
+            pair.or(line.table.topic_of(word)).filter(|_| !is_synonym).map(|topic| (at, topic))
+        })
+    }
+
+    /// What it is about: "package manager", "comment language", or failing that its verb and object.
+    fn topic(&self) -> String {
+        let (tokens, verb) = (&self.line.tokens[..self.words.end], self.verb);
+        let head = |phrase: Phrase| singular(&tokens[phrase.head()].word);
+        let object = noun_phrase(tokens, tokens.skip(verb + 1, &[Tag::Pronoun]), Place::Object);
+        let Some((at, topic)) = self.filed_topic() else {
+            let lemma = tokens[verb].verb.as_ref().map_or(&tokens[verb].word, |verb| &verb.lemma);
+            let first =
+                object.or_else(|| (verb + 1..tokens.len()).find_map(|at| noun_phrase(tokens, at, Place::Object)));
+            return first.map_or(lemma.clone(), |phrase| format!("{lemma} {}", head(phrase)));
+        };
+        // "Never use npm" leaves "always use pnpm" standing.
+        let is_denied = tokens[self.words.start..at].iter().any(|token| token.is(&["never", "not", "no", "avoid"]));
+        let names_other = (at + 1..tokens.len()).any(|at| self.line.table.topic_of(&tokens[at].word) == Some(topic));
+        if is_denied && !names_other && !self.lifts() && !tokens[at].word.starts_with(topic) {
+            return format!("{topic}: not {}", tokens[at].word);
+        }
+        let scope =
+            object.filter(|object| object.end <= at).map(head).filter(|scope| !REPLIES.contains(&scope.as_str()));
+        scope.map_or(topic.to_owned(), |scope| format!("{scope} {topic}"))
+    }
+
+    fn claim(&self, maker: &Party) -> Claim {
+        let tokens = self.line.tokens;
+        let parts = self.condition.iter().chain([&self.words]).map(|words| as_written(&tokens[words.clone()]));
+        let reason = reason_start(tokens, self.verb)
+            .and_then(|at| trimmed(tokens, at + usize::from(!tokens[at].is(&["so"]))..tokens.len()));
+        let claim = Claim {
+            subject: maker.key.clone(),
+            predicate: RULE.to_owned(),
+            topic: Some(if self.is_address() { "form of address".to_owned() } else { self.topic() }),
+            object: parts.collect::<Vec<_>>().join(", "),
+            reason: reason.map(|reason| as_written(&tokens[reason])),
+            confidence: PLAIN_CONFIDENCE,
+            ..Claim::default()
+        };
+        Claim { text: sentence(self.line.table, &claim, &maker.label, &claim.object), ..claim }
+    }
+}
+
+fn reason_start(tokens: &[Token], from: usize) -> Option<usize> {
+    (from..tokens.len()).find(|&at| {
+        tokens.word_is(at, &["because", "since"])
+            || tokens.word_is(at, &["so", "as"]) && tokens.word_is(at + 1, &["that", "we", "i", "it"])
+    })
 }
 
 /// Where the order in a clause starts, if it has the form of one.
@@ -161,7 +253,12 @@ fn order_start(tokens: &[Token], clause: &Clause) -> Option<usize> {
     let verb = &clause.verb;
     let has = |wanted: &[&str]| tokens[verb.start..verb.end].iter().any(|token| token.is(wanted));
     let subject = match &clause.subject {
-        Subject::Ordered => return Some(verb.start),
+        Subject::Ordered => {
+            let to = verb.end + usize::from(tokens.word_is(verb.end, &["sure"]));
+            let is_reminder =
+                matches!(verb.lemma.as_str(), "remember" | "make" | "be" | "try") && tokens.word_is(to, &["to"]);
+            return Some(if is_reminder { to + 1 } else { verb.start });
+        }
         Subject::Implied => {
             return (verb.lemma == "prefer" && tokens[verb.finite].is(&["prefer"])).then_some(verb.start);
         }
@@ -176,6 +273,9 @@ fn order_start(tokens: &[Token], clause: &Clause) -> Option<usize> {
         && tokens.word_is(verb.end + 1, &["to"])
     {
         return Some(verb.end + 2);
+    }
+    if subject_is(&["you"]) && tokens[..subject.start].iter().rev().take(2).any(|token| token.is(&["sure"])) {
+        return Some(verb.start);
     }
     if is_decision(tokens, clause) {
         return Some(if tokens.word_is(verb.end, &["to"]) { verb.end + 1 } else { verb.start });
@@ -219,7 +319,11 @@ fn is_decision(tokens: &[Token], clause: &Clause) -> bool {
 }
 
 fn is_marked_as_standing(tokens: &[Token]) -> bool {
-    STANDING.iter().any(|marker| find(tokens, marker).is_some())
+    let has = |markers: &[&[&str]]| markers.iter().any(|marker| find(tokens, marker).is_some());
+    let says_how = tokens.iter().any(|token| {
+        token.is(&["use", "stick", "avoid", "prefer", "keep", "follow", "answer", "reply", "respond", "not", "no"])
+    });
+    has(FROM_NOW_ON) || has(SCOPES) && says_how || OPENINGS.iter().any(|marker| find(tokens, marker) == Some(0))
 }
 
 fn find(tokens: &[Token], words: &[&str]) -> Option<usize> {
@@ -228,7 +332,7 @@ fn find(tokens: &[Token], words: &[&str]) -> Option<usize> {
 
 /// Without the marks, pleases and "from now on" at its edges. None if nothing is left.
 fn trimmed(tokens: &[Token], words: Range<usize>) -> Option<Range<usize>> {
-    let marker = STANDING[..3].iter().find_map(|marker| find(tokens.get(words.clone())?, marker)).filter(|&at| at > 0);
+    let marker = FROM_NOW_ON.iter().find_map(|marker| find(tokens.get(words.clone())?, marker)).filter(|&at| at > 0);
     let words = words.start..marker.map_or(words.end, |at| words.start + at);
     let is_word = |at: &usize| !matches!(tokens[*at].tag, Tag::Punctuation | Tag::Filler | Tag::Conjunction);
     Some(words.clone().find(is_word)?..words.rev().find(is_word)? + 1)
@@ -236,30 +340,4 @@ fn trimmed(tokens: &[Token], words: Range<usize>) -> Option<Range<usize>> {
 
 fn as_written(tokens: &[Token]) -> String {
     show(tokens).replace(" i ", " I ")
-}
-
-fn filed_topic<'a>(line: &Line<'a>, words: &Range<usize>) -> Option<(&'a str, usize)> {
-    words.clone().find_map(|at| {
-        let pair = (at + 2 <= words.end).then(|| line.table.topic_of(&line.lower(at..at + 2))).flatten();
-        let topic = pair.or(line.table.topic_of(&line.tokens[at].word))?;
-        let is_of_rules = !["relative", "acquaintance", "contact", "channel"]
-            .iter()
-            .any(|list| line.table.lists(list, &line.tokens[at].word));
-        is_of_rules.then_some((topic, at))
-    })
-}
-
-/// What a rule is about: "package manager", "comment language", or failing that its verb and object.
-fn topic(line: &Line<'_>, verb: usize, words: &Range<usize>, filed: Option<(&str, usize)>) -> String {
-    let tokens = &line.tokens[..words.end];
-    let lemma = tokens[verb].verb.as_ref().map_or(&tokens[verb].word, |verb| &verb.lemma);
-    let object = noun_phrase(tokens, tokens.skip(verb + 1, &[Tag::Pronoun]), Place::Object);
-    let Some((topic, at)) = filed else {
-        let head = object.or_else(|| (verb + 1..words.end).find_map(|at| noun_phrase(tokens, at, Place::Object)));
-        return head.map_or(lemma.clone(), |phrase| format!("{lemma} {}", singular(&tokens[phrase.head()].word)));
-    };
-    let scope = object.filter(|object| object.end <= at).map(|object| singular(&tokens[object.head()].word));
-    scope
-        .filter(|scope| !REPLIES.contains(&scope.as_str()))
-        .map_or(topic.to_owned(), |scope| format!("{scope} {topic}"))
 }

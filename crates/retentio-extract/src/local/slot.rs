@@ -28,7 +28,7 @@ const LOOKING_BACK: &[&str] = &[
     "everything",
 ];
 /// Verbs that name no pastime, as in "love to hear" and "like having".
-const NO_PASTIME: &[&str] = &[
+pub const NO_PASTIME: &[&str] = &[
     "be", "have", "get", "know", "think", "see", "hear", "say", "keep", "ask", "find", "add", "use", "stay", "start",
     "discover",
 ];
@@ -156,7 +156,8 @@ fn measure(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<usize> {
         .then(|| end + usize::from(has_unit))
 }
 
-fn frequency(tokens: &[Token], at: usize) -> Option<usize> {
+/// Where "twice a week", "daily" or "on Mondays" ends, if it starts at `at`.
+pub fn frequency(tokens: &[Token], at: usize) -> Option<usize> {
     let first = tokens.get(at)?;
     let times = if first.is(&["once", "twice"]) {
         Some(at + 1)
@@ -242,6 +243,14 @@ fn rest(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<usize> {
             || token.is(LOOKING_BACK)
     };
     let mut end = (at..tokens.len()).find(|&here| stops(here)).unwrap_or(tokens.len());
+    // "saw a video about it"
+    if end <= at + 4
+        && tokens.word_is(end, &["it", "this", "that", "them"])
+        && tokens.word_is(end.wrapping_sub(1), &["about", "on", "of"])
+        && !line.is_dated(end)
+    {
+        return None;
+    }
     if end > at + LONGEST_REST {
         end = (at + 1..=at + LONGEST_REST).rev().find(|&here| tokens[here].tag == Tag::Preposition)?;
     }
@@ -256,8 +265,11 @@ fn rest(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<usize> {
     };
     // "had a blast on the trip" and "got a set from Amazon" do not say what.
     let object = noun_phrase(tokens, at, Place::Object).map(|object| object.with_of(tokens).unwrap_or(object));
-    let says_what =
-        object.is_none_or(|object| tokens[object.core..object.end].iter().any(is_substantial) || object.is_counted());
+    let says_what = object.is_none_or(|object| {
+        tokens[object.core..object.end].iter().any(is_substantial)
+            || object.is_counted()
+            || tokens.tag_is(object.end, &[Tag::Number])
+    });
     (says_what && tokens[at..=last].iter().any(|token| is_substantial(token) || token.tag == Tag::Number))
         .then_some(last + 1)
 }
@@ -276,9 +288,11 @@ fn activity(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<Phrase> {
     }
     let up_to = |end: usize| Phrase { start: at, number: verb, core: verb, end };
     let is_incomplete = tokens[verb].is_verb(INCOMPLETE);
-    let links = (verb + 1..verb + 4).take_while(|&next| {
-        is_incomplete && (tokens.tag_is(next, &[Tag::Preposition]) || tokens.word_is(next, &["time"]))
-    });
+    let goes_on =
+        is_incomplete || tokens.word_is(verb + 1, &["in", "with", "for"]) && tokens.tag_is(verb + 2, &[Tag::Noun]);
+    let is_link =
+        |next: &usize| goes_on && (tokens.tag_is(*next, &[Tag::Preposition]) || tokens.word_is(*next, &["time"]));
+    let links = (verb + 1..verb + 4).take_while(is_link);
     let after = verb + 1 + links.count();
     let object = fillers(line, tokens, after, &Kind::Noun)
         .into_iter()

@@ -13,12 +13,12 @@ use super::{answer, claim, rewrite, rule};
 use crate::Table;
 use crate::english::clause::{Clause, Subject, clauses};
 use crate::english::lexicon::Tag;
-use crate::english::mood::{Mood, fiction_start, is_request, moods, question_start, statement_after};
+use crate::english::mood::{Mood, fiction_start, is_request, is_retraction, moods, question_start, statement_after};
 use crate::english::sentence::{Sentence, sentences};
-use crate::english::token::{self, Token};
+use crate::english::token::{self, Token, Tokens};
 use crate::english::verb_group::Tense;
-use crate::table::pattern::Element;
-use crate::table::{Group, Trait};
+use crate::table::Trait;
+use crate::table::pattern::Kind;
 
 const HEDGED_CONFIDENCE: f64 = 0.6;
 /// A turn that yields more is a document, and its further claims are not worth their cost.
@@ -53,8 +53,13 @@ impl<'a> TurnReader<'a> {
     pub fn read(&mut self) {
         let text = &self.turn.content;
         let (mut previous, mut last_question, mut is_supposing) = (Vec::new(), None, false);
+        let mut before_previous = self.findings.len();
         for sentence in sentences(text) {
             let tokens = token::tag(text, &sentence.words, &self.table.vocabulary);
+            if is_retraction(&tokens) {
+                self.findings.truncate(before_previous);
+            }
+            before_previous = self.findings.len();
             let own_question = last_question.map_or(&[][..], |start: usize| &previous[start..]);
             // "Do you like jazz? I do."
             if tokens.first().is_some_and(|first| first.is(&["i"])) && !sentence.asks {
@@ -88,6 +93,9 @@ impl<'a> TurnReader<'a> {
             let line = Line::new(self.table, &tokens[question..], Vec::new(), 0, self.style);
             let quote = line.tokens[0].span.start..sentence.span.end;
             self.read_mentions(&line, 0..line.tokens.len(), None, &[], &quote);
+            // "Can you always answer in French?" is an order from its third word on.
+            let order = Line::new(self.table, &line.tokens[2..], Vec::new(), 0, self.style);
+            self.read_rule(&order, &clauses(order.tokens, false), 0, &quote);
         }
     }
 
@@ -129,27 +137,34 @@ impl<'a> TurnReader<'a> {
             let clause = || tokens[words.start].span.start..tokens[words.end.max(words.start + 1) - 1].span.end;
             quote.clone().unwrap_or_else(|| if span.len() <= LONGEST_QUOTE { span.clone() } else { clause() })
         };
+        if let Some((maker, claim)) =
+            self.cast.rule_maker().and_then(|maker| rule::declared(&line, &maker).map(|rule| (maker, rule)))
+        {
+            return self.keep(claim, &maker, &quote_of(&(0..tokens.len())));
+        }
         if clauses.is_empty() && !tokens.iter().any(|token| token.is(&["if", "unless"])) {
             self.read_mentions(&line, 0..tokens.len(), None, &[], &quote_of(&(0..tokens.len())));
         }
         let mut next = 0;
         for (index, clause) in clauses.iter().enumerate() {
             let quote = quote_of(&clause.extent);
-            let maker = self.cast.rule_maker().filter(|_| {
-                index >= next
-                    && (moods[index] != Mood::Unreal
-                        || index == 1 && tokens[clause.verb.start].is(&["always", "never"]))
-            });
-            if let Some((maker, (claim, after))) =
-                maker.and_then(|maker| rule::rule(&line, &clauses, index, &maker).map(|rule| (maker, rule)))
-            {
-                self.keep(claim, &maker, &quote);
-                next = after;
+            // "If you are unsure, always ask" is a rule for all its "if".
+            let is_absolute = index == 1 && tokens.word_is(clause.verb.start, &["always", "never"]);
+            if index >= next && (moods[index] != Mood::Unreal || is_absolute) {
+                next = self.read_rule(&line, &clauses, index, &quote).unwrap_or(next);
             }
             if index >= next && moods[index] != Mood::Unreal {
                 self.read_clause(&line, clause, moods[index], &quote);
             }
         }
+    }
+
+    /// Returns the index of the first clause after the rule, if there is one.
+    fn read_rule(&mut self, line: &Line<'_>, clauses: &[Clause], index: usize, quote: &Range<usize>) -> Option<usize> {
+        let maker = self.cast.rule_maker()?;
+        let (claim, after) = rule::ordered(line, clauses, index, &maker)?;
+        self.keep(claim, &maker, quote);
+        Some(after)
     }
 
     fn read_clause(&mut self, line: &Line<'_>, clause: &Clause, mood: Mood, quote: &Range<usize>) {
@@ -159,7 +174,7 @@ impl<'a> TurnReader<'a> {
             && !self.style.is_short
             && matches!(clause.verb.tense, Tense::Present | Tense::Progressive);
         let subject = self.cast.subject(line.tokens, &clause.subject).filter(|_| !is_heading);
-        let (found_before, mut matches) = (self.findings.len(), Vec::new());
+        let (mut matches, mut mentioned) = (Vec::new(), Vec::new());
         if mood != Mood::Background {
             matches = matcher::in_clause(line, &self.cast, clause, subject.as_ref());
         }
@@ -183,38 +198,40 @@ impl<'a> TurnReader<'a> {
             let doer = subject.as_ref().filter(|_| {
                 is_done && !is_avoided && line.tokens.get(clause.verb.finite).is_none_or(|verb| verb.tag != Tag::Modal)
             });
-            self.read_mentions(line, clause.extent.clone(), doer, &matches, quote);
+            mentioned = self.read_mentions(line, clause.extent.clone(), doer, &matches, quote);
         }
         self.cast.notice(line.tokens, clause.extent.clone(), subject.as_ref());
-        let names_thing = |finding: &&Finding| {
-            self.table.has_trait(&finding.claim.predicate, Trait::NamesThing) && !finding.claim.negated
-        };
-        if let Some(thing) = self.findings[found_before..].iter().rfind(names_thing) {
-            self.cast.notice_thing(&thing.claim.object);
+        for found in matches.iter().chain(&mentioned).filter(|_| !clause.verb.negated) {
+            self.read_thing(line, found, quote);
         }
     }
 
-    fn read_mentions(
+    /// If the match names a project, makes it what "it" means, and reads what it is said to be made with.
+    fn read_thing(&mut self, line: &Line<'_>, found: &Match<'_>, quote: &Range<usize>) -> Option<()> {
+        let name = found.object.filter(|_| self.table.has_trait(&found.wording.predicate, Trait::NamesThing))?.phrase;
+        let is_named = !matches!(found.object?.kind, Kind::Listed(_));
+        let thing = is_named.then(|| self.cast.notice_thing(&token::show(&line.tokens[name.core..name.end])))?;
+        let clause = rewrite::making_of(line.tokens, name.end)?;
+        for made in matcher::in_clause(line, &self.cast, &clause, Some(&thing)) {
+            self.keep_match(line, Some(&clause), &made, Mood::Asserted, quote);
+        }
+        Some(())
+    }
+
+    fn read_mentions<'l>(
         &mut self,
-        line: &Line<'_>,
+        line: &Line<'l>,
         words: Range<usize>,
         doer: Option<&Party>,
         said: &[Match<'_>],
         quote: &Range<usize>,
-    ) {
-        for found in matcher::in_passing(line, &self.cast, words, doer) {
-            let head = found.object.or(found.ignored).map_or(0, |filler| filler.phrase.head());
-            let is_said = |other: &Match<'_>| {
-                other.covers(head)
-                    && (other.wording.predicate == found.wording.predicate
-                        || other.wording.group == Group::Ends
-                        || found.wording.pattern.subject[0] != Element::Whose
-                            && !self.table.has_trait(&other.wording.predicate, Trait::Fallback))
-            };
-            if !said.iter().any(is_said) {
-                self.keep_match(line, None, &found, Mood::Asserted, quote);
-            }
+    ) -> Vec<Match<'l>> {
+        let mut mentioned = matcher::in_passing(line, &self.cast, words, doer);
+        mentioned.retain(|found| !said.iter().any(|other| other.accounts_for(found, self.table)));
+        for found in &mentioned {
+            self.keep_match(line, None, found, Mood::Asserted, quote);
         }
+        mentioned
     }
 
     fn keep_match(

@@ -67,7 +67,8 @@ pub fn restate(line: &Line<'_>, clause: &Clause, found: &Match<'_>, subject: &st
     let (tokens, verb) = (line.tokens, &clause.verb);
     let finite = tokens.get(verb.finite).filter(|_| verb.finite < verb.end)?;
     let is_several = subject.contains("'s ") && is_plural(subject.rsplit(' ').next()?);
-    let (subject, verb_form) = match (&found.wording.pattern.subject[..], &clause.subject, finite.form()) {
+    let form = finite.form().or((finite.word == verb.lemma).then_some(Form::Base));
+    let (subject, verb_form) = match (&found.wording.pattern.subject[..], &clause.subject, form) {
         ([Element::Who(_)], _, Some(Form::Base)) if !is_several => (subject.to_owned(), third_person(&finite.word)),
         ([Element::Who(_)], _, Some(Form::Ing)) => (subject.to_owned(), format!("is {}", finite.word)),
         ([Element::Who(_)], ..) => (
@@ -84,6 +85,10 @@ pub fn restate(line: &Line<'_>, clause: &Clause, found: &Match<'_>, subject: &st
         matches!(token.tag, Tag::Punctuation | Tag::Wh | Tag::Filler | Tag::Conjunction | Tag::Subordinator)
             && !token.is(&["since"])
             || token.is(&["it", "that", "them", "you", "your", "this", "these", "those"]) && !line.is_dated(*at)
+    };
+    let stops = |at: &usize| {
+        stops(at)
+            && !(tokens[*at].is(&["and"]) && tokens[at - 1].tag == Tag::Name && tokens.tag_is(at + 1, &[Tag::Name]))
     };
     let matched = found.end.max(verb.end);
     let mut end = (matched..clause.rest().end).find(stops).unwrap_or(clause.rest().end);

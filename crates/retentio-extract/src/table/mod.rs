@@ -83,6 +83,8 @@ pub(crate) enum Trait {
     Singular,
     /// Its object is replaced by the topic that it is filed under: "calls" by "phone".
     Canonical,
+    /// Its object is only the words that a list has: "vegan" of "a lifelong vegan".
+    Bare,
     /// Its topic is put in the singular.
     SingularTopic,
     /// Its object is a thing that can be counted, and takes "a" in a sentence.
