@@ -14,6 +14,8 @@ const NON_FACTIVE: &[&str] = &[
 ];
 /// What follows these is so when the speaker says it now, in their own voice.
 const REPORTING: &[&str] = &["think", "believe", "guess", "reckon", "say", "tell", "feel", "mention"];
+const BACKGROUNDING: &[&str] =
+    &["when", "whenever", "while", "once", "until", "till", "before", "after", "how", "what", "why", "where"];
 const ASKS_TO_REMEMBER: &[&str] = &["remember", "note", "keep", "know", "forget", "bear", "mind", "guess"];
 const STAGES: &[&str] =
     &["imagine", "pretend", "suppose", "assume", "roleplay", "role-play", "hypothetically", "hypothetical"];
@@ -170,19 +172,15 @@ pub fn moods(tokens: &[Token], clauses: &[Clause]) -> Vec<Mood> {
         let supposes = led_by(&["if", "unless", "whether", "assuming", "supposing", "case", "provided"]);
         is_conditional = (is_conditional && !led_by(&["but"])) || supposes;
         let is_past = clause.verb.tense == Tense::Past;
-        let mood = if is_conditional || led_by(&["maybe", "perhaps", "someday", "hopefully", "ideally"]) {
-            Mood::Unreal
-        } else if tokens[clause.start.saturating_sub(2)..clause.start]
-            .iter()
-            .any(|token| token.is(&["saying", "stating", "claiming", "pretending"]))
-            && !led_by(&[","])
+        let mut words_before = tokens[clause.start.saturating_sub(2)..clause.start].iter();
+        let is_dictated =
+            !led_by(&[","]) && words_before.any(|token| token.is(&["saying", "stating", "claiming", "pretending"]));
+        // "That is why I ..." asserts what follows.
+        let explains = led_by(&["why"]) && previous.is_some_and(|(previous, _)| previous.verb.lemma == "be");
+        let mood = if is_conditional || is_dictated || led_by(&["maybe", "perhaps", "someday", "hopefully", "ideally"])
         {
             Mood::Unreal
-        } else if led_by(&[
-            "when", "whenever", "while", "once", "until", "till", "before", "after", "how", "what", "why", "where",
-        ]) && !is_past
-            && !previous.is_some_and(|(previous, _)| previous.verb.lemma == "be" && led_by(&["why"]))
-        {
+        } else if led_by(BACKGROUNDING) && !is_past && !explains {
             Mood::Background
         } else if let Some((previous, mood)) = previous {
             let is_inside = !led_by(&[",", "but", "and", "so", "because", "since"]);

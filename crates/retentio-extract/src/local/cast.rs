@@ -308,9 +308,8 @@ impl<'a> Cast<'a> {
             } else if tokens[at].tag == Tag::Name && !tokens.tag_is(at.wrapping_sub(1), &[Tag::Name]) {
                 let name = &tokens[at..tokens.skip(at, &[Tag::Name])];
                 let is_current = self.person.as_ref().is_some_and(|person| person.label == show(name));
-                if !is_current && !tokens.tag_is(at.wrapping_sub(1), &[Tag::Preposition])
-                    || is_given_name(name) && !is_current
-                {
+                let may_be_place = tokens.tag_is(at.wrapping_sub(1), &[Tag::Preposition]) && !is_given_name(name);
+                if !is_current && !may_be_place {
                     self.person = self.named(name).filter(|party| {
                         party.standing == Standing::Known && !tokens.word_is(at.wrapping_sub(1), &[",", "by"])
                     });
@@ -355,5 +354,6 @@ pub fn is_given_name(words: &[Token]) -> bool {
 fn name_after(tokens: &[Token], at: usize) -> Option<Range<usize>> {
     let start = at + usize::from(tokens.word_is(at, &[",", "(", "named", "called"]));
     let end = tokens.skip(start, &[Tag::Name]);
-    (end > start && !tokens.tag_is(end, &[Tag::Genitive]) || end > start && start == at).then_some(start..end)
+    let is_owner = start > at && tokens.tag_is(end, &[Tag::Genitive]);
+    (end > start && !is_owner).then_some(start..end)
 }

@@ -326,10 +326,7 @@ impl Maker<'_> {
                 && !self.line.table.lists("colour", &token.word);
             !is_fixed
                 && token.tag != Tag::Name
-                && (describes_pet
-                    || token.word.ends_with("-old")
-                    || self.line.table.lists("incidental", &token.word)
-                        && !(token.is(&["sweet"]) && !self.has(Trait::Singular)))
+                && (describes_pet || token.word.ends_with("-old") || self.line.table.lists("incidental", &token.word))
         };
         let is_title =
             tokens[phrase.start].shown == "The" || phrase.is_counted() && tokens[phrase.core].tag == Tag::Name;

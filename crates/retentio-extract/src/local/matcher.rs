@@ -286,12 +286,11 @@ impl<'a> Search<'_, 'a> {
                 }
             }
             Element::Gap => {
-                let is_passable = |at: &usize| {
-                    !matches!(tokens[*at].tag, Tag::Subordinator | Tag::Wh)
-                        && !tokens[*at].is(BLOCKING)
-                        && !(tokens[*at].is(&["to"])
-                            && tokens.tag_is(at + 1, &[Tag::Verb])
-                            && !tokens.word_is(at + 1, &["be", "communicate"]))
+                let is_passable = |&at: &usize| {
+                    let is_infinitive = tokens[at].is(&["to"])
+                        && tokens.tag_is(at + 1, &[Tag::Verb])
+                        && !tokens.word_is(at + 1, &["be", "communicate"]);
+                    !(is_infinitive || tokens[at].is(BLOCKING) || tokens.tag_is(at, &[Tag::Subordinator, Tag::Wh]))
                 };
                 let passable = (at..tokens.len()).take(LONGEST_GAP).take_while(is_passable).count();
                 for next in at..=at + passable {

@@ -187,7 +187,7 @@ impl Noun<'_> {
         let is_marked = if self.line.style.is_uncased { is_greeting } else { head.shown.contains(char::is_lowercase) };
         let may_be_name = self.is_name()
             && self.words().len() == 1
-            && self.tokens.iter().any(|token| token.is(&["am", "called"]))
+            && self.tokens.iter().any(|token| token.is(&["am", "my", "our", "their"]))
             && !head.known
             && !describes
             && is_marked;

@@ -95,9 +95,11 @@ pub fn ordered(line: &Line<'_>, clauses: &[Clause], index: usize, maker: &Party)
     let (tokens, clause) = (line.tokens, clauses.get(index)?);
     let start = order_start(tokens, clause)?;
     // In a long text, "must" and "should" are mostly some document's, and not the speaker's.
-    let is_borrowed = !line.style.is_short
-        && matches!(&clause.subject, Subject::Said(words) if !tokens[words.start].is(&["i", "we"]) && !(words.start == 0 && tokens[0].is(&["you"])));
-    if is_borrowed {
+    let is_ours = match &clause.subject {
+        Subject::Said(words) => tokens[words.start].is(&["i", "we"]) || words.start == 0 && tokens[0].is(&["you"]),
+        _ => true,
+    };
+    if !is_ours && !line.style.is_short {
         return None;
     }
     let is_led_by =
@@ -308,7 +310,8 @@ fn order_start(tokens: &[Token], clause: &Clause) -> Option<usize> {
 }
 
 fn is_decision(tokens: &[Token], clause: &Clause) -> bool {
-    let is_ours = matches!(&clause.subject, Subject::Said(words) if tokens[words.start].is(&["we"]) || tokens[words.end - 1].is(&["team"]));
+    let Subject::Said(subject) = &clause.subject else { return false };
+    let is_ours = tokens[subject.start].is(&["we"]) || tokens[subject.end - 1].is(&["team"]);
     let decides =
         matches!(clause.verb.lemma.as_str(), "decide" | "agree" | "choose" | "standardize" | "standardise" | "settle");
     is_ours

@@ -8,6 +8,7 @@ use retentio_extract::{guard, redact};
 
 use crate::harness::{extract, reading, turn};
 
+const OPENINGS: &[&str] = &["Do you ", "What is your ", "Where ", "Is ", "How many "];
 const ODD_PIECES: &[&str] = &[
     "'",
     "'s",
@@ -55,7 +56,8 @@ fn text() -> impl Strategy<Value = String> {
     let lines: Vec<Vec<&str>> = lines.map(|line| line.split(' ').collect()).collect();
     let phrase = (select(lines), 0..3usize, 1..7usize)
         .prop_map(|(words, skip, take)| words.into_iter().skip(skip).take(take).collect::<Vec<_>>().join(" "));
-    let piece = prop_oneof![6 => phrase, 3 => select(ODD_PIECES).prop_map(str::to_owned), 1 => any::<char>().prop_map(String::from)];
+    let odd = select(ODD_PIECES).prop_map(str::to_owned);
+    let piece = prop_oneof![6 => phrase, 3 => odd, 1 => any::<char>().prop_map(String::from)];
     let spaced = (piece, select(&[" ", " ", " ", ""][..])).prop_map(|(piece, space)| piece + space);
     (prop::collection::vec(spaced, 1..7), any::<bool>())
         .prop_map(|(pieces, is_lower)| if is_lower { pieces.concat().to_lowercase() } else { pieces.concat() })
@@ -78,7 +80,7 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::with_cases(1_500) })]
 
     #[test]
-    fn any_text_is_read_without_a_panic(asked in text(), opening in select(&["Do you ", "What is your ", "Where ", "Is ", "How many "][..]), text in text(), is_note: bool) {
+    fn any_text_is_read_without_a_panic(opening in select(OPENINGS), asked in text(), text in text(), is_note: bool) {
         check(&format!("{opening}{asked}?"), &text, if is_note { Role::Note } else { Role::User });
     }
 }
