@@ -105,6 +105,10 @@ fn pairs(uri: &Uri) -> Result<Vec<(String, String)>> {
 fn typed(query: &[(String, String)], schema: &Value) -> Result<Map<String, Value>> {
     let mut fields = Map::new();
     for (name, text) in query {
+        // `?as_of=` is how forms and templates leave a field out.
+        if text.is_empty() && schema["properties"].get(name).is_some() {
+            continue;
+        }
         let types = &schema["properties"][name]["type"];
         let is = |wanted: &str| types == wanted || types[0] == wanted;
         if is("array") {
@@ -114,10 +118,6 @@ fn typed(query: &[(String, String)], schema: &Value) -> Result<Map<String, Value
             continue;
         }
         let is_json = ["boolean", "integer", "number", "object"].into_iter().any(is);
-        // `?as_of=` is how forms and templates leave a field out.
-        if text.is_empty() && schema["properties"].get(name).is_some() && !is("string") {
-            continue;
-        }
         let value =
             is_json.then(|| json::parse(text.as_bytes()).ok()).flatten().unwrap_or_else(|| text.as_str().into());
         if fields.insert(name.clone(), value).is_some() {
