@@ -1,0 +1,2650 @@
+// Generated from the OpenAPI document by scripts/generate.js.
+
+export interface paths {
+    "/v1/entities/{entity}/episodes": {
+        parameters: {
+        };
+        /**
+         * List episodes in the order of storing
+         * @description Needs the role `read`.
+         */
+        get: operations["episodes"];
+        /**
+         * Store episodes, all of them or none
+         * @description Needs the role `write`.
+         */
+        post: operations["remember"];
+    };
+    "/v1/entities/{entity}/episodes/{id}": {
+        parameters: {
+        };
+        /**
+         * Read one episode
+         * @description Needs the role `read`.
+         */
+        get: operations["episode"];
+        /**
+         * Erase an episode and what came of it
+         * @description Needs the role `write`.
+         */
+        delete: operations["forget_episode"];
+    };
+    "/v1/entities/{entity}/episodes/{id}/release": {
+        parameters: {
+        };
+        /**
+         * Let an episode out of quarantine
+         * @description Needs the role `admin`.
+         */
+        post: operations["release"];
+    };
+    "/v1/entities/{entity}/sessions/{session}": {
+        parameters: {
+        };
+        /**
+         * Read the last turns of a session
+         * @description Needs the role `read`.
+         */
+        get: operations["buffer"];
+    };
+    "/v1/entities/{entity}/recall": {
+        parameters: {
+        };
+        /**
+         * Find what bears on a query
+         * @description Needs the role `read`.
+         */
+        post: operations["recall"];
+    };
+    "/v1/entities/{entity}/context": {
+        parameters: {
+        };
+        /**
+         * Write the text for a prompt, inside a budget
+         * @description Needs the role `read`.
+         */
+        post: operations["context"];
+    };
+    "/v1/entities/{entity}/turns/begin": {
+        parameters: {
+        };
+        /**
+         * Prime a context, and store what is new
+         * @description Needs the role `write`.
+         */
+        post: operations["begin_turn"];
+    };
+    "/v1/entities/{entity}/turns/end": {
+        parameters: {
+        };
+        /**
+         * Store the model's reply to a turn
+         * @description Needs the role `write`.
+         */
+        post: operations["end_turn"];
+    };
+    "/v1/entities/{entity}/paused": {
+        parameters: {
+        };
+        /**
+         * Put a working memory aside
+         * @description Needs the role `write`.
+         */
+        post: operations["pause"];
+    };
+    "/v1/entities/{entity}/paused/{id}": {
+        parameters: {
+        };
+        /**
+         * Read a paused working memory
+         * @description Needs the role `read`.
+         */
+        get: operations["resume"];
+        /**
+         * Drop a paused working memory
+         * @description Needs the role `write`.
+         */
+        delete: operations["discard_paused"];
+    };
+    "/v1/entities/{entity}/facts": {
+        parameters: {
+        };
+        /**
+         * List facts, the current ones by default
+         * @description Needs the role `read`.
+         */
+        get: operations["facts"];
+        /**
+         * Write facts with no extraction
+         * @description Needs the role `write`.
+         */
+        post: operations["write_facts"];
+    };
+    "/v1/entities/{entity}/facts/{id}": {
+        parameters: {
+        };
+        /**
+         * Read a fact, its sources and its revisions
+         * @description Needs the role `read`.
+         */
+        get: operations["fact"];
+    };
+    "/v1/entities/{entity}/facts/{id}/correct": {
+        parameters: {
+        };
+        /**
+         * Withdraw a fact, and write the right value
+         * @description Needs the role `write`.
+         */
+        post: operations["correct"];
+    };
+    "/v1/entities/{entity}/facts/{id}/invalidate": {
+        parameters: {
+        };
+        /**
+         * Withdraw a fact
+         * @description Needs the role `write`.
+         */
+        post: operations["invalidate"];
+    };
+    "/v1/entities/{entity}/profile": {
+        parameters: {
+        };
+        /**
+         * Read the rules, and what is firmly known
+         * @description Needs the role `read`.
+         */
+        get: operations["profile"];
+    };
+    "/v1/entities/{entity}/conflicts": {
+        parameters: {
+        };
+        /**
+         * List the disputed facts
+         * @description Needs the role `read`.
+         */
+        get: operations["conflicts"];
+    };
+    "/v1/entities/{entity}/graph": {
+        parameters: {
+        };
+        /**
+         * Read the graph of named things
+         * @description Needs the role `read`.
+         */
+        get: operations["graph"];
+    };
+    "/v1/entities/{entity}/worked": {
+        parameters: {
+        };
+        /**
+         * Count how often each action has worked
+         * @description Needs the role `read`.
+         */
+        get: operations["worked"];
+    };
+    "/v1/entities/{entity}": {
+        parameters: {
+        };
+        /**
+         * Describe the entity
+         * @description Needs the role `read`.
+         */
+        get: operations["describe"];
+        /**
+         * Erase the entity
+         * @description Needs the role `write`.
+         */
+        delete: operations["forget_entity"];
+        /**
+         * Set the entity's type and aliases
+         * @description Needs the role `write`.
+         */
+        patch: operations["set_entity"];
+    };
+    "/v1/entities/{entity}/settle": {
+        parameters: {
+        };
+        /**
+         * Wait for the entity's background work
+         * @description Needs the role `read`.
+         */
+        post: operations["settle"];
+    };
+    "/v1/entities/{entity}/consolidate": {
+        parameters: {
+        };
+        /**
+         * Read episodes again for facts
+         * @description Needs the role `admin`.
+         */
+        post: operations["consolidate"];
+    };
+    "/v1/entities/{entity}/forget": {
+        parameters: {
+        };
+        /**
+         * Erase a session, a person or the like
+         * @description Needs the role `write`.
+         */
+        post: operations["forget"];
+    };
+    "/v1/entities": {
+        parameters: {
+        };
+        /**
+         * List entities
+         * @description Needs the role `read`.
+         */
+        get: operations["entities"];
+    };
+    "/v1/search": {
+        parameters: {
+        };
+        /**
+         * Find episodes in all entities
+         * @description Needs the role `read`.
+         */
+        post: operations["search"];
+    };
+    "/v1/jobs": {
+        parameters: {
+        };
+        /**
+         * List background work that is pending or has failed
+         * @description Needs the role `read`.
+         */
+        get: operations["jobs"];
+    };
+    "/v1/jobs/retry": {
+        parameters: {
+        };
+        /**
+         * Queue failed jobs again
+         * @description Needs the role `admin`.
+         */
+        post: operations["retry_jobs"];
+    };
+    "/v1/status": {
+        parameters: {
+        };
+        /**
+         * Report on the store, the queue and the models
+         * @description Needs the role `admin`.
+         */
+        get: operations["status"];
+    };
+    "/v1/audit": {
+        parameters: {
+        };
+        /**
+         * List erasures and changes of keys, newest first
+         * @description Needs the role `admin`.
+         */
+        get: operations["audit"];
+    };
+    "/v1/keys": {
+        parameters: {
+        };
+        /**
+         * List API keys
+         * @description Needs the role `admin`.
+         */
+        get: operations["keys"];
+        /**
+         * Create an API key, of no higher role than the caller's
+         * @description Needs the role `admin`.
+         */
+        post: operations["create_key"];
+    };
+    "/v1/keys/{id}": {
+        parameters: {
+        };
+        /**
+         * Revoke an API key
+         * @description Needs the role `admin`.
+         */
+        delete: operations["revoke_key"];
+    };
+    "/v1/store/keys": {
+        parameters: {
+        };
+        /**
+         * List every tenant's API keys
+         * @description Needs the role `operator`.
+         */
+        get: operations["all_keys"];
+    };
+    "/v1/store/reembed": {
+        parameters: {
+        };
+        /**
+         * Embed the whole store with this node's embedder
+         * @description Needs the role `operator`.
+         */
+        post: operations["reembed"];
+    };
+    "/v1/store/sweep": {
+        parameters: {
+        };
+        /**
+         * Remove the tenant's expired text now, and rewrite a SQLite file
+         * @description Needs the role `operator`.
+         */
+        post: operations["sweep"];
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /** @description An API key, without its secret. */
+        ApiKey: {
+            /** @description The only agent for which it speaks. */
+            agent: string | null;
+            /** @description Other entities that it may read. */
+            also: string[];
+            /**
+             * Format: date-time
+             * @description When it was created.
+             */
+            created_at: string;
+            /** @description The only entity that it opens. */
+            entity: string | null;
+            /** @description Names it in lists and logs, and to revoke it. */
+            id: string;
+            /** @description What it is for. */
+            name: string | null;
+            /**
+             * Format: int32
+             * @description Its own rate limit.
+             */
+            requests_per_minute: number | null;
+            revoked_at: string | null;
+            /** @description What it may do. */
+            role: components["schemas"]["KeyRole"];
+            /** @description The tenant that it opens. */
+            tenant: string;
+        };
+        /** @description A page of the audit record. */
+        Audit: {
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+            /** @description The page. */
+            records: components["schemas"]["AuditRecord"][];
+        };
+        /**
+         * @description What an audit record is of.
+         * @enum {string}
+         */
+        AuditAction: "erase" | "create_key" | "revoke_key";
+        /** @description One erasure, or one change of an API key. It holds no text and no name. */
+        AuditRecord: {
+            /** @description What was done. */
+            action: components["schemas"]["AuditAction"];
+            /** @description For an erasure, a keyed hash of the entity's id. */
+            entity_hash: string | null;
+            erased: components["schemas"]["Erased"] | null;
+            /** @description Its id. */
+            id: string;
+            /** @description For a change of a key, its id. */
+            key: string | null;
+            /** @description What was named: `episode`, `session`, `person`, `fact`, `entity` or `key`. */
+            target: string;
+            /**
+             * Format: date-time
+             * @description When it was done.
+             */
+            time: string;
+        };
+        /** @description One thing that a text says. */
+        Claim: {
+            /** Format: double */
+            confidence: number;
+            effect: components["schemas"]["Effect"];
+            /** @description The text says that it is not so. */
+            negated: boolean;
+            /** @description A short phrase. */
+            object: string;
+            /** @description In snake case, such as `lives_in`. */
+            predicate: string;
+            /** @description The span of the source that supports it. */
+            quote: string;
+            /** @description Why a rule was made, or a fact withdrawn. */
+            reason: string | null;
+            /** @description Who or what it is about. The entity itself is named by its id. */
+            subject: string;
+            /** @description The claim as a third-person sentence. */
+            text: string;
+            /** @description What a general predicate is of: the "followers" of a `count`. */
+            topic: string | null;
+            valid_from: string | null;
+            valid_until: string | null;
+        };
+        /**
+         * @description What kind of failure it was. The names are stable.
+         * @enum {string}
+         */
+        Code: "invalid_input" | "too_large" | "budget_too_small" | "invalid_config" | "not_found" | "conflict" | "unauthenticated" | "forbidden" | "rate_limited" | "overloaded" | "deadline_exceeded" | "store_unavailable" | "store_incompatible" | "model_unavailable" | "model_refused" | "unsupported" | "internal";
+        /** @description A claim that a source of higher trust contradicts. */
+        Conflict: {
+            /** @description The claim. */
+            disputed: components["schemas"]["Fact"];
+            /** @description What stands against it. */
+            standing: components["schemas"]["Fact"][];
+        };
+        /** @description Where sources disagree. */
+        Conflicts: {
+            /** @description One for each disputed fact. */
+            conflicts: components["schemas"]["Conflict"][];
+        };
+        /** @description Which episodes to read again for facts; by default, all. */
+        Consolidate: {
+            /** @description Only those of this session. */
+            session?: string | null;
+        };
+        /** @description A request for the text of a prompt. A query converts into one. */
+        Context: {
+            /** @description The agent that asks. It also sees what is private to it. */
+            agent?: string | null;
+            /** @description Other entities of the tenant to draw on as well. */
+            also?: string[];
+            /** @description The most tokens in the text; 6,000 by default. */
+            budget?: number | null;
+            /** @description Rules that are always shown. It is an error if they cannot fit. */
+            constraints?: string[];
+            /**
+             * Format: int64
+             * @description A model that would run past this is left out, and the reply says so. 0 means none.
+             */
+            deadline_ms?: number | null;
+            encoding?: components["schemas"]["Encoding"] | null;
+            /**
+             * Format: double
+             * @description Hits of lower relevance are left out.
+             */
+            min_relevance?: number | null;
+            mode?: components["schemas"]["Mode"] | null;
+            now?: components["schemas"]["Time"] | null;
+            /** @description What the prompt is about; by default, the task. With neither, the latest episodes are shown. */
+            query?: string | null;
+            recall?: components["schemas"]["Recall"] | null;
+            /** @description The session whose last turns are shown. */
+            session?: string | null;
+            /** @description What the caller is doing now. */
+            task?: string | null;
+            /** @description The agent's own notes, oldest first. */
+            thoughts?: string[];
+            /** @description The output of tools, oldest first. */
+            tool_results?: string[];
+        };
+        /** @description What one feature added to a hit's score. */
+        Contribution: {
+            /** @description The feature's name. */
+            feature: string;
+            /**
+             * Format: double
+             * @description Its value times its weight.
+             */
+            score: number;
+        };
+        /** @description An API key to create. A role converts into one. */
+        CreateKey: {
+            /** @description The only agent for which it speaks. */
+            agent?: string | null;
+            /** @description Other entities that a key with `entity` may read, such as a team's shared knowledge. */
+            also?: string[];
+            /** @description The only entity that it opens. */
+            entity?: string | null;
+            /** @description What it is for. */
+            name?: string | null;
+            /**
+             * Format: int32
+             * @description Its rate limit, in place of the server's. 0 means none.
+             */
+            requests_per_minute?: number | null;
+            /** @description `write` by default. */
+            role?: components["schemas"]["KeyRole"];
+        };
+        /** @description A new API key. */
+        CreatedKey: {
+            /** @description The rest of the key. */
+            key: components["schemas"]["ApiKey"];
+            /** @description What a client sends. It is not stored, so this is the only time that it is shown. */
+            secret: string;
+        };
+        /** @description The end of a paused working memory. */
+        Discarded: {
+            /** @description Whether it was there. */
+            discarded: boolean;
+        };
+        /** @description A fact, as an edge. */
+        Edge: {
+            /** @description The fact. */
+            fact: components["schemas"]["Fact"];
+            /** @description The name of its subject's node. */
+            from: string;
+            /** @description The name of its object's node. */
+            to: string;
+        };
+        /**
+         * @description What a claim does to the fact that it names.
+         * @enum {string}
+         */
+        Effect: "states" | "ends" | "invalidates";
+        /**
+         * @description The vocabulary in which a budget is counted.
+         * @enum {string}
+         */
+        Encoding: "o200k_base" | "cl100k_base";
+        /** @description The model's reply to a turn. */
+        EndTurn: {
+            /** @description The `after` of the open turn. */
+            after?: string;
+            /** @description The agent that is serving the entity. */
+            agent?: string | null;
+            /** @description What the model said, in OpenAI's or Anthropic's shape. */
+            messages?: {
+                [key: string]: unknown;
+            }[];
+            /** @description The `session` of the open turn. */
+            session?: string;
+        };
+        /** @description A page of entities. */
+        Entities: {
+            /** @description The page. */
+            entities: components["schemas"]["EntityInfo"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        /** @description A user, customer or project that has memory. */
+        EntityInfo: {
+            /** @description The names and speaker ids that mean it. */
+            aliases: string[];
+            /**
+             * Format: date-time
+             * @description Its first write.
+             */
+            created_at: string;
+            /** @description What it is, such as `person`, `organisation` or `project`. */
+            entity_type: string | null;
+            /**
+             * Format: int64
+             * @description How many episodes it has.
+             */
+            episodes: number;
+            /** @description Its id. */
+            id: string;
+            /**
+             * Format: int64
+             * @description How many of its jobs are still to run.
+             */
+            pending_jobs: number;
+            /**
+             * Format: date-time
+             * @description Its latest change.
+             */
+            updated_at: string;
+        };
+        /** @description A stored episode. */
+        Episode: {
+            /** @description What was done. */
+            actions: string[];
+            /** @description The agent that was serving the entity. */
+            agent: string | null;
+            /** @description Whether facts are learned from it. */
+            consolidate: boolean;
+            /** @description The text, whole. Empty once it has expired. */
+            content: string;
+            /** @description The entity that it is about. */
+            entity: string;
+            /** @description What the entity is. */
+            entity_type: string | null;
+            /** @description Its text has been removed by expiry. The facts learned from it stay. */
+            expired: boolean;
+            expires_at: string | null;
+            /** @description The caller's id for it. */
+            external_id: string | null;
+            /**
+             * Format: int32
+             * @description Times marked useful, less times marked not useful.
+             */
+            feedback: number;
+            /** @description A summary made by consolidation. */
+            generated_summary: string | null;
+            /** @description It records a direct write, a table row, a correction or an invalidation, and is not recalled. */
+            hidden: boolean;
+            /** @description Retentio's id for it. */
+            id: string;
+            /**
+             * Format: double
+             * @description From 0 to 1, before decay.
+             */
+            importance: number;
+            /** @description The type of interaction. */
+            kind: string | null;
+            /** @description The caller's own fields. */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /** @description The speaker's name. */
+            name: string | null;
+            /** @description How it ended. */
+            outcome: string | null;
+            /** @description It tries to instruct the agent, so it is kept out of recall, contexts and facts until released. */
+            quarantined: boolean;
+            /**
+             * Format: date-time
+             * @description When it was stored, by the database's clock.
+             */
+            recorded_at: string;
+            /** @description The id of the revision that replaced it in recall. */
+            revised_by: string | null;
+            /** @description The id of the episode that this one revises. */
+            revises: string | null;
+            /** @description Who said it. */
+            role: components["schemas"]["Role"];
+            /**
+             * Format: double
+             * @description From -1 to 1.
+             */
+            sentiment: number | null;
+            /** @description The conversation that it belongs to. */
+            session: string | null;
+            /** @description The speaker's id. */
+            speaker_id: string | null;
+            /** @description The caller's summary. */
+            summary: string | null;
+            /** @description The ids of the other episodes that were read to make that summary. It is forgotten with any of them. */
+            summary_sources?: string[];
+            supplied?: components["schemas"]["Supplied"] | null;
+            /**
+             * Format: date-time
+             * @description When it was said.
+             */
+            time: string;
+            /** @description Which agents can see it. */
+            visibility: components["schemas"]["Visibility"];
+        };
+        /** @description A page of episodes. */
+        Episodes: {
+            /** @description The page. */
+            episodes: components["schemas"]["Episode"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        /** @description How much an erasure removed. */
+        Erased: {
+            /** @description Sources' words on facts. */
+            assertions: number;
+            /** @description Episodes, the hidden ones behind direct writes aside. */
+            episodes: number;
+            /** @description Facts, past ones included, that nothing else supports. */
+            facts: number;
+            /** @description Paused working memories. */
+            paused: number;
+            /** @description Generated summaries. */
+            summaries: number;
+            /** @description Vectors. */
+            vectors: number;
+        };
+        /** @description Something that is true, or was, over one interval of time. */
+        Fact: {
+            /**
+             * Format: double
+             * @description From 0 to 1. It rises with each episode that says the same.
+             */
+            confidence: number;
+            /** @description The ids of the facts of higher trust that say otherwise. */
+            disputed_by: string[];
+            /** @description The entity in whose memory it is. */
+            entity: string;
+            /** @description Stays the same as more is learned. */
+            id: string;
+            /**
+             * Format: date-time
+             * @description When it was last said.
+             */
+            last_said: string;
+            /** @description It is known not to be so. */
+            negated: boolean;
+            /** @description The value. */
+            object: string;
+            /** @description Such as `lives_in`. */
+            predicate: string;
+            /** @description Why the rule was made, or the fact withdrawn. */
+            reason: string | null;
+            /** @description How many episodes say it. */
+            source_count: number;
+            /** @description The ids of the latest of them, newest first. */
+            sources: string[];
+            /** @description Where it stands. */
+            status: components["schemas"]["Status"];
+            /** @description Who or what it is about. The entity itself is named by its id. */
+            subject: string;
+            /** @description The id of the fact that took its place. */
+            superseded_by: string | null;
+            /** @description The fact as a sentence. */
+            text: string;
+            /** @description What a general predicate is of: the "followers" of a `count`. */
+            topic: string | null;
+            /** @description The highest trust among them. */
+            trust: components["schemas"]["Trust"];
+            /**
+             * Format: date-time
+             * @description When it became true, or was first heard of.
+             */
+            valid_from: string;
+            valid_until: string | null;
+        };
+        /** @description A fact, why it is believed, and how it has changed. */
+        FactDetail: {
+            /** @description The fact. */
+            fact: components["schemas"]["Fact"];
+            /** @description The facts that it replaced, itself, and those that replaced it, oldest first. */
+            revisions: components["schemas"]["Fact"][];
+            /** @description What says it, oldest first, and then what ended or withdrew it. */
+            sources: components["schemas"]["FactSource"][];
+        };
+        /** @description One episode's word on a fact. */
+        FactSource: {
+            /** @description Whether it states the fact, ends it or withdraws it. */
+            effect: components["schemas"]["Effect"];
+            /** @description The episode's id. */
+            episode: string;
+            /** @description The caller's id for the episode. */
+            external_id: string | null;
+            /** @description The speaker's name. */
+            name: string | null;
+            /** @description The words that say it. Null for a direct write, and once the episode has expired. */
+            quote: string | null;
+            /**
+             * Format: date-time
+             * @description When it was learned.
+             */
+            recorded_at: string;
+            /** @description Who said it. */
+            role: components["schemas"]["Role"];
+            /**
+             * Format: date-time
+             * @description When it was said.
+             */
+            said_at: string;
+            /** @description Its conversation. */
+            session: string | null;
+            /** @description The system that supplied it, or the extractor that found it. */
+            source: string | null;
+            /** @description How far it is believed. */
+            trust: components["schemas"]["Trust"];
+        };
+        /** @description A page of facts, by subject and predicate, and then oldest first. */
+        Facts: {
+            /** @description The page. */
+            facts: components["schemas"]["Fact"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        /** @description An erasure. It names exactly one of `episode`, `session`, `person`, `fact` and `everything`. */
+        Forget: {
+            /** @description The agent that asks, which cannot erase other agents' private episodes. With none, the application asks. */
+            agent?: string | null;
+            /** @description Counts what would be erased, and erases nothing. */
+            dry_run?: boolean;
+            /** @description The id of an episode. All its revisions go too. */
+            episode?: string | null;
+            /** @description The whole entity. */
+            everything?: boolean;
+            /** @description The id of a fact: every episode that says it. */
+            fact?: string | null;
+            /** @description The name or speaker id of one person within the entity: their turns, and the facts that name them. */
+            person?: string | null;
+            /** @description A session. */
+            session?: string | null;
+            /** @description Waits for a SQLite file to be rewritten even if it is large. */
+            wait?: boolean;
+        };
+        /** @description What an erasure did, or would do. */
+        Forgotten: components["schemas"]["Erased"] & {
+            /** @description The id of the audit record, if anything was erased. */
+            audit_id: string | null;
+            /** @description Nothing was changed. */
+            dry_run: boolean;
+            /** @description No read returns the text, but the SQLite file has yet to be rewritten without it. */
+            files_pending: boolean;
+            /** @description The ids of other people's episodes that mention the person. They stay, for review. */
+            mentions: string[];
+            /** @description Surviving episodes that lost something, and are read again. */
+            requeued: number;
+        };
+        /** @description Things, and the facts between them. */
+        Graph: {
+            /** @description The nearest first. */
+            edges: components["schemas"]["Edge"][];
+            /** @description The ends of the edges. */
+            nodes: components["schemas"]["Node"][];
+            /** @description The limit left some out. */
+            truncated: boolean;
+        };
+        /** @description One piece of a working memory. */
+        Item: {
+            expires_at?: components["schemas"]["Time"] | null;
+            /** @description A heading that it shares with its neighbours, such as the date of its session. */
+            heading?: string | null;
+            /** @description Names it, for updates. A random one is given by default. */
+            id?: string;
+            /** @description What it is. */
+            kind: components["schemas"]["ItemKind"];
+            /** @description Its place among the items of its kind. Those with none keep the order in which they were added. */
+            order?: number[] | null;
+            /**
+             * Format: double
+             * @description From 0 to 1; by default, that of its kind.
+             */
+            priority?: number | null;
+            /** @description A remark in brackets after it, such as "confirmed". */
+            remark?: string | null;
+            /** @description Who said it. */
+            speaker?: string | null;
+            /** @description Its text. */
+            text: string;
+        };
+        /**
+         * @description What an item is. Kinds are rendered in this order, the stable ones first, so that providers' prompt caches hit.
+         * @enum {string}
+         */
+        ItemKind: "constraint" | "profile" | "task" | "fact" | "episode" | "turn" | "tool_result" | "thought";
+        /** @description Work still to do for one episode. */
+        JobInfo: {
+            /**
+             * Format: int32
+             * @description How many attempts have failed.
+             */
+            attempts: number;
+            due_at: string | null;
+            /** @description Its entity. */
+            entity: string;
+            /** @description The id of its episode. */
+            episode: string;
+            /** @description Why the last one did. */
+            error: string | null;
+            /** @description `index`, `consolidate` or `index_derived`. */
+            kind: string;
+            /**
+             * Format: date-time
+             * @description When it was asked for.
+             */
+            queued_at: string;
+            /** @description Whether it will be tried. */
+            state: components["schemas"]["JobState"];
+        };
+        /**
+         * @description Whether a job will be tried.
+         * @enum {string}
+         */
+        JobState: "pending" | "failed";
+        /** @description A page of jobs. */
+        Jobs: {
+            /** @description The page. */
+            jobs: components["schemas"]["JobInfo"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        /**
+         * @description What a key may do. Each role includes those before it.
+         * @enum {string}
+         */
+        KeyRole: "read" | "write" | "admin" | "operator";
+        /** @description A page of API keys, revoked ones included. */
+        Keys: {
+            /** @description The page. */
+            keys: components["schemas"]["ApiKey"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        /** @description An item that did not fit. */
+        LeftOut: {
+            /** @description The id of its episode or fact, or its place in the request. */
+            id: string;
+            /** @description What it is. */
+            kind: components["schemas"]["ItemKind"];
+            /**
+             * Format: double
+             * @description Its priority.
+             */
+            priority: number;
+        };
+        /**
+         * @description How episodes are ranked.
+         * @enum {string}
+         */
+        Mode: "fast" | "best" | "classic";
+        /** @description An episode to store. Only `content` is required. */
+        NewEpisode: {
+            /** @description What was done. */
+            actions?: string[];
+            /** @description The agent that was serving the entity. */
+            agent?: string | null;
+            /** @description `false` keeps it searchable, but learns no facts from it. */
+            consolidate?: boolean | null;
+            /** @description The text. JSON also takes an array of content parts, whose text is kept in order. */
+            content: string;
+            /** @description What the entity is, such as `person`, `organisation` or `project`. */
+            entity_type?: string | null;
+            expires_at?: components["schemas"]["Time"] | null;
+            /** @description The caller's id for it. Writing it again stores nothing. */
+            external_id?: string | null;
+            /**
+             * Format: double
+             * @description From 0 to 1; by default the importance rules decide.
+             */
+            importance?: number | null;
+            /** @description The type of interaction, such as `support_ticket`. */
+            kind?: string | null;
+            /** @description The caller's own fields. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+            /** @description The speaker's name. */
+            name?: string | null;
+            /** @description How it ended, such as `resolved` or `escalated`. */
+            outcome?: string | null;
+            /** @description Who said it; `user` by default. */
+            role?: components["schemas"]["Role"];
+            /**
+             * Format: double
+             * @description From -1 to 1.
+             */
+            sentiment?: number | null;
+            /** @description The conversation that it belongs to. */
+            session?: string | null;
+            /** @description The speaker's id, where names are not unique. */
+            speaker_id?: string | null;
+            /** @description The caller's summary, which is searched too. */
+            summary?: string | null;
+            time?: components["schemas"]["Time"] | null;
+            /** @description `private` needs `agent`. */
+            visibility?: components["schemas"]["Visibility"];
+        };
+        /** @description A fact to write. */
+        NewFact: {
+            /**
+             * Format: double
+             * @description From 0.4 to 1. By default 1 if pinned, 0.6 if imported, and otherwise 0.75.
+             */
+            confidence?: number | null;
+            /** @description It is known not to be so. */
+            negated?: boolean;
+            /** @description The value. */
+            object: string;
+            /** @description Such as `lives_in`. One that is not in the table of predicates holds many values. */
+            predicate: string;
+            /** @description Why a rule or decision was made. */
+            reason?: string | null;
+            /** @description Who or what it is about; by default, the entity. */
+            subject?: string | null;
+            /** @description The fact as a sentence; by default, one is made. */
+            text?: string | null;
+            /** @description What a general predicate is of: the "followers" of a `count`. */
+            topic?: string | null;
+            valid_from?: components["schemas"]["Time"] | null;
+            valid_until?: components["schemas"]["Time"] | null;
+        };
+        /** @description A thing that facts are about. */
+        Node: {
+            /** @description Its other names. */
+            aliases: string[];
+            /** @description Its name. The entity itself is named by its id. */
+            name: string;
+            /** @description It is a named thing, not a plain value such as "vegetarian". Only named things lead further. */
+            named: boolean;
+        };
+        /** @description The request of an operation that needs none. Pass `()`. */
+        Nothing: Record<string, unknown>;
+        /**
+         * @description What to do when an `external_id` is stored already with other content.
+         * @enum {string}
+         */
+        OnConflict: "refuse" | "revise" | "keep";
+        /** @description A turn whose messages have been stored. */
+        OpenTurn: {
+            /** @description Names the last of them, for `end_turn`. */
+            after: string;
+            /** @description What to give the model, beside the messages. */
+            context: components["schemas"]["Primed"];
+            /** @description The session in which they were stored. */
+            session: string;
+            /** @description How many were new. */
+            stored: number;
+        };
+        /** @description A working memory to put aside. A `WorkingMemory` converts into one. */
+        Pause: {
+            /** @description The agent that it belongs to. Only the same agent can resume it. */
+            agent?: string | null;
+            /** @description Its budget, which they must fit. */
+            budget?: number | null;
+            encoding?: components["schemas"]["Encoding"] | null;
+            /** @description Its name, in place of any with the same; a new one by default. */
+            id?: string | null;
+            /** @description Its items, as `context` returns them. */
+            items?: components["schemas"]["Item"][];
+            /**
+             * Format: int32
+             * @description How long to keep it; a day by default, up to 90 days.
+             */
+            ttl_seconds?: number | null;
+        };
+        /** @description A working memory that has been put aside. */
+        Paused: {
+            /**
+             * Format: date-time
+             * @description When it is dropped.
+             */
+            expires_at: string;
+            /** @description Its name. */
+            id: string;
+        };
+        /** @description A working memory, rendered. */
+        Primed: {
+            /** @description The budget. */
+            budget: number;
+            /** @description What the search had to do without, and why. */
+            degraded: string[];
+            /** @description The vocabulary in which they are counted. */
+            encoding: components["schemas"]["Encoding"];
+            /** @description What is in the text, in order. */
+            items: components["schemas"]["Item"][];
+            /** @description What did not fit, highest priority first. */
+            left_out: components["schemas"]["LeftOut"][];
+            /** @description The text for the prompt. */
+            text: string;
+            /** @description Its length, never over the budget. */
+            tokens: number;
+            /** @description The tokens of each kind of item. The rest are headings. */
+            tokens_by_kind: {
+                [key: string]: number;
+            };
+            /**
+             * Format: double
+             * @description The share of the budget in use, from 0 to 1.
+             */
+            utilisation: number;
+        };
+        /** @description Why a request failed. */
+        Problem: {
+            /** @description The kind of failure. The names are stable. */
+            code: components["schemas"]["Code"];
+            /** @description The cause and the remedy. */
+            detail: string;
+            /**
+             * Format: int32
+             * @description The HTTP status.
+             */
+            status: number;
+            /** @description The name of the status. */
+            title: string;
+        };
+        /** @description What is firmly known, in the order in which a context shows it. */
+        Profile: {
+            /** @description Current facts with a confidence of 0.6 and up: pinned ones, then who someone is, then the latest said. */
+            facts: components["schemas"]["Fact"][];
+            /** @description Standing rules and decisions. */
+            rules: components["schemas"]["Fact"][];
+        };
+        /** @description Background work. */
+        QueueStatus: {
+            /**
+             * Format: int64
+             * @description Jobs that have failed for good.
+             */
+            failed: number;
+            /**
+             * Format: double
+             * @description How long the oldest pending one has waited.
+             */
+            oldest_seconds: number;
+            /**
+             * Format: int64
+             * @description Jobs still to run.
+             */
+            pending: number;
+        };
+        /** @description Work that has been put in the queue. */
+        Queued: {
+            /** @description How much. */
+            queued: number;
+        };
+        /** @description A search of an entity's memory. Text converts into one. */
+        Recall: {
+            /** @description The agent that asks. It also sees what is private to it. */
+            agent?: string | null;
+            /** @description Other entities of the tenant to search as well. */
+            also?: string[];
+            /**
+             * Format: int64
+             * @description A model that would run past this is left out, and the reply says so. 0 means none.
+             */
+            deadline_ms?: number | null;
+            /** @description Prefers hits that differ from one another, by maximal marginal relevance. */
+            diverse?: boolean;
+            /**
+             * Format: double
+             * @description From 0, difference alone, to 1, score alone; 0.6 by default. It implies `diverse`.
+             */
+            diversity_lambda?: number | null;
+            /** @description Shows what each feature added to each hit's score. */
+            explain?: boolean;
+            /**
+             * Format: double
+             * @description How much feedback counts.
+             */
+            feedback_weight?: number | null;
+            /** @description Only episodes that this agent wrote. */
+            from_agent?: string | null;
+            /**
+             * Format: double
+             * @description The age at which recency has halved; 30 by default.
+             */
+            half_life_days?: number | null;
+            /**
+             * Format: double
+             * @description How much importance counts.
+             */
+            importance_weight?: number | null;
+            /** @description Only episodes of one of these kinds. */
+            kinds?: string[];
+            /** @description The most episodes to return, and the most facts: 10 by default, up to 200. */
+            limit?: number | null;
+            /** @description Only episodes whose metadata has all these values. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: double
+             * @description Only episodes at least this important.
+             */
+            min_importance?: number | null;
+            /**
+             * Format: double
+             * @description Hits of lower relevance are held back. With 0, none is.
+             */
+            min_relevance?: number | null;
+            mode?: components["schemas"]["Mode"] | null;
+            now?: components["schemas"]["Time"] | null;
+            /** @description What to find. With none, recency and importance decide the order. */
+            query?: string;
+            /**
+             * Format: double
+             * @description How much recency counts; about 1 is worth one more matching word. In `classic`, its share of the score.
+             */
+            recency_weight?: number | null;
+            role?: components["schemas"]["Role"] | null;
+            /** @description Only episodes of this session. */
+            session?: string | null;
+            since?: components["schemas"]["Time"] | null;
+            until?: components["schemas"]["Time"] | null;
+        };
+        /** @description What a search found, best first. */
+        Recalled: {
+            /** @description What the search had to do without, and why. */
+            degraded: string[];
+            /** @description What was said and done. */
+            episodes: components["schemas"]["RecalledEpisode"][];
+            /** @description What is known. */
+            facts: components["schemas"]["Fact"][];
+        };
+        /** @description An episode that a search found. */
+        RecalledEpisode: {
+            /** @description The agent that wrote it. */
+            agent: string | null;
+            /** @description The text, whole. */
+            content: string;
+            /** @description The entity that it is about. */
+            entity: string;
+            /** @description Why it ranks where it does, if the request asked. */
+            explanation?: components["schemas"]["Contribution"][];
+            /** @description The caller's id for it. */
+            external_id: string | null;
+            /** @description Retentio's id for it. */
+            id: string;
+            /**
+             * Format: double
+             * @description From 0 to 1.
+             */
+            importance: number;
+            /** @description The type of interaction. */
+            kind: string | null;
+            /** @description The caller's own fields. */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /** @description The speaker's name. */
+            name: string | null;
+            /** @description How it ended. */
+            outcome: string | null;
+            /** @description The part that matches best, if the text is long. */
+            passage: string | null;
+            /**
+             * Format: double
+             * @description From 0 to 1, with the same meaning for every query.
+             */
+            relevance: number;
+            /** @description Who said it. */
+            role: components["schemas"]["Role"];
+            /** @description The conversation that it belongs to. */
+            session: string | null;
+            /**
+             * Format: date-time
+             * @description When it was said.
+             */
+            time: string;
+        };
+        /** @description What became of one episode. */
+        Receipt: {
+            /** @description It is a duplicate with other content, and the stored one was kept. */
+            conflict: boolean;
+            /** @description Nothing was stored, since its `external_id` is known. */
+            duplicate: boolean;
+            /** @description It is a duplicate of an episode that was erased. */
+            erased: boolean;
+            /** @description The caller's id for it. */
+            external_id: string | null;
+            /** @description Its id, or that of the episode which it duplicates. Null only if that one was erased. */
+            id: string | null;
+            /** @description It tries to instruct the agent, and is held back until released. */
+            quarantined: boolean;
+            /** @description How many credentials were replaced in it. */
+            redactions: number;
+            /** @description How far it has got. */
+            state: components["schemas"]["State"];
+        };
+        /** @description Episodes to store. Text, an episode or a list of episodes converts into one. */
+        Remember: {
+            /** @description The agent of those that name none. */
+            agent?: string | null;
+            /**
+             * Format: int64
+             * @description When to stop waiting; two minutes by default, and 0 means never. The episodes are stored either way.
+             */
+            deadline_ms?: number | null;
+            /** @description Up to 1,000, together with `messages`. */
+            episodes?: components["schemas"]["NewEpisode"][];
+            /** @description Messages in OpenAI's or Anthropic's shape. They are stored after `episodes`. */
+            messages?: {
+                [key: string]: unknown;
+            }[];
+            /** @description What to do when an `external_id` is stored already with other content. */
+            on_conflict?: components["schemas"]["OnConflict"];
+            /** @description Stores an episode even though one with its `external_id` was erased. */
+            restore_erased?: boolean;
+            /** @description The session of those that name none. */
+            session?: string | null;
+            /** @description How far they, and the entity's earlier writes, must have got before the reply. */
+            wait?: components["schemas"]["Wait"];
+        };
+        /** @description What a write did. */
+        Remembered: {
+            /** @description Why the state asked for was not reached. */
+            degraded: string[];
+            /** @description One for each episode, in order. */
+            episodes: components["schemas"]["Receipt"][];
+            /** @description Parts of the messages that were not text, such as images. */
+            skipped_parts: number;
+        };
+        /** @description Which jobs to try again now, of those that have failed or are backing off. */
+        RetryJobs: {
+            /** @description Only this entity's. */
+            entity?: string | null;
+        };
+        /**
+         * @description Who said it.
+         * @enum {string}
+         */
+        Role: "user" | "assistant" | "system" | "tool" | "note";
+        /** @description A search of all of a tenant's entities. Text converts into one. */
+        Search: {
+            /** @description The agent that asks. It also sees what is private to it. */
+            agent?: string | null;
+            /** @description Only episodes of one of these kinds. */
+            kinds?: string[];
+            /** @description The most episodes to return: 10 by default, up to 200. */
+            limit?: number | null;
+            /** @description Only episodes whose metadata has all these values. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: double
+             * @description Hits of lower relevance are held back. With 0, none is.
+             */
+            min_relevance?: number | null;
+            /** @description The most episodes of any one entity. With 1, the reply is a list of entities. */
+            per_entity?: number | null;
+            /** @description What to find. */
+            query?: string;
+            role?: components["schemas"]["Role"] | null;
+            since?: components["schemas"]["Time"] | null;
+            until?: components["schemas"]["Time"] | null;
+        };
+        /** @description What a search across entities found, best first. */
+        Searched: {
+            /** @description What the search could not look at, and why. */
+            degraded: string[];
+            /** @description Each names its entity. */
+            episodes: components["schemas"]["RecalledEpisode"][];
+        };
+        /** @description Says what an entity is. A field that is not given stays as it was. */
+        SetEntity: {
+            /** @description All the names and speaker ids that mean the entity itself. Facts about them become facts about it. */
+            aliases?: string[] | null;
+            /** @description Such as `person`, `organisation` or `project`. For anything but a person, "we" means the entity. */
+            entity_type?: string | null;
+        };
+        /** @description A wait for an entity's background work. */
+        Settle: {
+            /**
+             * Format: int64
+             * @description When to stop waiting; never by default.
+             */
+            deadline_ms?: number | null;
+            wait?: components["schemas"]["Wait"] | null;
+        };
+        /** @description The work that was left when the wait ended. */
+        Settled: {
+            /** @description Why. */
+            degraded: string[];
+            /** @description Jobs that have failed for good. */
+            failed: number;
+            /** @description Jobs still to run. */
+            pending: number;
+        };
+        /**
+         * @description How far an episode has got.
+         * @enum {string}
+         */
+        State: "stored" | "searchable" | "consolidated" | "failed";
+        /**
+         * @description Where a fact stands.
+         * @enum {string}
+         */
+        Status: "current" | "scheduled" | "disputed" | "superseded" | "invalidated";
+        /** @description The state of a store, as one tenant sees it. */
+        StatusReport: {
+            /** @description The embedder in the settings. */
+            embedder: string | null;
+            /**
+             * Format: int64
+             * @description How many entities the tenant has.
+             */
+            entities: number;
+            /**
+             * Format: int64
+             * @description How many episodes they have.
+             */
+            episodes: number;
+            /** @description What reads episodes for facts. */
+            extractor: string | null;
+            /** @description Erased text is out of every read, but the SQLite file has yet to be rewritten without it. */
+            files_pending: boolean;
+            /**
+             * Format: int64
+             * @description The version of its format.
+             */
+            format: number;
+            /** @description Their background work. */
+            jobs: components["schemas"]["QueueStatus"];
+            /** @description The language model in the settings. */
+            llm: string | null;
+            /** @description The reranker in the settings. */
+            reranker: string | null;
+            /** @description Where the store is. */
+            store: string;
+            /** @description The fingerprint of the embedder that made the store's vectors. */
+            store_embedder: string | null;
+            /**
+             * Format: int64
+             * @description How many turns gave no facts because the extractor does not read their language.
+             */
+            unsupported_language: number;
+            /** @description Retentio's version. */
+            version: string;
+            /** @description What needs attention, and the remedy. */
+            warnings: string[];
+        };
+        /** @description Claims that came with an episode, and were not extracted from it. */
+        Supplied: {
+            claims: components["schemas"]["Claim"][];
+            /** @description The system that they came from, such as `crm`. */
+            source: string | null;
+            trust: components["schemas"]["Trust"];
+        };
+        /** @description Removes the text of the tenant's expired episodes now, rather than at the next scheduled sweep. */
+        Sweep: {
+            /** @description Counts what would be removed, and removes nothing. */
+            dry_run?: boolean;
+        };
+        /** @description What a sweep did, or would do. */
+        Swept: {
+            /** @description Nothing was changed. */
+            dry_run: boolean;
+            /** @description The entities that they belong to. */
+            entities: number;
+            /** @description Episodes whose text was removed. */
+            episodes: number;
+            /** @description The SQLite file has yet to be rewritten without the text. */
+            files_pending: boolean;
+        };
+        /** @description How one action has fared on one kind of problem. */
+        Tally: {
+            /** @description What was done, or the tool that was called. */
+            action: string;
+            /** @description How often it did not. */
+            failures: number;
+            /** @description How the tool's latest error began. */
+            last_error: string | null;
+            /**
+             * Format: date-time
+             * @description When it was last tried.
+             */
+            last_tried: string;
+            /** @description The episode's `issue_category` metadata, or else its kind. A tool call has none. */
+            problem: string | null;
+            /** @description How often it worked. */
+            successes: number;
+        };
+        /** @description RFC 3339. Input also takes a plain date, or Unix seconds. */
+        Time: string | number;
+        /**
+         * @description How far a source is believed, lowest first. Lower trust never supersedes higher.
+         * @enum {string}
+         */
+        Trust: "tool" | "agent" | "import" | "person" | "application";
+        /** @description One turn of an agent: a conversation that is waiting for the model's reply. Text converts into one. */
+        Turn: {
+            /** @description The agent that is serving the entity. */
+            agent?: string | null;
+            /** @description How to make the context. Its query is the user's last message by default, and its `agent` is not read. */
+            context?: components["schemas"]["Context"];
+            /**
+             * @description The conversation so far, in OpenAI's or Anthropic's shape. Only the turns that are new are stored, and system
+             *     messages never are.
+             */
+            messages?: {
+                [key: string]: unknown;
+            }[];
+            /** @description The conversation's name. Without it, conversations are told apart by how they begin. */
+            session?: string | null;
+        };
+        /**
+         * @description Which of an entity's agents can see an episode, and what is learned from it.
+         * @enum {string}
+         */
+        Visibility: "shared" | "private";
+        /**
+         * @description How far a write must have got.
+         * @enum {string}
+         */
+        Wait: "stored" | "searchable" | "consolidated";
+        /** @description How actions have fared. */
+        Worked: {
+            /** @description The most successful first, up to 1,000. */
+            actions: components["schemas"]["Tally"][];
+        };
+        /** @description Facts to write, with no extraction. A fact, or a list of them, converts into one. */
+        WriteFacts: {
+            /** @description The agent that writes them. */
+            agent?: string | null;
+            episode?: components["schemas"]["NewEpisode"] | null;
+            /** @description The caller's id for this write. Writing it again stores nothing. */
+            external_id?: string | null;
+            /** @description Up to 1,000. */
+            facts?: components["schemas"]["NewFact"][];
+            /** @description What to do when that id is stored already with other facts. A revision retires those. */
+            on_conflict?: components["schemas"]["OnConflict"];
+            /** @description Stores them even though a write with this `external_id` was erased. */
+            restore_erased?: boolean;
+            /** @description The system that they come from, such as `crm`. */
+            source?: string | null;
+            time?: components["schemas"]["Time"] | null;
+            trust?: components["schemas"]["Trust"] | null;
+            /** @description `private` needs `agent`. */
+            visibility?: components["schemas"]["Visibility"];
+        };
+        /** @description What a write of facts did. */
+        WrittenFacts: {
+            /** @description Their sources: one if the request has an `episode` or an `external_id`, and otherwise one for each fact. */
+            episodes: components["schemas"]["Receipt"][];
+            /** @description Each as it now stands, in order. Those whose episode is quarantined, or was erased, are left out. */
+            facts: components["schemas"]["Fact"][];
+        };
+    };
+    responses: {
+        /** @description Why the request failed. With 429, 503 and 504, Retry-After says when to try again. */
+        Problem: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+    };
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type ApiKey = components['schemas']['ApiKey'];
+export type Audit = components['schemas']['Audit'];
+export type AuditAction = components['schemas']['AuditAction'];
+export type AuditRecord = components['schemas']['AuditRecord'];
+export type Claim = components['schemas']['Claim'];
+export type Code = components['schemas']['Code'];
+export type Conflict = components['schemas']['Conflict'];
+export type Conflicts = components['schemas']['Conflicts'];
+export type Consolidate = components['schemas']['Consolidate'];
+export type Context = components['schemas']['Context'];
+export type Contribution = components['schemas']['Contribution'];
+export type CreateKey = components['schemas']['CreateKey'];
+export type CreatedKey = components['schemas']['CreatedKey'];
+export type Discarded = components['schemas']['Discarded'];
+export type Edge = components['schemas']['Edge'];
+export type Effect = components['schemas']['Effect'];
+export type Encoding = components['schemas']['Encoding'];
+export type EndTurn = components['schemas']['EndTurn'];
+export type Entities = components['schemas']['Entities'];
+export type EntityInfo = components['schemas']['EntityInfo'];
+export type Episode = components['schemas']['Episode'];
+export type Episodes = components['schemas']['Episodes'];
+export type Erased = components['schemas']['Erased'];
+export type Fact = components['schemas']['Fact'];
+export type FactDetail = components['schemas']['FactDetail'];
+export type FactSource = components['schemas']['FactSource'];
+export type Facts = components['schemas']['Facts'];
+export type Forget = components['schemas']['Forget'];
+export type Forgotten = components['schemas']['Forgotten'];
+export type Graph = components['schemas']['Graph'];
+export type Item = components['schemas']['Item'];
+export type ItemKind = components['schemas']['ItemKind'];
+export type JobInfo = components['schemas']['JobInfo'];
+export type JobState = components['schemas']['JobState'];
+export type Jobs = components['schemas']['Jobs'];
+export type KeyRole = components['schemas']['KeyRole'];
+export type Keys = components['schemas']['Keys'];
+export type LeftOut = components['schemas']['LeftOut'];
+export type Mode = components['schemas']['Mode'];
+export type NewEpisode = components['schemas']['NewEpisode'];
+export type NewFact = components['schemas']['NewFact'];
+export type Node = components['schemas']['Node'];
+export type Nothing = components['schemas']['Nothing'];
+export type OnConflict = components['schemas']['OnConflict'];
+export type OpenTurn = components['schemas']['OpenTurn'];
+export type Pause = components['schemas']['Pause'];
+export type Paused = components['schemas']['Paused'];
+export type Primed = components['schemas']['Primed'];
+export type Problem = components['schemas']['Problem'];
+export type Profile = components['schemas']['Profile'];
+export type QueueStatus = components['schemas']['QueueStatus'];
+export type Queued = components['schemas']['Queued'];
+export type Recall = components['schemas']['Recall'];
+export type Recalled = components['schemas']['Recalled'];
+export type RecalledEpisode = components['schemas']['RecalledEpisode'];
+export type Receipt = components['schemas']['Receipt'];
+export type Remember = components['schemas']['Remember'];
+export type Remembered = components['schemas']['Remembered'];
+export type RetryJobs = components['schemas']['RetryJobs'];
+export type Role = components['schemas']['Role'];
+export type Search = components['schemas']['Search'];
+export type Searched = components['schemas']['Searched'];
+export type SetEntity = components['schemas']['SetEntity'];
+export type Settle = components['schemas']['Settle'];
+export type Settled = components['schemas']['Settled'];
+export type State = components['schemas']['State'];
+export type Status = components['schemas']['Status'];
+export type StatusReport = components['schemas']['StatusReport'];
+export type Supplied = components['schemas']['Supplied'];
+export type Sweep = components['schemas']['Sweep'];
+export type Swept = components['schemas']['Swept'];
+export type Tally = components['schemas']['Tally'];
+export type Time = components['schemas']['Time'];
+export type Trust = components['schemas']['Trust'];
+export type Turn = components['schemas']['Turn'];
+export type Visibility = components['schemas']['Visibility'];
+export type Wait = components['schemas']['Wait'];
+export type Worked = components['schemas']['Worked'];
+export type WriteFacts = components['schemas']['WriteFacts'];
+export type WrittenFacts = components['schemas']['WrittenFacts'];
+export type ResponseProblem = components['responses']['Problem'];
+export type $defs = Record<string, never>;
+export interface operations {
+    episodes: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks, from which other agents' private episodes are left out. With none, all are listed. */
+                agent?: string;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+                /** @description Starts from the last one stored. */
+                newest_first?: boolean;
+                /** @description Only those that are quarantined, or only those that are not. */
+                quarantined?: boolean;
+                /** @description Only those of this session. */
+                session?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Episodes"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    remember: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Remember"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Remembered"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    episode: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks, which does not see other agents' private episodes. */
+                agent?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Retentio's id for it. */
+                id: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Episode"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    forget_episode: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks, which cannot erase other agents' private episodes. */
+                agent?: string;
+                /** @description Counts what would be erased, and erases nothing. */
+                dry_run?: boolean;
+                /** @description Waits for a SQLite file to be rewritten even if it is large. */
+                wait?: boolean;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Retentio's id for it. All its revisions go too. */
+                id: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forgotten"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    release: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Retentio's id for it. */
+                id: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The agent that asks, which does not see other agents' private episodes. */
+                    agent?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Episode"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    buffer: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description How many of its last turns; 20 by default. */
+                turns?: number;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description The session. */
+                session: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Episodes"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    recall: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Recall"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recalled"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    context: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Context"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Primed"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    begin_turn: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Turn"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenTurn"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    end_turn: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["EndTurn"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Remembered"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    pause: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Pause"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Paused"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    resume: {
+        parameters: {
+            query?: {
+                /** @description The agent that paused it. */
+                agent?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Its name. */
+                id: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Primed"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    discard_paused: {
+        parameters: {
+            query?: {
+                /** @description The agent that paused it. */
+                agent?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Its name. */
+                id: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Discarded"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    facts: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description Other entities of the tenant whose facts are listed as well. */
+                also?: string[];
+                /** @description What was true at this time. Statuses are as they were then. */
+                as_of?: components["schemas"]["Time"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description Facts of every status. */
+                history?: boolean;
+                /** @description What the store believed at this time. */
+                known_at?: components["schemas"]["Time"];
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+                /** @description Only those with this predicate. */
+                predicate?: string;
+                /** @description Only those with this status. */
+                status?: components["schemas"]["Status"];
+                /** @description Only those about this person or thing. */
+                subject?: string;
+                /** @description Only those of this topic. */
+                topic?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Facts"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    write_facts: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["WriteFacts"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenFacts"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    fact: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Its id. */
+                id: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FactDetail"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    correct: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description The id of the wrong fact. */
+                id: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The agent that corrects it. */
+                    agent?: string | null;
+                    /** @description The right value. */
+                    object?: string;
+                    /** @description What was wrong. */
+                    reason?: string | null;
+                    /** @description The right fact as a sentence; by default, one is made. */
+                    text?: string | null;
+                    trust?: components["schemas"]["Trust"] | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Fact"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    invalidate: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Its id. */
+                id: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The agent that withdraws it. */
+                    agent?: string | null;
+                    /** @description Why. */
+                    reason?: string | null;
+                    trust?: components["schemas"]["Trust"] | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Fact"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    profile: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description Now by default. */
+                as_of?: components["schemas"]["Time"];
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Profile"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    conflicts: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description Now by default. */
+                as_of?: components["schemas"]["Time"];
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicts"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    graph: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description Now by default. */
+                as_of?: components["schemas"]["Time"];
+                /** @description How many edges to go from it; 2 by default, up to 6. */
+                depth?: number;
+                /** @description The name or alias of the node to start from. With none, the whole graph. */
+                from?: string;
+                /** @description The most edges; 1,000 by default and at most. */
+                limit?: number;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Graph"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    worked: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description Only on this kind of problem. */
+                problem?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Worked"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    describe: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntityInfo"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    forget_entity: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks, which is refused if other agents have private episodes here. */
+                agent?: string;
+                /** @description Counts what would be erased, and erases nothing. */
+                dry_run?: boolean;
+                /** @description Waits for a SQLite file to be rewritten even if it is large. */
+                wait?: boolean;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forgotten"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    set_entity: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SetEntity"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntityInfo"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    settle: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settle"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Settled"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    consolidate: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Consolidate"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Queued"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    forget: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Forget"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forgotten"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    entities: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+                /** @description Only those whose id holds this. */
+                search?: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Entities"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    search: {
+        parameters: {
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Search"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Searched"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    jobs: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description Only this entity's. */
+                entity?: string;
+                /** @description Only those that have failed for good. */
+                failed?: boolean;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Jobs"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    retry_jobs: {
+        parameters: {
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RetryJobs"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Queued"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    status: {
+        parameters: {
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StatusReport"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    audit: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description Only this entity's. */
+                entity?: string;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Audit"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    keys: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Keys"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    create_key: {
+        parameters: {
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CreateKey"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedKey"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    revoke_key: {
+        parameters: {
+            path: {
+                /** @description Its id, not its secret. */
+                id: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApiKey"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    all_keys: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Keys"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    reembed: {
+        parameters: {
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Nothing"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Queued"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    sweep: {
+        parameters: {
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Sweep"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Swept"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+}
