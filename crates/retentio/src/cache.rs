@@ -5,10 +5,11 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
-use retentio_core::{Result, Scope};
+use retentio_core::{Result, Scope, Time};
 use retentio_rank::Index;
 use retentio_store::{Head, Profile, Stamp};
 
@@ -48,6 +49,8 @@ pub(crate) struct Cache {
     capacity: usize,
     idle: Duration,
     metadata_keys: Vec<String>,
+    /// In microseconds. See [`Cache::latest_commit`].
+    latest_commit: AtomicI64,
 }
 
 impl Cache {
@@ -57,6 +60,7 @@ impl Cache {
             capacity: config.cache.megabytes.saturating_mul(1 << 20),
             idle: Duration::from_secs(config.cache.idle_seconds),
             metadata_keys: config.episodes.metadata_keys.clone(),
+            latest_commit: AtomicI64::new(0),
         }
     }
 
@@ -71,6 +75,7 @@ impl Cache {
         // Another reader may have gone past the head that was read before the lock.
         let Some(head) = engine.store.read()?.head(scope)? else { return Ok(self.absent(scope)) };
         let model = engine.models.target(&engine.store)?;
+        self.latest_commit.fetch_max(head.updated_at.micros(), Ordering::Relaxed);
         let earlier = loaded.clone().filter(|loaded| head.follows(loaded.stamp) && loaded.model == model);
         if earlier.is_none() {
             *loaded = None;
@@ -81,6 +86,11 @@ impl Cache {
         *loaded = Some(Loaded { view: view.clone(), stamp: head.stamp(), model });
         self.resize(scope, bytes + ENTRY_BYTES);
         Ok(view)
+    }
+
+    /// When, by the database's clock, the latest commit that any view holds was made.
+    pub fn latest_commit(&self) -> Time {
+        Time::from_micros(self.latest_commit.load(Ordering::Relaxed))
     }
 
     pub fn forget(&self, scope: &Scope) {

@@ -69,3 +69,4 @@ fn refusal(address: &str, code: Code) -> String {
     assert_eq!(error.code, code, "{error}");
     error.detail
 }
+mod scrub;

@@ -26,14 +26,15 @@ pub(crate) fn sheet(engine: &Engine, scope: &Scope, agent: Option<&str>) -> Resu
 pub(crate) fn list(engine: &Engine, scope: &Scope, request: ListFacts) -> Result<Facts> {
     let size = cursor::page_size(request.limit)?;
     let after: Option<Position> = cursor::position(request.cursor.as_deref())?;
+    let scopes = recall::scopes(scope, &request.also)?;
+    let views = scopes.iter().map(|scope| engine.view(scope)).collect::<Result<Vec<_>>>()?;
     let moment = moment(engine, request.as_of.or(request.known_at.map(|known_at| known_at.min(engine.now()))));
     let status = request.status.or((!request.history).then_some(Status::Current));
     let predicate = request.predicate.as_deref().map(|predicate| engine.registry.canonical(predicate));
     let (agent, topic) = (request.agent.as_deref(), request.topic.as_deref().map(fold::topic_key));
 
     let (mut sheets, mut found) = (Vec::new(), Vec::new());
-    for (place, scope) in recall::scopes(scope, &request.also)?.iter().enumerate() {
-        let view = engine.view(scope)?;
+    for (place, (scope, view)) in scopes.iter().zip(&views).enumerate() {
         let sheet = match request.known_at {
             Some(known_at) => Arc::new(sheet_known_at(engine, scope, agent, known_at)?),
             None => Sheet::of(&view.read(), scope.entity(), agent),

@@ -90,7 +90,8 @@ impl Sheet {
 
 /// The moment at which a search reads facts.
 pub(crate) fn moment_of(engine: &Engine, search: &Search<'_>) -> Moment {
-    super::moment(engine, Some(search.request.until.map_or(search.now, |until| until.min(search.now))))
+    let moment = super::moment(engine, search.request.now);
+    Moment { time: search.request.until.map_or(moment.time, |until| until.min(moment.time)), ..moment }
 }
 
 /// The facts that bear on a query, best first. A past fact is not among them: it speaks for the one that replaced it.

@@ -90,6 +90,15 @@ fn an_agent_neither_confirms_itself_nor_overrules_the_person_nor_plants_instruct
 }
 
 #[test]
+fn a_new_fact_holds_for_a_process_whose_clock_is_a_little_behind() {
+    let story = plain_story();
+    let behind = story.other_process(without_models);
+    behind.advance_clock(-20);
+    write(&story, NewFact::new("plan", "team"));
+    assert_eq!(objects(&behind.entity("ana").unwrap(), ()), ["team"]);
+}
+
+#[test]
 fn credentials_are_not_kept_in_facts() {
     let story = plain_story();
     let fact = write(&story, NewFact::new("password", "correct-horse-42"));
