@@ -25,13 +25,9 @@ pub(crate) trait Driver: Send + Sync {
     /// For a write, the transaction has begun. Dropping the connection rolls it back.
     fn connect(&self, access: Access) -> Result<Box<dyn Connection + '_>>;
 
-    /// Rewrites the files, so that they hold nothing that was deleted. See [`Connection::can_scrub`].
-    fn scrub(&self) -> Result<()> {
+    /// Rids the files of all that was deleted. See [`Connection::can_scrub`].
+    fn scrub(&self, _patience: std::time::Duration) -> Result<()> {
         Ok(())
-    }
-
-    fn bytes_to_scrub(&self) -> u64 {
-        0
     }
 
     /// Writes a consistent copy to a new file, and returns its size.
@@ -76,7 +72,7 @@ pub(crate) trait Connection {
 
     fn commit(&mut self) -> Result<()>;
 
-    /// Whether the files are ours to rewrite. A server's are its operator's.
+    /// Whether the files are ours to scrub. A server's are its operator's.
     fn can_scrub(&self) -> bool {
         false
     }

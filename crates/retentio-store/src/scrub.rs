@@ -1,8 +1,12 @@
 //! Ridding the database's files of deleted text.
 //!
-//! SQLite's `secure_delete` zeroes a row where it now is, but not the copies that it left behind when pages were split
-//! and merged. Only rewriting the file removes those. That takes as long as the file is large, so a commit only asks for
-//! it, durably, and one rewrite serves all that have asked.
+//! SQLite's `secure_delete` zeroes deleted rows, but the write-ahead log keeps the pages as they were. Emptying it has to
+//! wait for every reader, so a commit only asks for that, durably.
+//!
+//! Older versions, such as 3.40, also leave copies of rows that have moved between pages, which only `VACUUM` removes.
+//! The bundled one zeroes those, and a test holds it to that.
+
+use std::time::Duration;
 
 use retentio_core::{Result, id};
 
@@ -24,15 +28,15 @@ impl Commit<'_> {
 }
 
 impl Store {
-    /// The bytes that a scrub would rewrite, if one is wanted.
-    pub fn pending_scrub(&self) -> Result<Option<u64>> {
-        Ok(self.read()?.meta(WANTED)?.map(|_| self.driver.bytes_to_scrub()))
+    pub fn is_scrub_pending(&self) -> Result<bool> {
+        Ok(self.read()?.meta(WANTED)?.is_some())
     }
 
-    /// Scrubs the files if that is wanted. It stays wanted if this fails, or if more is erased meanwhile.
-    pub fn scrub(&self) -> Result<()> {
+    /// Scrubs the files if that is wanted, waiting up to `patience` for readers, while writes wait too. It stays wanted
+    /// if this fails, or if more is erased meanwhile.
+    pub fn scrub(&self, patience: Duration) -> Result<()> {
         let Some(request) = self.read()?.meta(WANTED)? else { return Ok(()) };
-        self.driver.scrub()?;
+        self.driver.scrub(patience)?;
         let sql = "DELETE FROM meta WHERE name = $1 AND value = $2";
         self.write(|db| db.sql.execute(sql, &params![WANTED, &request]).map(drop))
     }

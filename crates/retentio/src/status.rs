@@ -11,9 +11,11 @@ pub(crate) fn status(engine: &Engine, tenant: &Tenant, _: Nothing) -> Result<Sta
     let mut warnings: Vec<String> =
         models.embedding_problem(&engine.store).map(|error| error.detail).into_iter().collect();
     let store_embedder = models.target(&engine.store)?;
-    let files_pending = engine.store.pending_scrub()?.is_some();
+    let files_pending = engine.store.is_scrub_pending()?;
     if files_pending {
-        warnings.push("erased text may still be in the store's file; `retentio sweep` rewrites it now".to_owned());
+        warnings.push(
+            "erased text may still be in the store's log; close other readers, and run `retentio sweep`".to_owned(),
+        );
     }
     let mut db = engine.store.read()?;
     let unsupported_language = db.unsupported_turns(tenant)?;

@@ -15,7 +15,7 @@ pub(super) struct ForgetEpisode {
     dry_run: bool,
     /// The agent that asks, which cannot erase other agents' private episodes.
     agent: Option<String>,
-    /// Waits for a SQLite file to be rewritten even if it is large.
+    /// Waits longer for other readers of a SQLite store, which keep its log from being emptied.
     wait: bool,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct ForgetEntity {
     agent: Option<String>,
     /// Counts what would be erased, and erases nothing.
     dry_run: bool,
-    /// Waits for a SQLite file to be rewritten even if it is large.
+    /// Waits longer for other readers of a SQLite store, which keep its log from being emptied.
     wait: bool,
 }
 

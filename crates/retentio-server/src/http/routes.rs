@@ -70,7 +70,7 @@ pub(super) fn all() -> Vec<Route> {
     let of_the_store = routes! { tenant on Memory under "/v1/store":
         GET    "/keys"    Operator all_keys(ListKeys) "List every tenant's API keys";
         POST   "/reembed" Operator reembed(Nothing)   "Embed the whole store with this node's embedder";
-        POST   "/sweep"   Operator sweep(Sweep)       "Remove the tenant's expired text now, and rewrite a SQLite file";
+        POST   "/sweep"   Operator sweep(Sweep)       "Remove the tenant's expired text now";
     };
     [of_an_entity, of_a_tenant, of_the_store].into_iter().flatten().collect()
 }

@@ -52,19 +52,15 @@ impl Driver for Sqlite {
         Ok(Box::new(Borrowed::Writer(writer)))
     }
 
-    fn scrub(&self) -> Result<()> {
-        let writer = self.writer.lock();
-        writer.execute_batch("PRAGMA synchronous = FULL; VACUUM").map_err(explain)?;
-        let was_blocked: bool =
-            writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)).map_err(explain)?;
-        if was_blocked {
+    fn scrub(&self, patience: std::time::Duration) -> Result<()> {
+        let mut writer = self.writer.lock();
+        writer.busy_timeout(patience).map_err(explain)?;
+        let was_blocked = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
+        writer.busy_handler(Some(open::wait_a_step)).map_err(explain)?;
+        if was_blocked.map_err(explain)? {
             return Err(Error::new(Code::StoreUnavailable, "another process is using the store's log; try again"));
         }
         Ok(())
-    }
-
-    fn bytes_to_scrub(&self) -> u64 {
-        std::fs::metadata(&self.path).map_or(0, |file| file.len())
     }
 }
 

@@ -78,7 +78,7 @@ pub(super) fn not_a_store() -> Error {
     Error::new(Code::StoreIncompatible, "it is not a Retentio store, and was left as it is; name another file")
 }
 
-fn wait_a_step(steps: i32) -> bool {
+pub(super) fn wait_a_step(steps: i32) -> bool {
     std::thread::sleep(BUSY_STEP);
     steps < BUSY_STEPS
 }

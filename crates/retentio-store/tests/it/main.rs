@@ -4,6 +4,7 @@ mod contract;
 mod migrate;
 mod postgres;
 mod redis;
+mod scrub;
 mod search;
 mod sharding;
 mod sqlite;
@@ -69,4 +70,3 @@ fn refusal(address: &str, code: Code) -> String {
     assert_eq!(error.code, code, "{error}");
     error.detail
 }
-mod scrub;

@@ -17,7 +17,7 @@ request! {
         pub dry_run: bool,
         /// The agent that asks, which cannot erase other agents' private episodes. With none, the application asks.
         pub agent: Option<String>,
-        /// Waits for a SQLite file to be rewritten even if it is large.
+        /// Waits longer for other readers of a SQLite store, which keep its log from being emptied.
         pub wait: bool,
     }
 }
@@ -81,7 +81,7 @@ response! {
         pub requeued: usize,
         /// The ids of other people's episodes that mention the person. They stay, for review.
         pub mentions: Vec<String>,
-        /// No read returns the text, but the SQLite file has yet to be rewritten without it.
+        /// No read returns the text, but SQLite's log has yet to be emptied of it.
         pub files_pending: bool,
         /// The id of the audit record, if anything was erased.
         pub audit_id: Option<String>,
@@ -107,7 +107,7 @@ response! {
         pub entities: usize,
         /// Nothing was changed.
         pub dry_run: bool,
-        /// The SQLite file has yet to be rewritten without the text.
+        /// SQLite's log has yet to be emptied of the text.
         pub files_pending: bool,
     }
 }

@@ -151,7 +151,7 @@ response! {
         pub llm: Option<String>,
         /// How many turns gave no facts because the extractor does not read their language.
         pub unsupported_language: u64,
-        /// Erased text is out of every read, but the SQLite file has yet to be rewritten without it.
+        /// Erased text is out of every read, but SQLite's log has yet to be emptied of it.
         pub files_pending: bool,
         /// What needs attention, and the remedy.
         pub warnings: Vec<String>,

@@ -18,10 +18,10 @@ use target::Target;
 use crate::engine::Engine;
 use crate::{Erased, Forget, Forgotten};
 
-/// A SQLite file up to this size is rewritten before an erasure returns. A larger one is left to the background.
-const SMALL_FILE_BYTES: u64 = 32 << 20;
-/// Writes wait while the file is rewritten, so the background then rests this many times as long.
-const REST_FACTOR: u32 = 20;
+/// How long a scrub of SQLite's log waits for its readers: in the background, in an erasure, and in one that says `wait`.
+pub(crate) const BACKGROUND_PATIENCE: Duration = Duration::from_millis(100);
+const USUAL_PATIENCE: Duration = Duration::from_secs(2);
+const LONG_PATIENCE: Duration = Duration::from_secs(20);
 
 pub(crate) fn forget(engine: &Engine, scope: &Scope, request: Forget) -> Result<Forgotten> {
     let target = Target::of(engine, scope, &request)?;
@@ -60,25 +60,16 @@ pub(crate) fn forget(engine: &Engine, scope: &Scope, request: Forget) -> Result<
     Ok(Forgotten { files_pending: !scrub(engine, request.wait), ..forgotten })
 }
 
-/// Rewrites the store's files if that is wanted, and they are small or `wait` is set. Says whether they are clean. The
-/// erasure has been committed, so a failure here only leaves this pending.
+/// Says whether the store's files are clean. The erasure has been committed, so a failure here only leaves this pending.
 fn scrub(engine: &Engine, wait: bool) -> bool {
-    let attempt = || match engine.store.pending_scrub()? {
-        Some(bytes) if bytes > SMALL_FILE_BYTES && !wait => Ok(false),
-        Some(_) => engine.store.scrub().map(|()| true),
-        None => Ok(true),
-    };
-    attempt().unwrap_or_else(|error| {
-        tracing::warn!(%error, "the store's file is still to be rewritten after an erasure");
-        false
-    })
+    let scrubbed = engine.store.scrub(if wait { LONG_PATIENCE } else { USUAL_PATIENCE });
+    scrubbed.inspect_err(|error| tracing::warn!(%error, "erased text is still in the store's log")).is_ok()
 }
 
-/// The background's share of forgetting: scheduled sweeps, and the rewriting that erasures have asked for.
+/// The background's share of forgetting: scheduled sweeps, and the scrubs that erasures have left pending.
 #[derive(Default)]
 pub(crate) struct Chores {
     last_sweep: Option<Instant>,
-    rest_until: Option<Instant>,
 }
 
 impl Chores {
@@ -89,13 +80,7 @@ impl Chores {
             self.last_sweep = Some(Instant::now());
             sweep::run(engine, None, false)?;
         }
-        if self.rest_until.is_some_and(|until| Instant::now() < until) {
-            return Ok(());
-        }
-        let started = Instant::now();
-        let scrubbed = engine.store.scrub();
-        self.rest_until = Some(Instant::now() + started.elapsed() * REST_FACTOR);
-        scrubbed
+        engine.store.scrub(BACKGROUND_PATIENCE)
     }
 }
 

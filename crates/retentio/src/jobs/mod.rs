@@ -107,7 +107,7 @@ pub(crate) fn run_due(engine: &Engine) -> Result<usize> {
             batches += usize::from(run_once(engine, kind)?);
         }
         if batches == before {
-            return engine.store.scrub().map(|()| batches);
+            return engine.store.scrub(crate::forget::BACKGROUND_PATIENCE).map(|()| batches);
         }
     }
 }
