@@ -29,7 +29,7 @@ pub(super) struct Stretch {
 pub(super) fn stretches(engine: &Engine, scope: &Scope, due: &[&(Job, Episode)]) -> Result<Vec<Stretch>> {
     let mut db = engine.store.read()?;
     let mut stretches: Vec<Stretch> = Vec::new();
-    for (job, episode) in due.iter().copied() {
+    for (job, episode) in due {
         let turn = as_read(episode.clone());
         let same_session = stretches.iter_mut().rfind(|stretch| stretch.turns[0].session == turn.session);
         if let Some(stretch) = same_session.filter(|stretch| stretch.has_room_for(&turn)) {
