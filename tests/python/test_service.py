@@ -13,6 +13,11 @@ from pathlib import Path
 from conftest import Server
 
 RULES = Path(__file__).parents[2] / "deploy" / "prometheus"
+# Half of the generated requests go to an entity that has something to find.
+FUZZING = """
+dictionaries.ana.values = ["ana"]
+parameters."path.entity" = { dictionary = "ana", probability = 0.5 }
+"""
 
 
 def succeeds(*command: str | Path, folder: Path | None = None) -> str:
@@ -75,16 +80,14 @@ def test_generated_requests_find_no_server_error_and_no_reply_off_the_schema(ser
     with server.client(key) as client:
         episodes = [{"content": "I moved from Leeds to Porto.", "session": "one"}, {"content": "I love otters."}]
         client.post("/v1/entities/ana/episodes", json={"episodes": episodes, "wait": "consolidated"}).raise_for_status()
-    # Half of the requests go to an entity that has something to find.
-    settings = '[dictionaries.ana]\nvalues = ["ana"]\n[parameters]\n"path.entity" = { dictionary = "ana", probability = 0.5 }\n'
-    (server.folder / "schemathesis.toml").write_text(settings)
+    (server.folder / "schemathesis.toml").write_text(FUZZING)
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"),
         *("--header", f"Authorization: Bearer {key}", "--seed", "1", "--max-examples", "20"),
         *("--phases", "coverage,fuzzing", "--suppress-health-check", "all"),
         *("--checks", "not_a_server_error,content_type_conformance,response_schema_conformance"),
     ]
-    # Apart from the lists of keys, it cannot learn the id of its own key and revoke that.
+    # Revocation runs apart from the lists of keys, from which it would learn its own key's id.
     print(succeeds(*command, "--exclude-operation-id", "revoke_key", "--max-time", "60", folder=server.folder))
     succeeds(*command, "--include-operation-id", "revoke_key", folder=server.folder)
     with server.client(key) as client:

@@ -76,6 +76,10 @@ impl Input {
 
     /// `schema` is the request's, and says which of a query string's values are not text.
     pub fn parse<Q: DeserializeOwned>(&self, schema: &Value) -> Result<Q> {
+        // A bare `?dry_run`, taken as left out, would erase.
+        if let Some((name, _)) = self.query.iter().find(|(_, text)| self.method == Method::DELETE && text.is_empty()) {
+            return Err(Error::invalid(name, "it has no value; give one, or leave it out"));
+        }
         let mut fields = match (self.body.as_deref(), self.query.first()) {
             (None, _) => typed(&self.query, schema)?,
             (Some(_), Some((name, _))) => return Err(Error::invalid(name, "put it in the body, not the query string")),

@@ -71,8 +71,10 @@ fn operation(route: &Route, components: &mut Components) -> Value {
     if let Some(media_type) = route.upload {
         operation["requestBody"] = json!({ "required": true, "content": bytes(media_type) });
     } else if fields_are_in_body {
+        let required = rest.get("required").is_some();
         let schema = if rest == route.request.schema { components.add_request(&route.request) } else { rest };
-        operation["requestBody"] = json!({ "content": { "application/json": { "schema": schema } } });
+        operation["requestBody"] =
+            json!({ "required": required, "content": { "application/json": { "schema": schema } } });
     }
     operation
 }

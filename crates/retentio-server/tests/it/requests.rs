@@ -26,6 +26,7 @@ fn a_wrong_request_is_a_problem_that_names_its_cause() {
         ("GET", "ana/facts?subject=%FF", None, "UTF-8"),
         ("GET", "%FF/facts", None, "UTF-8"),
         ("GET", "a%00b/facts", None, "NUL"),
+        ("DELETE", "ana?dry_run", None, "dry_run: it has no value"),
         ("DELETE", "ana?session=monday", None, "unknown field `session`"),
         ("DELETE", "ana", Some(r#"{"session": "monday"}"#), "body: this method takes none"),
     ] {

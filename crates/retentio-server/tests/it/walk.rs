@@ -25,6 +25,17 @@ fn every_route_on_postgres() {
     only_the_right_key_gets_anything(Backend::Postgres);
 }
 
+#[test]
+fn every_operation_of_the_library_has_a_route() {
+    let routes = routes(&Service::start().client().get("/openapi.json").ok());
+    let rows = include_str!("../../../retentio/src/operations.rs").lines().filter(|line| line.contains(") -> "));
+    let names: Vec<&str> =
+        rows.filter(|row| row.ends_with(';')).filter_map(|row| row.trim().split('(').next()).collect();
+    assert!(names.contains(&"recall"));
+    let unserved: Vec<_> = names.iter().filter(|name| routes.iter().all(|route| route.name() != **name)).collect();
+    assert!(unserved.is_empty(), "add {unserved:?} to src/http/routes.rs");
+}
+
 struct Route {
     method: String,
     path: String,
@@ -118,6 +129,10 @@ impl Route {
             "recall" | "context" | "search" => json!({ "query": "favourite animal", "min_relevance": 0 }),
             "write_facts" => json!({ "facts": [{ "predicate": "lives_in", "object": "Braga" }] }),
             "correct" => json!({ "object": "otters" }),
+            "begin_turn" => json!({ "messages": [{ "role": "user", "content": "Hello." }] }),
+            "end_turn" => {
+                json!({ "messages": [{ "role": "assistant", "content": "Hello." }], "session": "monday", "after": "m1" })
+            }
             "set_entity" => json!({ "aliases": ["Annie"] }),
             "forget" => json!({ "session": "monday" }),
             _ => json!({}),

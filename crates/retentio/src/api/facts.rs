@@ -174,6 +174,7 @@ request! {
     /// Facts to write, with no extraction. A fact, or a list of them, converts into one.
     pub struct WriteFacts {
         /// Up to 1,000.
+        #[schema(required = true, default = json!(null))]
         pub facts: Vec<NewFact>,
         /// How far they are believed. By default `application`, which pins them.
         pub trust: Option<Trust>,
@@ -237,6 +238,7 @@ request! {
         /// The id of the wrong fact.
         pub id: String,
         /// The right value.
+        #[schema(required = true, default = json!(null))]
         pub object: String,
         /// The right fact as a sentence; by default, one is made.
         pub text: Option<String>,

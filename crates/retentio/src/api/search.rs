@@ -6,6 +6,7 @@ request! {
     /// A search of all of a tenant's entities. Text converts into one.
     pub struct Search {
         /// What to find.
+        #[schema(required = true, default = json!(null))]
         pub query: String,
         /// The most episodes to return: 10 by default, up to 200.
         pub limit: Option<usize>,

@@ -55,8 +55,10 @@ request! {
         #[schema(value_type = Vec<Object>)]
         pub messages: Vec<Value>,
         /// The `session` of the open turn.
+        #[schema(required = true, default = json!(null))]
         pub session: String,
         /// The `after` of the open turn.
+        #[schema(required = true, default = json!(null))]
         pub after: String,
         /// The agent that is serving the entity.
         pub agent: Option<String>,
