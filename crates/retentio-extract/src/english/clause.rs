@@ -305,7 +305,9 @@ fn continuation(tokens: &[Token], at: usize, previous: &Clause) -> Option<Head> 
     {
         verb.tense = previous.verb.tense;
     }
-    (is_verb && agrees).then(|| (previous.subject.clone(), verb, true))
+    // "... to see the zones and haunted houses"
+    let is_modifier = after_infinitive && first.form() == Some(Form::Past) && tokens.tag_is(verb.end, &[Tag::Noun]);
+    (is_verb && agrees && !is_modifier).then(|| (previous.subject.clone(), verb, true))
 }
 
 /// An order, or a statement without its subject.

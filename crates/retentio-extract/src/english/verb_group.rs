@@ -96,6 +96,8 @@ pub fn verb_group(tokens: &[Token], start: usize, must_be_verb: bool) -> Option<
     {
         tense = Tense::Unsettled;
     }
+    // "I am back from Rome" does not say where anyone comes from.
+    let end = end - usize::from(lemma == "be" && tokens[end - 1].is(&["back", "away"]));
     let negated = has(&["not", "never"]) && !(has(&["not"]) && has(&["only", "just"]));
     Some(VerbGroup { start, finite, end, lemma, tense, negated })
 }

@@ -200,9 +200,16 @@ impl Maker<'_> {
                 || self.line.tokens[clause.verb.start..clause.verb.end]
                     .iter()
                     .any(|token| token.is(&["just", "finally"]));
-            return is_recent.then(String::new);
+            // With no date to make it useful, "signed up" or "had some delays" says too little.
+            let is_telling = self.found.object.is_some_and(|object| {
+                let words = &self.line.tokens[object.phrase.range()];
+                words.len() > 2 || words.iter().any(|word| matches!(word.tag, Tag::Name | Tag::Possessive))
+            });
+            return (is_recent && (is_telling || self.line.style.is_short)).then(String::new);
         };
-        let is_when = mention.start <= self.said_at
+        let is_habit = self.line.tokens[clause.extent.clone()].iter().any(|token| token.is(&["every", "each"]));
+        let is_when = !is_habit
+            && mention.start <= self.said_at
             && !self.line.tokens.word_is(words.start.wrapping_sub(1), &["for", "until", "by", "since"]);
         let format = match mention.grain {
             Grain::Day | Grain::Week => "%Y-%m-%d",

@@ -44,8 +44,11 @@ impl<'a> Line<'a> {
             // In "the Thursday service" and "every Thursday" the day does not say when.
             let modifies = tokens.tag_is(start + count, &[Tag::Noun, Tag::Genitive])
                 && tokens.tag_is(start.wrapping_sub(1), &[Tag::Name, Tag::Determiner, Tag::Possessive]);
-            let is_in_name = modifies || count == 1 && tokens[start].tag == Tag::Name;
-            (count > 0 && !is_in_name && !tokens.word_is(start.wrapping_sub(1), &["every", "each"]))
+            let recurs =
+                tokens.get(start + count).is_some_and(|next| next.tag == Tag::Time && next.word.ends_with('s'));
+            let owns = tokens[start..start + count].iter().any(|token| token.tag == Tag::Genitive);
+            let is_no_date = owns || recurs || modifies || count == 1 && tokens[start].tag == Tag::Name;
+            (count > 0 && !is_no_date && !tokens.word_is(start.wrapping_sub(1), &["every", "each", "a"]))
                 .then_some((start..start + count, mention))
         });
         Self { table, tokens, dates: dates.collect(), style }
@@ -56,7 +59,12 @@ impl<'a> Line<'a> {
     }
 
     pub fn date_in(&self, words: &Range<usize>) -> Option<&(Range<usize>, Mention)> {
-        self.dates.iter().find(|(date, _)| words.contains(&date.start))
+        // A date after ", which" belongs to something else.
+        let aside = words
+            .clone()
+            .skip(2)
+            .find(|&at| self.tokens.word_is(at, &["which"]) && self.tokens.word_is(at + 1, &["i", "we"]));
+        self.dates.iter().find(|(date, _)| (words.start..aside.unwrap_or(words.end)).contains(&date.start))
     }
 
     /// The words in lower case.

@@ -160,6 +160,10 @@ fn fits_verb(line: &Line<'_>, wording: &Wording, clause: &Clause, progressive: &
     {
         return false;
     }
+    // "I would prefer a window seat", inside a request, is about that request.
+    if !line.style.is_short && line.tokens.word_is(verb.finite, &["would"]) {
+        return false;
+    }
     let is_ahead = || line.date_in(&clause.extent).is_some() && !is_any;
     match (wording.group, verb.tense) {
         (Group::Mentions, _) | (_, Tense::Unsettled) => false,
@@ -312,7 +316,9 @@ impl<'a> Search<'_, 'a> {
             }
             Element::Who(_) => {}
         }
-        let is_aside = tokens.get(at).is_some_and(|token| token.tag == Tag::Adverb && !token.is(&["not", "never"]));
+        let is_aside = tokens
+            .get(at)
+            .is_some_and(|token| token.tag == Tag::Adverb && !token.is(&["not", "never", "back", "away"]));
         if is_aside && self.found.len() == before {
             self.step(tokens, elements, at + 1, so_far);
         }

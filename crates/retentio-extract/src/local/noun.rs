@@ -54,7 +54,10 @@ fn endings<'a>(line: &'a Line<'a>, tokens: &'a [Token], at: usize) -> Vec<Noun<'
             && (next.verb.is_some() || !next.known);
         (
             Phrase { end, ..phrase },
-            is_name || is_verb || next.tag == Tag::Genitive || next.tag == Tag::Verb && end == phrase.head(),
+            is_name
+                || is_verb
+                || next.tag == Tag::Genitive && opener < at
+                || next.tag == Tag::Verb && end == phrase.head(),
         )
     });
     let whole = phrase.with_of(tokens).into_iter().chain([phrase]).map(|phrase| (phrase, true));
@@ -81,6 +84,7 @@ impl Noun<'_> {
             Kind::Concrete => self.is_thing() && self.is_concrete(),
             Kind::Owned => {
                 self.is_thing()
+                    && is_longest
                     && self.tokens[self.phrase.range()]
                         .iter()
                         .any(|word| matches!(word.tag, Tag::Possessive | Tag::Genitive))
@@ -135,6 +139,10 @@ impl Noun<'_> {
         // Without capitals, "the office" may be a title.
         let may_be_title = self.is_proper(&self.words()[0])
             || self.line.style.is_uncased && !self.tokens.word_is(self.phrase.end, &["of", "you", "that"]);
+        // "the Night at the Museum idea"
+        if self.has(&["the"]) && self.tokens.last().is_some_and(|last| last.is(&["idea", "suggestion", "option"])) {
+            return false;
+        }
         let first = &self.tokens[self.phrase.start];
         let is_clause = first.form() == Some(Form::Ing)
             && first.tag == Tag::Verb

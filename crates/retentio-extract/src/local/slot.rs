@@ -23,6 +23,7 @@ const LOOKING_BACK: &[&str] = &[
     "there",
     "him",
     "its",
+    "their",
     "something",
     "anything",
     "everything",
@@ -260,6 +261,12 @@ fn rest(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<usize> {
         _ => false,
     };
     let last = (at..end).rev().find(can_end)?;
+    // "got to see him", "attended a talk on the topic"
+    let lacks_object = tokens[last].tag == Tag::Verb && tokens.tag_is(last + 1, &[Tag::Pronoun]);
+    let lacks_place = tokens.word_is(end, &["there"]);
+    if lacks_object || lacks_place || tokens[last].is(&["topic", "subject", "matter"]) {
+        return None;
+    }
     let is_substantial = |token: &Token| {
         token.tag == Tag::Name || matches!(token.tag, Tag::Noun | Tag::Verb) && !line.table.lists("vague", &token.word)
     };
@@ -288,8 +295,10 @@ fn activity(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<Phrase> {
     }
     let up_to = |end: usize| Phrase { start: at, number: verb, core: verb, end };
     let is_incomplete = tokens[verb].is_verb(INCOMPLETE);
-    let goes_on =
-        is_incomplete || tokens.word_is(verb + 1, &["in", "with", "for"]) && tokens.tag_is(verb + 2, &[Tag::Noun]);
+    // "Waiting in line" is one activity. In a longer text so is "soaking in a hot spring", where the verb alone misleads.
+    let has_setting = tokens.word_is(verb + 1, &["in", "with", "for", "about", "on"])
+        && (tokens.tag_is(verb + 2, &[Tag::Noun]) || !line.style.is_short || tokens.word_is(verb + 1, &["about"]));
+    let goes_on = is_incomplete || has_setting;
     let is_link =
         |next: &usize| goes_on && (tokens.tag_is(*next, &[Tag::Preposition]) || tokens.word_is(*next, &["time"]));
     let links = (verb + 1..verb + 4).take_while(is_link);

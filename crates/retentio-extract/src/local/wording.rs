@@ -103,7 +103,14 @@ pub fn restate(line: &Line<'_>, clause: &Clause, found: &Match<'_>, subject: &st
         end -= 1;
     }
     let date_elsewhere = line.date_in(&clause.extent).filter(|(words, _)| !(verb.start..end).contains(&words.start));
-    let date = date_elsewhere.map(|(_, mention)| spell_date(mention, false)).unwrap_or_default();
+    let date = date_elsewhere
+        .map(|(words, mention)| {
+            match (words.start.saturating_sub(1)..words.end).any(|at| tokens[at].is(&["past", "since"])) {
+                true => format!("since {}", spell_date(mention, true)),
+                false => spell_date(mention, false),
+            }
+        })
+        .unwrap_or_default();
     let parts = [subject, line.retold(verb.start..verb.finite), verb_form, line.retold(verb.finite + 1..end), date];
     Some(parts.iter().filter(|part| !part.is_empty()).map(String::as_str).collect::<Vec<_>>().join(" ") + ".")
 }
