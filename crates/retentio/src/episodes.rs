@@ -17,7 +17,10 @@ pub(crate) fn list(engine: &Engine, scope: &Scope, request: ListEpisodes) -> Res
         with_hidden: false,
         limit: size + 1,
     };
-    let mut page = engine.store.read()?.episodes(scope, &listing)?;
+    let mut page = match request.external_id {
+        Some(id) => listing.among(engine.store.read()?.episodes_by_external_id(scope, &[&id.replace('\0', "\u{fffd}")])?),
+        None => engine.store.read()?.episodes(scope, &listing)?,
+    };
     let next_cursor = cursor::cut(&mut page, size, |episode| episode.seq);
     let now = engine.now();
     let episodes = page.into_iter().filter_map(|episode| as_seen(episode, request.agent.as_deref(), now)).collect();

@@ -18,6 +18,23 @@ pub struct Listing<'a> {
     pub limit: usize,
 }
 
+impl Listing<'_> {
+    /// The page among episodes that have been read already, in the order in which they were stored.
+    pub fn among(&self, mut episodes: Vec<Episode>) -> Vec<Episode> {
+        if self.newest_first {
+            episodes.reverse();
+        }
+        episodes.retain(|episode| {
+            self.after.is_none_or(|seq| if self.newest_first { episode.seq < seq } else { episode.seq > seq })
+                && self.session.is_none_or(|session| episode.session.as_deref() == Some(session))
+                && self.quarantined.is_none_or(|quarantined| episode.quarantined == quarantined)
+                && (self.with_hidden || !episode.hidden)
+        });
+        episodes.truncate(self.limit);
+        episodes
+    }
+}
+
 fn decode(row: &Row) -> Result<Episode> {
     let mut episode: Episode = row.json(1)?;
     episode.seq = row.int(0)?;

@@ -5,6 +5,8 @@ request! {
     pub struct ListEpisodes {
         /// Only those of this session.
         pub session: Option<String>,
+        /// Only the one with this id of the caller's, and its revisions.
+        pub external_id: Option<String>,
         /// Only those that are quarantined, or only those that are not.
         pub quarantined: Option<bool>,
         /// Starts from the last one stored.
@@ -19,7 +21,7 @@ request! {
 }
 
 setters!(ListEpisodes {
-    text: [session, agent, cursor],
+    text: [session, external_id, agent, cursor],
     optional: [quarantined: bool, limit: usize],
     plain: [newest_first: bool],
 });

@@ -1,4 +1,7 @@
-use retentio_core::{Fact, Metadata, Role, Time, setters};
+use std::fmt;
+use std::sync::Arc;
+
+use retentio_core::{Episode, Fact, Metadata, Role, Time, setters};
 
 const DEFAULT_LAMBDA: f64 = 0.6;
 
@@ -36,6 +39,9 @@ request! {
         /// Only episodes whose metadata has all these values.
         #[schema(value_type = Object)]
         pub metadata: Metadata,
+        /// Set by [`only`](Self::only).
+        #[serde(skip)]
+        pub(crate) only: Option<EpisodeTest>,
         /// Prefers hits that differ from one another, by maximal marginal relevance.
         pub diverse: bool,
         /// From 0, difference alone, to 1, score alone; 0.6 by default. It implies `diverse`.
@@ -71,6 +77,12 @@ impl Recall {
         Self { query: query.into(), ..Self::default() }
     }
 
+    /// Finds only episodes that pass a test of the caller's own. Like the other filters, it runs before the limit.
+    #[must_use]
+    pub fn only(self, test: impl Fn(&Episode) -> bool + Send + Sync + 'static) -> Self {
+        Self { only: Some(EpisodeTest(Arc::new(test))), ..self }
+    }
+
     pub(crate) fn lambda(&self) -> Option<f64> {
         self.diversity_lambda.or(self.diverse.then_some(DEFAULT_LAMBDA))
     }
@@ -79,6 +91,21 @@ impl Recall {
 impl From<&str> for Recall {
     fn from(query: &str) -> Self {
         Self::new(query)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct EpisodeTest(pub Arc<dyn Fn(&Episode) -> bool + Send + Sync>);
+
+impl fmt::Debug for EpisodeTest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("EpisodeTest")
+    }
+}
+
+impl PartialEq for EpisodeTest {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 

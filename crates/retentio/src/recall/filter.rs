@@ -32,4 +32,5 @@ pub(super) fn passes(request: &Recall, episode: &Episode) -> bool {
         && request.until.is_none_or(|until| episode.time < until)
         && request.min_importance.is_none_or(|least| episode.importance >= least)
         && request.metadata.iter().all(|(key, value)| episode.metadata.get(key) == Some(value))
+        && request.only.as_ref().is_none_or(|test| test.0(episode))
 }
