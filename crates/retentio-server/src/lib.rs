@@ -5,10 +5,14 @@
 
 mod access;
 mod chat;
+mod grpc;
 mod http;
 mod inspector;
+mod mcp;
+mod mem0;
 mod observe;
 mod server;
 
 pub use access::{Bound, Caller, Need};
+pub use mcp::{Mcp, McpScope};
 pub use server::Server;

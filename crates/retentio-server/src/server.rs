@@ -13,8 +13,8 @@ use retentio::{Code, Error, Memory, Result};
 use tokio::net::TcpListener;
 
 use crate::access::{self, Gate};
-use crate::http;
 use crate::observe::{self, Metrics};
+use crate::{chat, grpc, http, inspector, mcp, mem0};
 
 /// What the requests to one server share.
 pub(crate) struct Node {
@@ -80,9 +80,15 @@ fn warm_up(node: &Node) {
 
 fn router(node: &Arc<Node>) -> Router {
     // These find their caller with `Caller::of`.
-    let behind_the_gate = Router::new().merge(http::api()).merge(crate::chat::routes());
+    let behind_the_gate = Router::new()
+        .merge(http::api())
+        .merge(chat::routes())
+        .merge(grpc::routes())
+        .merge(mcp::routes())
+        .merge(mem0::routes());
     // These serve no tenant's data.
-    let public = Router::new().merge(http::probes(node)).merge(crate::inspector::page());
+    let probes = http::Probes::new(node);
+    let public = Router::new().merge(http::probes(&probes)).merge(grpc::probes(&probes)).merge(inspector::page());
     behind_the_gate
         .route_layer(from_fn_with_state(node.clone(), access::admit))
         .merge(public)

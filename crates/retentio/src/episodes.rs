@@ -18,7 +18,9 @@ pub(crate) fn list(engine: &Engine, scope: &Scope, request: ListEpisodes) -> Res
         limit: size + 1,
     };
     let mut page = match request.external_id {
-        Some(id) => listing.among(engine.store.read()?.episodes_by_external_id(scope, &[&id.replace('\0', "\u{fffd}")])?),
+        Some(id) => {
+            listing.among(engine.store.read()?.episodes_by_external_id(scope, &[&id.replace('\0', "\u{fffd}")])?)
+        }
         None => engine.store.read()?.episodes(scope, &listing)?,
     };
     let next_cursor = cursor::cut(&mut page, size, |episode| episode.seq);

@@ -38,6 +38,7 @@ mod graph;
 mod import;
 mod jobs;
 mod keys;
+mod mcp;
 mod migrate;
 mod quarantine;
 mod recall;
@@ -67,6 +68,7 @@ commands! {
     Entities => entities,
     Ui => ui,
     Serve => serve,
+    Mcp => mcp,
     Keys => keys,
     Worker => worker,
     Status => status,

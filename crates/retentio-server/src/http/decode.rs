@@ -56,7 +56,7 @@ impl Input {
             entity: entity.into_iter().next().map(|(_, id)| id),
             method: head.method.clone(),
             path_fields,
-            query: pairs(&head.uri)?,
+            query: query_pairs(&head.uri)?,
             body: None,
         })
     }
@@ -99,7 +99,7 @@ impl Input {
     }
 }
 
-fn pairs(uri: &Uri) -> Result<Vec<(String, String)>> {
+pub(crate) fn query_pairs(uri: &Uri) -> Result<Vec<(String, String)>> {
     // A lossy reading would turn different names into one.
     let is_text = percent_encoding::percent_decode_str(uri.query().unwrap_or_default()).decode_utf8().is_ok();
     let pairs = Query::try_from_uri(uri).ok().filter(|_| is_text).map(|Query(pairs)| pairs);

@@ -14,8 +14,8 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use retentio::{Code, Error, Result};
 
-pub(crate) use decode::read_body;
-pub(crate) use probes::probes;
+pub(crate) use decode::{query_pairs, read_body};
+pub(crate) use probes::{Probes, probes};
 pub(crate) use problem::Problem;
 
 /// The routes of the table.

@@ -20,22 +20,34 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 const STORE_PATIENCE: Duration = Duration::from_secs(3);
 const CONNECTIONS: usize = 2;
 
-struct Probes {
+pub(crate) struct Probes {
     node: Arc<Node>,
     /// Requests with no key must not take the store's connections from those with one.
     turns: Arc<Semaphore>,
 }
 
-pub(crate) fn probes(node: &Arc<Node>) -> Router {
+pub(crate) fn probes(probes: &Arc<Probes>) -> Router {
     Router::new()
         .route("/healthz", get(alive))
         .route("/readyz", get(ready))
         .route("/metrics", get(metrics))
         .route("/openapi.json", get(document))
-        .with_state(Arc::new(Probes { node: node.clone(), turns: Arc::new(Semaphore::new(CONNECTIONS)) }))
+        .with_state(probes.clone())
 }
 
 impl Probes {
+    pub fn new(node: &Arc<Node>) -> Arc<Self> {
+        Arc::new(Self { node: node.clone(), turns: Arc::new(Semaphore::new(CONNECTIONS)) })
+    }
+
+    /// Fails until the models have loaded or failed to, and whenever the store does not answer.
+    pub async fn ready(&self) -> Result<()> {
+        if !self.node.is_warm.load(Ordering::Acquire) {
+            return Err(Error::new(Code::ModelUnavailable, "the models are still loading; try again shortly"));
+        }
+        self.ask_store(blocking::Memory::ping).await
+    }
+
     async fn ask_store<T: Send + 'static>(&self, question: fn(&blocking::Memory) -> Result<T>) -> Result<T> {
         let memory = self.node.memory.blocking().clone();
         let answer = async {
@@ -56,10 +68,7 @@ async fn alive() -> Json<Value> {
 }
 
 async fn ready(State(probes): State<Arc<Probes>>) -> Result<Json<Value>, Problem> {
-    if !probes.node.is_warm.load(Ordering::Acquire) {
-        return Err(Error::new(Code::ModelUnavailable, "the models are still loading; try again shortly").into());
-    }
-    probes.ask_store(blocking::Memory::ping).await?;
+    probes.ready().await?;
     Ok(alive().await)
 }
 

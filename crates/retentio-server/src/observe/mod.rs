@@ -28,7 +28,10 @@ pub(crate) async fn request(State(node): State<Arc<Node>>, request: Request, nex
     let span = tracing::error_span!("request", id, key = tracing::field::Empty);
     let mut response = next.run(request).instrument(span.clone()).await;
 
-    let (status, elapsed) = (response.status().as_u16(), started.elapsed());
+    // gRPC, and MCP's tools, answer 200 even when they fail.
+    let hidden_failure = response.extensions().get::<Error>().filter(|_| response.status().is_success());
+    let status = hidden_failure.map_or(response.status().as_u16(), |error| error.code.http_status());
+    let elapsed = started.elapsed();
     node.metrics.count_request(method, route, status, elapsed);
     let ms = elapsed.as_millis() as u64;
     // The engine logs each operation, so a request that went well needs no line of its own.

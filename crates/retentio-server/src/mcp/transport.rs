@@ -1,0 +1,99 @@
+//! Standard input and output, and streamable HTTP.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::Uri;
+use axum::response::{IntoResponse, Response};
+use axum::routing::any;
+use retentio::{Code, Error, Result};
+use retentio_core::{json, limits};
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
+
+use super::{Mcp, McpScope};
+use crate::Caller;
+use crate::http::{self, Problem};
+
+const PIPE_BYTES: usize = 64 << 10;
+
+impl Mcp {
+    /// Serves on standard input and output until the input ends.
+    pub async fn serve_stdio(self) -> Result<()> {
+        let (input, pipe) = tokio::io::duplex(PIPE_BYTES);
+        tokio::spawn(mend_standard_input(pipe));
+        let service = match self.serve((input, tokio::io::stdout())).await {
+            Ok(service) => service,
+            Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+            Err(error) => {
+                let remedy = "this command is for an MCP client to start";
+                return Err(Error::new(Code::InvalidInput, format!("the MCP handshake failed: {error}; {remedy}")));
+            }
+        };
+        let crashed = |error| Error::new(Code::Internal, format!("the MCP server stopped: {error}"));
+        service.waiting().await.map(drop).map_err(crashed)
+    }
+}
+
+/// Half an emoji, as a client that cuts text may send, would otherwise make the whole call unreadable.
+async fn mend_standard_input(mut pipe: DuplexStream) -> std::io::Result<()> {
+    let (mut input, mut line) = (BufReader::new(tokio::io::stdin()), Vec::new());
+    while input.read_until(b'\n', &mut line).await? > 0 {
+        pipe.write_all(&json::mend_escapes(&line)).await?;
+        line.clear();
+    }
+    Ok(())
+}
+
+pub(crate) fn routes() -> Router {
+    Router::new().route("/mcp", any(answer))
+}
+
+async fn answer(request: Request) -> Result<Response, Problem> {
+    let (head, body) = request.into_parts();
+    let caller = Caller::of(&head.extensions)?;
+    let scope = scope_in(&head.uri, &caller)?;
+    let mcp = Mcp::new(caller, scope)?;
+    let failure = mcp.failure.clone();
+    let body = json::mend_escapes(&http::read_body(body).await?).into_owned();
+    // With no sessions, any node can answer, and each request's key is checked. Host and Origin are the gate's to check.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(limits::REQUEST_BYTES)
+        .disable_allowed_hosts();
+    let service = StreamableHttpService::new(move || Ok(mcp.clone()), Arc::new(NeverSessionManager::default()), config);
+    let mut response = service.handle(Request::from_parts(head, Body::from(body))).await.into_response();
+    if let Some(error) = failure.get() {
+        response.extensions_mut().insert(error.clone());
+    }
+    Ok(response)
+}
+
+fn scope_in(uri: &Uri, caller: &Caller) -> Result<McpScope> {
+    let (mut scope, mut entity) = (McpScope::default(), None);
+    for (name, value) in http::query_pairs(uri)? {
+        let earlier = match name.as_str() {
+            "entity" => entity.replace(value),
+            "agent" => scope.agent.replace(value),
+            "session" => scope.session.replace(value),
+            "also" => {
+                scope.also.push(value);
+                None
+            }
+            _ => return Err(Error::invalid(&name, "/mcp takes only entity, also, agent and session")),
+        };
+        if earlier.is_some() {
+            return Err(Error::invalid(&name, "it is given twice; give it once"));
+        }
+    }
+    let missing =
+        || Error::invalid("entity", "say whose memory: connect to /mcp?entity=NAME, or use a key bound to one");
+    scope.entity = entity.or_else(|| caller.bound_entity().map(str::to_owned)).ok_or_else(missing)?;
+    Ok(scope)
+}
