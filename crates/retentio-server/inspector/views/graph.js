@@ -76,7 +76,7 @@ function draw(cytoscape, container, elements, entity) {
     container,
     elements,
     maxZoom: 1.6,
-    layout: { name: "cose", animate: false, idealEdgeLength: 110, nodeDimensionsIncludeLabels: true, padding: 36 },
+    layout: { name: "breadthfirst", circle: true, roots: [elements[0].data.id], spacingFactor: 1.2, padding: 36 },
     style: [
       { selector: "node", style: { ...label, ...node, "text-valign": "bottom", "text-margin-y": 4 } },
       {
