@@ -83,6 +83,11 @@ impl Claim {
         self.topic.take_if(|topic| topic.is_empty());
         self.reason.take_if(|reason| reason.is_empty());
         self.predicate = registry.canonical(&self.predicate);
+        // The `status` of "account" is `account_status`, where that is a predicate of its own.
+        let specific = self.topic.as_ref().map(|topic| registry.canonical(&format!("{topic} {}", self.predicate)));
+        if let Some(specific) = specific.filter(|name| *name != self.predicate && registry.0.contains_key(name)) {
+            (self.predicate, self.topic) = (specific, None);
+        }
         limits::name("predicate", &self.predicate)?;
         limits::name("subject", &name::key(&self.subject))?;
         self.topic.as_deref().map_or(Ok(()), |topic| limits::name("topic", topic))?;
