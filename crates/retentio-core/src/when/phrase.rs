@@ -140,6 +140,7 @@ impl Reader<'_> {
         use Word::{After, Before, From, In, Of, On, Preposition, Since, Third, Until};
         let lead = if self.before(at) == Word::The { self.before(at - 1) } else { self.before(at) };
         let is_led = matches!(lead, In | Since | Until | From | Before | After | Of | Preposition | Third(_));
+        let is_listed = lead == Word::And && matches!(self.before(at - 1), Word::Month { sure: true, .. });
         let (month, grain, sure) = match self.word(at) {
             Word::Year(year) if is_led && !matches!(self.word(at + 1), Word::Unit(_)) => {
                 return Some((Days::starting(Date::new(year, 1, 1).ok()?, Grain::Year)?, at + 1));
@@ -150,7 +151,11 @@ impl Reader<'_> {
                 let date = if is_today { self.today } else { weekday_from(self.today, number, direction)? };
                 return Some((Days::day(date)?.relative(), at + 1));
             }
-            Word::Month { number, sure } => (number, Grain::Month, sure || (is_led && lead != From)),
+            Word::Month { number, sure } => (number, Grain::Month, sure || (is_led && lead != From) || is_listed),
+            // "In the Spring Fair"
+            Word::Season(_) if self.tokens.get(at + 1).is_some_and(|next| next.capital && next.span.len() > 1) => {
+                return None;
+            }
             Word::Season(month) => (month, Grain::Season, matches!(lead, In | Since | Until | Preposition | Third(_))),
             _ => return None,
         };

@@ -65,6 +65,7 @@ fn leaves_alone_what_only_looks_like_a_time() {
         "version 1.2.3 on 10.0.0.1",
         "I read it in two days",
         "my last day at work",
+        "a stall in the Spring Fair",
         "they march to the fall of Rome",
     ] {
         assert_eq!(read(text, NOW), [""; 0], "{text}");
