@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use crate::text::english;
 use crate::{Hit, Index, terms};
 
 /// The share of their terms that two near-duplicates have in common.
@@ -15,6 +16,15 @@ struct Compared {
 impl Compared {
     fn new(hit: Hit) -> Self {
         Self { terms: terms(hit.passage()).into_iter().collect(), hit }
+    }
+
+    /// One changed number or negation is news, however much else is the same.
+    fn is_repeated_by(&self, other: &Self) -> bool {
+        let is_news = |term: &String| term.contains(char::is_numeric) || english::is_negation(term);
+        let (fewer, more) = (self.terms.len().min(other.terms.len()), self.terms.len().max(other.terms.len()));
+        fewer as f32 >= NEAR_DUPLICATE * more as f32
+            && self.overlap(other) >= NEAR_DUPLICATE
+            && !self.terms.symmetric_difference(&other.terms).any(is_news)
     }
 
     fn overlap(&self, other: &Self) -> f32 {
@@ -50,7 +60,7 @@ impl Index {
         let mut kept: Vec<Compared> = Vec::new();
         for next in hits.into_iter().map(Compared::new) {
             let repeats = |earlier: &Compared| {
-                earlier.hit.episode.speaker() == next.hit.episode.speaker() && earlier.overlap(&next) >= NEAR_DUPLICATE
+                earlier.hit.episode.speaker() == next.hit.episode.speaker() && earlier.is_repeated_by(&next)
             };
             if !kept.iter().any(repeats) {
                 kept.push(next);

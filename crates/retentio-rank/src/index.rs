@@ -11,8 +11,10 @@ use foldhash::HashMap;
 use retentio_core::time::DAY_SECONDS;
 use retentio_core::{Episode, Role, TextHash, Time, Vector, when};
 
+use crate::manner::Manner;
 use crate::matrix::Matrix;
 use crate::passage::passages;
+use crate::text;
 use crate::vocabulary::Vocabulary;
 
 /// One entity's searchable episodes, with their terms and vectors.
@@ -30,7 +32,8 @@ pub struct Index {
     /// Each session's slots in time order. Episodes with no session make one more.
     pub(crate) sessions: Vec<VecDeque<u32>>,
     session_numbers: HashMap<Option<String>, usize>,
-    pub(crate) speakers: Vec<String>,
+    /// The words of each speaker's name.
+    pub(crate) speakers: Vec<Vec<String>>,
     speaker_numbers: HashMap<String, u32>,
     pub(crate) vocabulary: Vocabulary,
     pub(crate) matrix: Matrix,
@@ -46,13 +49,10 @@ pub(crate) struct Turn {
     pub mentions: Range<u32>,
     pub speaker: Option<u32>,
     pub role: Role,
-    pub keywords: f32,
-    pub log_words: f32,
+    pub keywords: u32,
     pub importance: f32,
     pub feedback: f32,
-    pub asks: bool,
-    pub first_person: bool,
-    pub relative_time: bool,
+    pub manner: Manner,
 }
 
 #[derive(Debug, Clone)]
@@ -76,6 +76,10 @@ impl Index {
 
     /// Adds an episode, or replaces the one with its `seq`. One that is not searchable leaves the index.
     pub fn upsert(&mut self, episode: Arc<Episode>) {
+        let held = self.slots.get(&episode.seq).and_then(|&slot| self.episodes[slot as usize].as_ref());
+        if held == Some(&episode) {
+            return;
+        }
         self.remove(episode.seq);
         if episode.is_searchable() {
             self.insert(episode);
@@ -147,16 +151,14 @@ impl Index {
     fn insert(&mut self, episode: Arc<Episode>) {
         let slot = self.episodes.len() as u32;
         let (first_passage, first_mention) = (self.passages.len() as u32, self.mentions.len() as u32);
-        let (mut words, mut keywords, mut first_person) = (0, 0, 0);
+        let mut all_keywords = 0;
         for passage in passages(&episode, &self.metadata_keys) {
-            let counts = self.vocabulary.add(self.passages.len() as u32, &passage.text);
-            words += counts.words;
-            keywords += counts.keywords;
-            first_person += counts.first_person;
+            let keywords = self.vocabulary.add(self.passages.len() as u32, &passage.text);
+            all_keywords += keywords;
             self.passages.push(IndexedPassage {
                 slot,
                 row: self.matrix.row(TextHash::of(&passage.text)),
-                keywords: counts.keywords as f32,
+                keywords: keywords as f32,
                 span: passage.span.map(|span| span.start as u32..span.end as u32),
             });
         }
@@ -171,13 +173,10 @@ impl Index {
             mentions: first_mention..self.mentions.len() as u32,
             speaker,
             role: episode.role,
-            keywords: keywords as f32,
-            log_words: (words.clamp(1, 64) as f32).ln(),
+            keywords: all_keywords,
             importance: episode.importance as f32,
             feedback: (episode.feedback as f32 / 2.0).tanh(),
-            asks: episode.content.trim_end().ends_with(['?', '？']),
-            first_person: first_person > 0,
-            relative_time: mentions.iter().any(|mention| mention.relative),
+            manner: Manner::of(&episode.content),
         });
         self.join_session(&episode, slot);
         self.slots.insert(episode.seq, slot);
@@ -188,7 +187,7 @@ impl Index {
     fn speaker_number(&mut self, name: &str) -> u32 {
         self.speaker_numbers.get(name).copied().unwrap_or_else(|| {
             let number = self.speakers.len() as u32;
-            self.speakers.push(name.to_owned());
+            self.speakers.push(text::words(name));
             self.speaker_numbers.insert(name.to_owned(), number);
             number
         })

@@ -6,7 +6,7 @@ use retentio_core::Episode;
 use serde_json::Value;
 
 /// About 140 tokens of English: small enough for a small embedder to notice a detail, and to quote whole.
-const PASSAGE_BYTES: usize = 640;
+pub const PASSAGE_BYTES: usize = 640;
 /// Where to cut, best first.
 const BREAKS: [&[&str]; 3] = [&["\n\n"], &["\n", ". ", "? ", "! ", "。", "？", "！"], &[" ", "，", "、"]];
 

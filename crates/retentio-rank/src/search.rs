@@ -1,15 +1,17 @@
 //! A search, from the query to its hits.
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use retentio_core::{Episode, Time, Vector};
 
-use crate::features::describe;
+use crate::features::FEATURES;
+use crate::hit::Hit;
 use crate::index::{Index, Turn, day_number};
-use crate::question::Question;
-use crate::signals::Signals;
+use crate::relevance::Outlook;
+
+use crate::shortlist::{Candidate, EXACT_WEIGHT, Matches};
 use crate::timeline::Timeline;
+
+/// A named term of a score.
+type Part = (&'static str, f32);
 
 /// Says yes or no to an episode.
 pub type Filter<'a> = &'a dyn Fn(&Episode) -> bool;
@@ -24,7 +26,7 @@ pub enum Scoring {
     Classic { weight: f32 },
 }
 
-/// What counts besides the match. A weight of 1 is worth about as much as one more matching word.
+/// What counts besides the match. A weight of 1 can multiply a hit's odds by about three.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Boosts {
     pub recency: f32,
@@ -47,8 +49,10 @@ impl Default for Boosts {
 pub struct Query<'a> {
     /// With no text, recency and importance decide the order.
     pub text: &'a str,
-    /// The text's embedding. Without it, the search is by words.
+    /// The embedding of [`Index::text_to_embed`]. Without it, the search is by words.
     pub vector: Option<&'a Vector>,
+    /// Its cosine to texts that have nothing to do with it: see [`unrelated_cosine`](crate::unrelated_cosine).
+    pub unrelated_cosine: f32,
     pub now: Time,
     pub scoring: Scoring,
     /// What the caller may see. Any other episode is as if it had never been stored.
@@ -65,7 +69,18 @@ impl<'a> Query<'a> {
     /// A search of everything, by words, for ten hits.
     pub fn new(text: &'a str, now: Time) -> Self {
         let (scoring, boosts) = Default::default();
-        Self { text, vector: None, now, scoring, visible: None, wanted: None, boosts, limit: 10, explain: false }
+        Self {
+            text,
+            vector: None,
+            unrelated_cosine: 0.0,
+            now,
+            scoring,
+            visible: None,
+            wanted: None,
+            boosts,
+            limit: 10,
+            explain: false,
+        }
     }
 
     fn recency(&self, turn: &Turn) -> f32 {
@@ -80,93 +95,87 @@ impl<'a> Query<'a> {
         let age = day_number(self.now.micros() - turn.micros).max(0.0);
         (-age / half_life_days.max(f32::MIN_POSITIVE)).exp2()
     }
-}
 
-/// An episode that a search found.
-#[derive(Debug, Clone)]
-pub struct Hit {
-    pub episode: Arc<Episode>,
-    /// The bytes of the content that match best; `None` if its summary does.
-    pub span: Option<Range<usize>>,
-    /// Comparable only within one search.
-    pub score: f32,
-    /// From 0 to 1, comparable across searches.
-    pub relevance: f32,
-    /// What each feature added to the score, if the query asked.
-    pub contributions: Vec<(&'static str, f32)>,
-    /// The turn before it in its conversation.
-    pub previous: Option<Arc<Episode>>,
-    /// The matrix row of its best passage.
-    pub(crate) row: Option<u32>,
-}
+    pub(crate) fn boosts(&self, turn: &Turn) -> [Part; 3] {
+        [
+            ("recency", self.boosts.recency * self.recency(turn)),
+            ("importance", self.boosts.importance * (self.importance(turn) - 0.5)),
+            ("feedback", self.boosts.feedback * turn.feedback),
+        ]
+    }
 
-impl Hit {
-    /// The part of the content that matches best.
-    pub fn passage(&self) -> &str {
-        let episode = &*self.episode;
-        let summary = episode.generated_summary.as_ref().or(episode.summary.as_ref());
-        self.span.clone().map_or(summary.unwrap_or(&episode.content), |span| &episode.content[span])
+    pub(crate) fn classic(&self, weight: f32, closeness: f32, turn: &Turn) -> [Part; 2] {
+        [("similarity", (1.0 - weight) * closeness), ("recency", weight * self.recency(turn) * self.importance(turn))]
     }
 }
 
 impl Index {
-    /// The best episodes, best first.
+    /// The best episodes, best first, however low their relevance.
     pub fn search(&self, query: &Query<'_>) -> Vec<Hit> {
         let timeline = Timeline::new(self, query.visible);
-        let question = Question::new(query.text, query.now, &timeline);
-        let signals = Signals::new(&timeline, &question, query.vector);
-        let episode = |at: usize| self.episodes[timeline.slots[at] as usize].as_ref();
-        let is_blank = query.text.trim().is_empty();
-        let parts = |at: usize, add: &mut dyn FnMut(&'static str, f32)| {
-            let turn = timeline.turn(at);
-            match query.scoring {
-                _ if is_blank => add("recency", query.recency(turn) * query.importance(turn)),
-                Scoring::Classic { weight } => {
-                    add("similarity", (1.0 - weight) * signals.cosine[at].unwrap_or(signals.words[at]));
-                    add("recency", weight * query.recency(turn) * query.importance(turn));
-                }
-                Scoring::Linear => {
-                    for (name, value, weight) in describe(&timeline, &question, &signals, at) {
-                        add(name, value * weight);
-                    }
-                    add("recency", query.boosts.recency * query.recency(turn));
-                    add("importance", query.boosts.importance * (query.importance(turn) - 0.5));
-                    add("feedback", query.boosts.feedback * turn.feedback);
-                }
-            }
+        if query.text.trim().is_empty() {
+            return latest(&timeline, query);
+        }
+        let matches = Matches::new(timeline, query);
+        let ranked = rank(&matches, query);
+        let Some(verdict) = Outlook::new(&ranked).map(|outlook| outlook.verdict()) else { return Vec::new() };
+        let judge = |(place, (it, fit)): (usize, &(Candidate<'_>, f32))| {
+            (it.at, score(it, *fit, query), verdict.relevance(place, ranked[0].1 - fit), place)
         };
-        let is_wanted = |&at: &usize| query.wanted.is_none_or(|wanted| episode(at).is_some_and(|found| wanted(found)));
-        let score = |at| {
-            let mut score = 0.0;
-            parts(at, &mut |_, part| score += part);
-            (score, at)
-        };
-        let mut scored: Vec<(f32, usize)> = (0..timeline.len()).filter(is_wanted).map(score).collect();
-        let age = |at| (timeline.turn(at).micros, timeline.turn(at).seq);
-        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| age(b.1).cmp(&age(a.1))));
-        let hit = |(score, at): (f32, usize)| {
-            let passage = timeline.turn(at).passages.clone().find(|&passage| passage == signals.best_passage[at]);
-            let passage = passage.map(|passage| &self.passages[passage as usize]);
-            let mut contributions = Vec::new();
+        let mut scored: Vec<_> = ranked.iter().enumerate().map(judge).collect();
+        scored.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| matches.timeline.later_first(a.0, b.0)));
+        let hit = |(at, score, relevance, place): (usize, f32, f32, usize)| {
+            let mut hit = Hit::new(&matches.timeline, at, score, relevance)?;
+            hit.choose_passages(&matches, at);
             if query.explain {
-                parts(at, &mut |name, part| contributions.push((name, part)));
+                hit.contributions = explain(&ranked[place].0, query);
             }
-            Some(Hit {
-                episode: episode(at)?.clone(),
-                span: passage
-                    .and_then(|passage| passage.span.as_ref())
-                    .map(|span| span.start as usize..span.end as usize),
-                score,
-                relevance: if is_blank {
-                    1.0
-                } else {
-                    signals.words[at].max(signals.cosine[at].unwrap_or(0.0)).min(1.0)
-                },
-                contributions,
-                previous: timeline.neighbour(at, -1).and_then(episode).cloned(),
-                row: passage.map(|passage| passage.row),
-            })
+            Some(hit)
         };
         scored.into_iter().take(query.limit).filter_map(hit).collect()
     }
+}
+
+/// The shortlist, by how well each turn fits the query, best first.
+pub(crate) fn rank<'a>(matches: &'a Matches<'a>, query: &Query<'_>) -> Vec<(Candidate<'a>, f32)> {
+    let weigh = |it: Candidate<'a>| {
+        let fit = sum(fit_parts(&it));
+        (it, fit)
+    };
+    let mut ranked: Vec<_> = matches.shortlist(query).into_iter().map(weigh).collect();
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| matches.timeline.later_first(a.0.at, b.0.at)));
+    ranked
+}
+
+pub(crate) fn sum(parts: impl IntoIterator<Item = Part>) -> f32 {
+    parts.into_iter().map(|(_, part)| part).sum()
+}
+
+fn fit_parts(it: &Candidate<'_>) -> impl Iterator<Item = Part> {
+    let exact = ("exact", EXACT_WEIGHT * it.matches.exact(it.at));
+    FEATURES.iter().map(|feature| (feature.name, feature.weight * (feature.value)(it))).chain([exact])
+}
+
+fn score(it: &Candidate<'_>, fit: f32, query: &Query<'_>) -> f32 {
+    match query.scoring {
+        Scoring::Linear => fit + sum(query.boosts(it.turn)),
+        Scoring::Classic { weight } => sum(query.classic(weight, it.matches.meaning.closeness[it.at], it.turn)),
+    }
+}
+
+fn explain(it: &Candidate<'_>, query: &Query<'_>) -> Vec<Part> {
+    match query.scoring {
+        Scoring::Linear => fit_parts(it).chain(query.boosts(it.turn)).filter(|&(_, part)| part != 0.0).collect(),
+        Scoring::Classic { weight } => query.classic(weight, it.matches.meaning.closeness[it.at], it.turn).into(),
+    }
+}
+
+/// With no query there is nothing to be irrelevant to, so every hit's relevance is 1.
+fn latest(timeline: &Timeline<'_>, query: &Query<'_>) -> Vec<Hit> {
+    let worth = |at| query.recency(timeline.turn(at)) * query.importance(timeline.turn(at));
+    let hit = |(at, score)| {
+        let contributions = if query.explain { vec![("recency", score)] } else { Vec::new() };
+        Some(Hit { contributions, ..Hit::new(timeline, at, score, 1.0)? })
+    };
+    timeline.best(query.wanted, query.limit, worth).into_iter().filter_map(hit).collect()
 }

@@ -15,15 +15,6 @@ pub struct Posting {
 struct Spelling {
     term: u32,
     is_keyword: bool,
-    is_first_person: bool,
-}
-
-/// What was seen in passing, as a passage was added.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Counts {
-    pub words: u32,
-    pub keywords: u32,
-    pub first_person: u32,
 }
 
 #[derive(Debug, Default)]
@@ -36,14 +27,12 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// Passages must be added in the order of their numbers.
-    pub fn add(&mut self, passage: u32, text: &str) -> Counts {
-        let mut counts = Counts::default();
+    /// Returns how many keywords it has. Passages must be added in the order of their numbers.
+    pub fn add(&mut self, passage: u32, text: &str) -> u32 {
+        let mut keywords = 0;
         text::for_each_word(text, |word| {
             let spelling = self.spellings.get(word).copied().unwrap_or_else(|| self.learn(word));
-            counts.words += 1;
-            counts.keywords += u32::from(spelling.is_keyword);
-            counts.first_person += u32::from(spelling.is_first_person);
+            keywords += u32::from(spelling.is_keyword);
             let postings = &mut self.postings[spelling.term as usize];
             match postings.last_mut() {
                 Some(last) if last.passage == passage => last.count += 1,
@@ -54,7 +43,7 @@ impl Vocabulary {
                 }
             }
         });
-        counts
+        keywords
     }
 
     fn learn(&mut self, word: &str) -> Spelling {
@@ -62,18 +51,27 @@ impl Vocabulary {
             self.postings.push(Vec::new());
             self.postings.len() as u32 - 1
         });
-        let spelling = Spelling {
-            term,
-            is_keyword: !english::is_stop_word(word),
-            is_first_person: english::is_first_person(word),
-        };
+        let spelling = Spelling { term, is_keyword: !english::is_stop_word(word) };
         self.spellings.insert(word.into(), spelling);
         self.heap_bytes += 2 * word.len().next_multiple_of(16);
         spelling
     }
 
+    /// The term of a word that has been seen, unless it is a stop word.
+    pub fn keyword(&self, word: &str) -> Option<u32> {
+        self.spellings.get(word).filter(|spelling| spelling.is_keyword).map(|spelling| spelling.term)
+    }
+
+    pub fn term(&self, stem: &str) -> Option<u32> {
+        self.terms.get(stem).copied()
+    }
+
+    pub fn postings_of(&self, term: u32) -> &[Posting] {
+        &self.postings[term as usize]
+    }
+
     pub fn postings(&self, term: &str) -> &[Posting] {
-        self.terms.get(term).map_or(&[], |&term| &self.postings[term as usize])
+        self.term(term).map_or(&[], |term| self.postings_of(term))
     }
 
     pub fn bytes(&self) -> usize {

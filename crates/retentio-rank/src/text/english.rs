@@ -6,11 +6,14 @@ use foldhash::{HashMap, HashSet};
 
 const STOP_WORDS: &str = "a about above after again against all also am an and any are arent as at be because been \
     before being below between both but by can cant could couldnt did didnt do does doesnt doing done dont down during \
-    each few for from further had hadnt has hasnt have havent having he her here hers herself him himself his how i if \
+    each few for from further get gets getting got had hadnt has hasnt have havent having he her here hers herself him himself his how i if \
     in into is isnt it its itself just many may me might mine more most much must my myself no nor not now of off on \
-    once only or other our ours ourselves out over own same shall she should shouldnt so some such than that the their \
+    once only or other our ours ourselves out over own please same shall she should shouldnt so some such than that the their \
     theirs them themselves then there these they this those through to too under until up us very was wasnt we were \
     werent what when where which while who whom whose why will with wont would wouldnt you your yours yourself";
+
+const VAGUE: &str = "advice anything ask asked discuss discussed happen happened help idea ideas mention mentioned \
+    remember remind said say something suggestions talk talked talking tell thanks think thoughts tips told user";
 
 /// A question says "did she buy" of a message that says "bought", and no stemmer joins the two.
 const IRREGULAR: &str = "become became, begin began begun, break broke broken, bring brought, build built, buy bought, \
@@ -30,8 +33,13 @@ pub fn is_stop_word(word: &str) -> bool {
     WORDS.contains(word)
 }
 
-pub fn is_first_person(word: &str) -> bool {
-    matches!(word, "i" | "my" | "me" | "mine" | "myself" | "we" | "our")
+/// Whether a word says nothing of the subject, as none in "What did we talk about?" or "Any ideas?" does.
+pub fn is_vague(word: &str) -> bool {
+    is_stop_word(word) || VAGUE.split(' ').any(|vague| vague == word)
+}
+
+pub fn is_negation(word: &str) -> bool {
+    matches!(word, "no" | "not" | "never") || (word.ends_with("nt") && is_stop_word(word))
 }
 
 pub fn regular_form(word: &str) -> &str {

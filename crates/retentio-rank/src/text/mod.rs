@@ -1,7 +1,7 @@
 //! From text to the terms that are searched.
 //!
 //! Case and accents are folded and English words are stemmed. Scripts written without spaces become pairs of
-//! characters. An identifier such as `TK-1042` or `C++` is a term as a whole, as well as in parts. Other languages'
+//! characters. An identifier such as `TK-1042` is a term as a whole, as well as in parts. Other languages'
 //! words are matched only as far as English stemming happens to suit them.
 
 pub(crate) mod english;
@@ -40,10 +40,30 @@ pub(crate) fn stem(word: &str) -> Cow<'_, str> {
     Stemmer::create(Algorithm::English).stem(english::regular_form(word))
 }
 
-/// Whether a word is a code or a compound, which a searcher means exactly as written.
-pub(crate) fn is_identifier(word: &str) -> bool {
-    let has = |wanted: fn(&u8) -> bool| word.as_bytes().iter().any(wanted);
-    has(u8::is_ascii_punctuation) || (word.starts_with(char::is_alphabetic) && has(u8::is_ascii_digit))
+/// Each word of a text, folded but not stemmed.
+pub(crate) fn words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for_each_word(text, |word| words.push(word.to_owned()));
+    words
+}
+
+/// The sentences of a text, each with its closing mark. A line is a sentence too.
+pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let ends = |&(at, mark): &(usize, &str)| {
+            !matches!(mark, "." | "!" | "?") || rest[at + 1..].starts_with(char::is_whitespace)
+        };
+        let last = rest.match_indices(['.', '!', '?', '\n', '。', '！', '？']).find(ends);
+        let sentence;
+        (sentence, rest) = rest.split_at(last.map_or(rest.len(), |(at, mark)| at + mark.len()));
+        (!sentence.is_empty()).then(|| sentence.trim_end())
+    })
+}
+
+pub(crate) fn is_question(sentence: &str) -> bool {
+    sentence.ends_with(['?', '？'])
 }
 
 /// Calls `visit` with each word, folded but not stemmed.
@@ -128,7 +148,11 @@ fn compound(text: &str, visit: &mut impl FnMut(&str)) -> usize {
         }
         return end;
     }
-    visit(&text[..first]);
+    let sign_at = |at: usize| ["++", "#"].into_iter().find(|sign| text[at..].starts_with(sign)).map_or(0, str::len);
+    // C++ is not C.
+    if first > 1 || sign_at(first) == 0 {
+        visit(&text[..first]);
+    }
     let mut end = first;
     while let Some(part) = text[end..].strip_prefix(['-', '_', '.', '/', '@']) {
         let length = word_length(part);
@@ -138,7 +162,7 @@ fn compound(text: &str, visit: &mut impl FnMut(&str)) -> usize {
         visit(&part[..length]);
         end += 1 + length;
     }
-    end += ["++", "#"].into_iter().find(|sign| text[end..].starts_with(sign)).map_or(0, str::len);
+    end += sign_at(end);
     if end > first {
         visit(&text[..end]);
     }
@@ -157,7 +181,7 @@ mod tests {
 
     #[test]
     fn identifiers_are_kept_whole_too() {
-        assert_eq!(terms("(OPS-77), C++."), ["ops", "77", "ops-77", "c", "c++"].map(|word| stem(word).into_owned()));
+        assert_eq!(terms("(OPS-77), C++."), ["ops", "77", "ops-77", "c++"].map(|word| stem(word).into_owned()));
     }
 
     #[test]

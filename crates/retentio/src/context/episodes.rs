@@ -1,6 +1,7 @@
 //! Recalled episodes as items: in time order, under a date and an age for each session.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use jiff::civil::Date;
 use retentio_core::working::{Item, ItemKind, without_blocks};
@@ -10,6 +11,11 @@ use retentio_rank::Hit;
 use super::{facts, priority_of};
 use crate::engine::Engine;
 use crate::recall::Search;
+
+/// So many of the first hits show every passage that matches, and the rest only their best.
+const FULLY_SHOWN: usize = 3;
+/// A reply this short, such as "Yes, since March", means nothing without its question.
+const SHORT_REPLY_BYTES: usize = 60;
 
 /// One day of one session of one entity.
 type Sitting<'a> = (&'a str, Option<&'a str>, Date);
@@ -25,7 +31,7 @@ pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<I
         starts.entry(sitting(episode)).and_modify(|start| *start = place.min(*start)).or_insert(place);
     }
     let outdated = facts::outdated(engine, search, hits);
-    let item = |hit: &Hit| {
+    let item = |(place, hit): (usize, &Hit)| {
         let episode = &*hit.episode;
         let key = sitting(episode);
         let (start, first_seq) = starts[&key];
@@ -34,10 +40,11 @@ pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<I
         if episode.entity != search.views[0].0.entity() {
             heading = format!("{heading}, in {}", episode.entity);
         }
-        let remarks =
-            [episode.kind.as_deref(), episode.outcome.as_deref(), outdated.get(&episode.id).map(String::as_str)];
-        let remarks: Vec<&str> = remarks.into_iter().flatten().collect();
-        let mut item = Item::new(ItemKind::Episode, without_blocks(hit.passage()))
+        let question = unshown_question(hit, &hits[..place]);
+        let remarks = [&episode.kind, &episode.outcome, &question].map(Option::as_ref).into_iter();
+        let remarks = remarks.chain([outdated.get(&episode.id)]);
+        let remarks: Vec<&str> = remarks.flatten().map(String::as_str).collect();
+        let mut item = Item::new(ItemKind::Episode, excerpt(hit, place < FULLY_SHOWN))
             .id(&episode.id)
             .speaker(episode.speaker())
             .heading(heading)
@@ -46,7 +53,30 @@ pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<I
         item.remark = (!remarks.is_empty()).then(|| remarks.join(", "));
         item
     };
-    hits.iter().map(item).filter(|item| !item.text.trim().is_empty()).collect()
+    hits.iter().enumerate().map(item).filter(|item| !item.text.trim().is_empty()).collect()
+}
+
+/// The passages that match, in their order, without any context block that was pasted into them.
+fn excerpt(hit: &Hit, in_full: bool) -> String {
+    let Some(best) = &hit.span else { return without_blocks(hit.passage()).into_owned() };
+    let content = &hit.episode.content;
+    let mut spans: Vec<&Range<usize>> = hit.further_spans.iter().filter(|_| in_full).chain([best]).collect();
+    spans.sort_by_key(|span| span.start);
+    let mut text = String::new();
+    for (place, span) in spans.iter().enumerate() {
+        if let Some(previous) = spans[..place].last() {
+            let between = &content[previous.end..span.start];
+            text.push_str(if between.trim().is_empty() { between } else { " … " });
+        }
+        text.push_str(&content[(*span).clone()]);
+    }
+    without_blocks(&text).into_owned()
+}
+
+fn unshown_question(hit: &Hit, better: &[Hit]) -> Option<String> {
+    let asked = hit.answers.as_ref().filter(|_| hit.episode.content.len() <= SHORT_REPLY_BYTES)?;
+    let question = hit.question().filter(|_| better.iter().all(|other| other.episode.id != asked.id))?;
+    Some(format!("after \"{question}\""))
 }
 
 fn heading(time: Time, now: Time, with_hour: bool) -> String {

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use retentio_core::fold::Moment;
 use retentio_core::graph::{DEFAULT_DEPTH, Graph};
 use retentio_core::{Fact, Scope, Status, TextHash, limits};
-use retentio_rank::keywords;
+use retentio_rank::{closeness, keywords};
 
 use super::Sheet;
 use crate::cache::View;
@@ -121,7 +121,7 @@ fn direct_relevances(sheet: &Sheet, view: &View, search: &Search<'_>) -> Vec<f32
     let relevance = |(share, sentence): (f32, &TextHash)| {
         let similarity = search.vector.as_ref().and_then(|query| Some(view.index.vector(sentence)?.cosine(query)));
         // Until a sentence is embedded, its words stand in for its meaning.
-        let similarity = similarity.unwrap_or(0.05 + 0.45 * share);
+        let similarity = similarity.map_or(0.05 + 0.45 * share, |cosine| closeness(cosine, search.unrelated_cosine));
         1.0 / (1.0 + (-(BIAS + SIMILARITY_WEIGHT * similarity + WORDS_WEIGHT * share)).exp())
     };
     sheet.word_shares(&search.request.query).into_iter().zip(&sheet.terms().sentences).map(relevance).collect()

@@ -4,7 +4,7 @@ mod lazy;
 mod remote;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use lazy::Lazy;
@@ -13,6 +13,7 @@ use retentio_core::ports::{Embedder, Extractor, Llm, Purpose, Reranker};
 use retentio_core::{Code, Error, Result, Tenant, Vector, id};
 use retentio_extract::{LlmExtractor, LocalExtractor, Table};
 use retentio_models::{LocalEmbedder, LocalModel, LocalReranker};
+use retentio_rank::{UNRELATED_TEXTS, unrelated_cosine};
 use retentio_store::Store;
 
 use crate::config::{EmbedderProvider, ExtractorKind, wrong};
@@ -34,6 +35,7 @@ pub(crate) struct Models {
     target: Mutex<Option<(String, Instant)>>,
     /// By a hash of the tenant and the text, so that no text is kept and no tenant can time another's queries.
     query_vectors: Mutex<HashMap<[u8; 16], Vector>>,
+    unrelated_vectors: OnceLock<Vec<Vector>>,
 }
 
 impl Models {
@@ -85,6 +87,7 @@ impl Models {
             upstream,
             target: Mutex::default(),
             query_vectors: Mutex::default(),
+            unrelated_vectors: OnceLock::new(),
         })
     }
 
@@ -152,6 +155,15 @@ impl Models {
         }
         cached.extend(vector.clone().map(|vector| (key, vector)));
         Ok(vector)
+    }
+
+    /// What this embedder makes of a query and texts that have nothing to do with it.
+    pub fn unrelated_cosine(&self, query: &Vector, deadline: Option<Instant>) -> Result<f32> {
+        if let (None, Some(embedder)) = (self.unrelated_vectors.get(), self.own_embedder(deadline)?) {
+            let embedded = embedder.embed(&UNRELATED_TEXTS, Purpose::Query, deadline)?;
+            self.unrelated_vectors.get_or_init(|| embedded.iter().map(|components| Vector::new(components)).collect());
+        }
+        Ok(unrelated_cosine(query, self.unrelated_vectors.get().map_or(&[], Vec::as_slice)))
     }
 
     fn check(&self, store: &Store, fingerprint: &str) -> Result<()> {

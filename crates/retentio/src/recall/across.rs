@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use retentio_core::{Code, Episode, Error, Result, Scope, Tenant, TextHash, Vector, limits};
-use retentio_rank::{Hit, Index, Query, passages};
+use retentio_rank::{Hit, Index, Query, focus, passages};
 use retentio_store::JobKind;
 
 use super::{DEFAULT_LIMIT, DEFAULT_MIN_RELEVANCE, filter, recalled};
@@ -33,7 +33,7 @@ pub(crate) fn search(engine: &Engine, tenant: &Tenant, request: Search) -> Resul
     if request.query.trim().is_empty() {
         return Err(Error::invalid("query", "it is empty; say what to find"));
     }
-    let Some(vector) = engine.models.query_vector(&engine.store, tenant, &request.query, None)? else {
+    let Some(vector) = engine.models.query_vector(&engine.store, tenant, focus(&request.query), None)? else {
         return Err(Error::new(Code::Unsupported, "search across entities needs an embedder; set `embedder.provider`"));
     };
     let model = engine.models.target(&engine.store)?.unwrap_or_default();
@@ -103,6 +103,7 @@ impl Across<'_> {
     }
 
     fn rank(&self, candidates: Candidates) -> Result<Vec<Hit>> {
+        let unrelated_cosine = self.engine.models.unrelated_cosine(&self.vector, None)?;
         let metadata_keys = &self.engine.config.episodes.metadata_keys;
         let (mut index, mut originals) = (Index::new(metadata_keys.clone()), Vec::new());
         let mut candidates: Vec<_> = candidates.into_iter().collect();
@@ -122,8 +123,12 @@ impl Across<'_> {
                 index.add_vector(hash, vector);
             }
         }
-        let query = Query::new(&self.request.query, self.engine.now());
-        let mut hits = index.search(&Query { vector: Some(&self.vector), limit: originals.len(), ..query });
+        let mut hits = index.search(&Query {
+            vector: Some(&self.vector),
+            unrelated_cosine,
+            limit: originals.len(),
+            ..Query::new(&self.request.query, self.engine.now())
+        });
         hits.iter_mut().for_each(|hit| hit.episode = originals[hit.episode.seq as usize - 1].clone());
         Ok(hits)
     }

@@ -7,8 +7,8 @@ mod filter;
 
 use std::time::Instant;
 
-use retentio_core::{Episode, Result, Scope, Time, Vector, limits};
-use retentio_rank::{Boosts, Hit, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, blend};
+use retentio_core::{Episode, Result, Scope, Tenant, Time, Vector, limits};
+use retentio_rank::{Boosts, Hit, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, blend, focus};
 
 use crate::cache::Shared;
 use crate::engine::Engine;
@@ -16,7 +16,11 @@ use crate::facts::{self, FactHit};
 use crate::{Contribution, Mode, Recall, Recalled, RecalledEpisode, deadline, observe};
 
 const DEFAULT_LIMIT: usize = 10;
-const DEFAULT_MIN_RELEVANCE: f64 = 0.1;
+const DEFAULT_MIN_RELEVANCE: f64 = retentio_rank::DEFAULT_MIN_RELEVANCE as f64;
+/// A context has room for doubtful episodes, and a model can ignore them. So by default it takes them if the best is
+/// this relevant, and then all that have this share of the best one's relevance.
+const CONTEXT_LEAST_BEST: f64 = 0.04;
+const CONTEXT_LEAST_SHARE: f64 = 0.04;
 const CLASSIC_WEIGHT: f64 = 0.3;
 /// How many times the limit is ranked when some hits will be passed over for others.
 const DIVERSITY_POOL: usize = 3;
@@ -38,6 +42,8 @@ pub(crate) struct Search<'a> {
     /// The moment against which ages and time phrases are read.
     pub now: Time,
     pub vector: Option<Vector>,
+    /// Its cosine to unrelated texts, which differs from one embedder to another.
+    pub unrelated_cosine: f32,
     deadline: Option<Instant>,
     degraded: Vec<String>,
 }
@@ -72,35 +78,43 @@ impl<'a> Search<'a> {
         let views = scopes(scope, &request.also)?.into_iter().map(with_view).collect::<Result<Vec<_>>>()?;
         let is_empty =
             views.iter().map(|(_, view)| view.read()).all(|view| view.index.is_empty() && view.facts.is_empty());
-        let (mut vector, mut degraded) = (None, Vec::new());
-        if !is_empty && !request.query.trim().is_empty() {
-            match engine.models.query_vector(&engine.store, scope.tenant(), &request.query, deadline) {
-                Ok(embedded) => vector = embedded,
-                Err(error) => degraded.push(format!("searched by words alone: {error}")),
-            }
+        let now = request.now.unwrap_or_else(|| engine.now());
+        let mut search =
+            Self { engine, request, views, now, vector: None, unrelated_cosine: 0.0, deadline, degraded: Vec::new() };
+        if !is_empty
+            && !request.query.trim().is_empty()
+            && let Err(error) = search.embed(scope.tenant())
+        {
+            search.degraded.push(format!("searched by words alone: {error}"));
         }
-        Ok(Self {
-            engine,
-            request,
-            views,
-            now: request.now.unwrap_or_else(|| engine.now()),
-            vector,
-            deadline,
-            degraded,
-        })
+        Ok(search)
     }
 
-    /// With `distinct`, an episode that nearly repeats a better one is left out.
-    pub fn run(&self, distinct: bool) -> Found {
+    fn embed(&mut self, tenant: &Tenant) -> Result<()> {
+        let models = &self.engine.models;
+        let text = self.views[0].1.read().index.text_to_embed(&self.request.query, Some(&self.visibility()));
+        if let Some(vector) = models.query_vector(&self.engine.store, tenant, &text, self.deadline)? {
+            self.unrelated_cosine = models.unrelated_cosine(&vector, self.deadline)?;
+            self.vector = Some(vector);
+        }
+        Ok(())
+    }
+
+    /// For a context, an episode that nearly repeats a better one is left out, and the default threshold is lower.
+    pub fn run(&self, for_context: bool) -> Found {
         let mut found = Found { degraded: self.degraded.clone(), ..Found::default() };
         let least = self.request.min_relevance.unwrap_or(DEFAULT_MIN_RELEVANCE);
         for (scope, view) in &self.views {
-            let mut hits = self.rank(view, distinct);
+            let mut hits = self.rank(view, for_context);
             let mut facts = facts::search(self.engine, scope, &view.read(), self);
             if let Err(error) = self.rerank(&mut hits) {
                 found.degraded.push(format!("the reranker was skipped: {error}"));
             }
-            hits.retain(|hit| f64::from(hit.relevance) >= least);
+            let least_of_episodes = match self.request.min_relevance {
+                None if for_context => context_threshold(&hits),
+                _ => least,
+            };
+            hits.retain(|hit| f64::from(hit.relevance) >= least_of_episodes);
             facts.retain(|hit| f64::from(hit.relevance) >= least);
             if let Some(lambda) = self.request.lambda() {
                 hits = view.read().index.diversify(hits, lambda as f32, self.limit());
@@ -137,6 +151,7 @@ impl<'a> Search<'a> {
         let defaults = Boosts::default();
         let query = Query {
             vector: self.vector.as_ref(),
+            unrelated_cosine: self.unrelated_cosine,
             scoring: match request.mode {
                 Some(Mode::Classic) => {
                     Scoring::Classic { weight: request.recency_weight.unwrap_or(CLASSIC_WEIGHT) as f32 }
@@ -173,7 +188,7 @@ impl<'a> Search<'a> {
         let Some(reranker) = self.engine.models.reranker(self.deadline)? else { return Ok(()) };
         let texts: Vec<String> = hits.iter().take(RERANK_DEPTH).map(Hit::rerank_text).collect();
         let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-        blend(hits, &reranker.score(&self.request.query, &texts, RERANK_TOKENS, self.deadline)?);
+        blend(hits, &reranker.score(focus(&self.request.query), &texts, RERANK_TOKENS, self.deadline)?);
         Ok(())
     }
 
@@ -193,6 +208,11 @@ impl<'a> Search<'a> {
             counters.recalls_degraded += u64::from(!found.degraded.is_empty());
         });
     }
+}
+
+fn context_threshold(hits: &[Hit]) -> f64 {
+    let best = f64::from(hits.iter().map(|hit| hit.relevance).fold(0.0, f32::max));
+    if best < CONTEXT_LEAST_BEST { CONTEXT_LEAST_BEST } else { best * CONTEXT_LEAST_SHARE }
 }
 
 pub(crate) fn recalled(hit: &Hit) -> RecalledEpisode {

@@ -1,0 +1,49 @@
+//! The ranker's insides, for the tool that fits its weights.
+
+use crate::features::FEATURES;
+use crate::relevance::{Outlook, SIGNS};
+use crate::search::rank;
+use crate::shortlist::Matches;
+use crate::timeline::Timeline;
+use crate::{Hit, Index, Query, rerank};
+
+pub use crate::relevance::Verdict;
+
+/// The shipped weight of the cross-encoder's logit.
+pub const LOGIT_WEIGHT: f32 = rerank::LOGIT_WEIGHT;
+
+/// The name and shipped weight of each feature of the score.
+pub fn features() -> Vec<(&'static str, f32)> {
+    FEATURES.iter().map(|feature| (feature.name, feature.weight)).collect()
+}
+
+/// The name and shipped weight of each term of the relevance.
+pub fn signs() -> Vec<(&'static str, f32)> {
+    SIGNS.iter().map(|sign| (sign.name, sign.weight)).collect()
+}
+
+/// A search, with the values from which its scores and its relevance were made.
+#[derive(Default)]
+pub struct Trace {
+    /// The whole shortlist, best first by the shipped weights.
+    pub hits: Vec<Hit>,
+    /// For each hit.
+    pub features: Vec<Vec<f32>>,
+    pub signs: Vec<f32>,
+    pub verdict: Verdict,
+}
+
+/// Searches as [`Index::search`] does, but with no boosts.
+pub fn trace(index: &Index, query: &Query<'_>) -> Trace {
+    let matches = Matches::new(Timeline::new(index, query.visible), query);
+    let ranked = rank(&matches, query);
+    let Some(outlook) = Outlook::new(&ranked) else { return Trace::default() };
+    let verdict = outlook.verdict();
+    let traced = ranked.iter().enumerate().filter_map(|(place, (it, score))| {
+        let mut hit = Hit::new(&matches.timeline, it.at, *score, verdict.relevance(place, ranked[0].1 - score))?;
+        hit.choose_passages(&matches, it.at);
+        Some((hit, FEATURES.iter().map(|feature| (feature.value)(it)).collect()))
+    });
+    let (hits, features) = traced.unzip();
+    Trace { hits, features, verdict, signs: SIGNS.iter().map(|sign| (sign.value)(&outlook)).collect() }
+}

@@ -1,0 +1,153 @@
+//! Matches every turn against the query, and keeps the likeliest for the full set of features.
+
+use std::ops::Range;
+
+use retentio_core::Role;
+
+use crate::hop;
+use crate::index::{Turn, day_number};
+use crate::meaning::Meaning;
+use crate::question::Question;
+use crate::search::{Query, Scoring, sum};
+use crate::timeline::Timeline;
+use crate::words::{POOR_MATCH, Words, divide_by_best};
+
+const LENGTH: usize = 256;
+const SEEDS: usize = 8;
+/// People tell of a thing some days after it, and seldom before.
+const DAYS_BEFORE: f32 = 1.5;
+const DAYS_AFTER: f32 = 5.0;
+/// What an exact match adds to a score: more than any other one thing.
+pub const EXACT_WEIGHT: f32 = 8.0;
+
+/// What is known of every turn.
+pub struct Matches<'a> {
+    pub timeline: Timeline<'a>,
+    pub question: Question,
+    pub words: Words,
+    pub meaning: Meaning,
+    /// By position, and divided by the best.
+    pub near: Vec<f32>,
+    pub wide: Vec<f32>,
+    /// The share of the question's weight that a `near` of 1 stands for.
+    pub near_share: f32,
+}
+
+/// A turn on the shortlist.
+pub struct Candidate<'a> {
+    pub matches: &'a Matches<'a>,
+    pub at: usize,
+    pub turn: &'a Turn,
+    /// Its conversation's share of the first guess's probability.
+    pub conversation_share: f32,
+    /// The best meaning in its conversation, among the candidates.
+    pub conversation_meaning: f32,
+    /// How many turns of its conversation the first guess put ahead of it.
+    pub rivals: usize,
+    pub shared_words: f32,
+}
+
+impl<'a> Matches<'a> {
+    pub fn new(timeline: Timeline<'a>, query: &Query<'_>) -> Self {
+        let question = Question::new(query.text, query.now, &timeline);
+        let words = Words::new(&timeline, &question);
+        let meaning = Meaning::new(&timeline, query, &words.passage_cover);
+        let (mut near, mut wide) = (words.near(&timeline), words.wide(&timeline, &meaning.z));
+        let near_share = divide_by_best(&mut near, POOR_MATCH * words.whole) / words.whole;
+        divide_by_best(&mut wide, POOR_MATCH * words.whole);
+        Self { timeline, question, words, meaning, near, wide, near_share }
+    }
+
+    /// The likeliest of the turns that the query wants, likeliest first.
+    pub fn shortlist(&self, query: &Query<'_>) -> Vec<Candidate<'_>> {
+        let timeline = &self.timeline;
+        let promise = |at: usize| match query.scoring {
+            Scoring::Linear => self.first_guess(at) + sum(query.boosts(timeline.turn(at))),
+            Scoring::Classic { weight } => sum(query.classic(weight, self.meaning.closeness[at], timeline.turn(at))),
+        };
+        let kept = timeline.best(query.wanted, LENGTH.max(query.limit), promise);
+        let mut guesses: Vec<(usize, f32)> = kept.into_iter().map(|(at, _)| (at, self.first_guess(at))).collect();
+        guesses.sort_by(|a, b| b.1.total_cmp(&a.1));
+
+        let best = guesses.first().map_or(0.0, |guess| guess.1);
+        let seeds: Vec<_> = guesses.iter().take(SEEDS).map(|&(at, guess)| (at, ((guess - best) / 2.0).exp())).collect();
+        let shared_words = hop::shared_words(timeline, &self.question, &seeds);
+        let conversations = timeline.conversations.len();
+        let (mut mass, mut meaning, mut met) =
+            (vec![0.0; conversations], vec![f32::MIN; conversations], vec![0; conversations]);
+        for &(at, guess) in &guesses {
+            let conversation = timeline.conversation_of[at] as usize;
+            mass[conversation] += (guess - best).exp();
+            meaning[conversation] = meaning[conversation].max(self.meaning.z[at]);
+        }
+        let all_mass: f32 = mass.iter().sum();
+        let describe = |(at, _): (usize, f32)| {
+            let conversation = timeline.conversation_of[at] as usize;
+            met[conversation] += 1;
+            Candidate {
+                matches: self,
+                at,
+                turn: timeline.turn(at),
+                conversation_share: mass[conversation] / all_mass,
+                conversation_meaning: meaning[conversation],
+                rivals: met[conversation] - 1,
+                shared_words: shared_words[at],
+            }
+        };
+        guesses.into_iter().map(describe).collect()
+    }
+
+    /// A rough score, cheap enough for every turn. Its weights are set, not fitted, since features are built on it.
+    fn first_guess(&self, at: usize) -> f32 {
+        let turn = self.timeline.turn(at);
+        0.6 * self.meaning.z[at]
+            + self.words.bm25[at]
+            + 1.5 * self.near[at]
+            + 2.5 * self.wide[at]
+            + 3.3 * self.dated(turn)
+            + 2.0 * f32::from(self.is_named(turn) && self.question.speakers.len() == 1)
+            + 0.5 * f32::from(turn.manner.first_person > 0.0)
+            + 0.1 * turn.keywords.min(16) as f32
+            - 3.0 * f32::from(self.is_unasked_agent(turn))
+            + EXACT_WEIGHT * self.exact(at)
+    }
+
+    /// 1 if it holds one of the query's identifiers, or is of the dates that are all that the query names.
+    pub fn exact(&self, at: usize) -> f32 {
+        let dated = if self.question.is_only_dated { self.dated(self.timeline.turn(at)).powi(4) } else { 0.0 };
+        dated.max(self.words.has_identifier(at).into())
+    }
+
+    /// Whether its speaker is the first whom the query names.
+    pub fn is_named(&self, turn: &Turn) -> bool {
+        turn.speaker.is_some() && turn.speaker == self.question.speakers.first().copied()
+    }
+
+    /// Whether it is the agent's or its instructions, when the query does not ask about them.
+    pub fn is_unasked_agent(&self, turn: &Turn) -> bool {
+        let is_named = || turn.speaker.is_some_and(|speaker| self.question.speakers.contains(&speaker));
+        matches!(turn.role, Role::Assistant | Role::System) && !self.question.asks.assistant && !is_named()
+    }
+
+    pub fn dated(&self, turn: &Turn) -> f32 {
+        if self.question.days.is_empty() { 0.0 } else { self.said_then(turn).max(self.tells_of_then(turn)) }
+    }
+
+    /// 1 if it was said within the query's dates, and less the further outside them.
+    pub fn said_then(&self, turn: &Turn) -> f32 {
+        let day = day_number(turn.micros);
+        let distance =
+            |days: &Range<f32>| ((days.start - day) / DAYS_BEFORE).max((day - days.end) / DAYS_AFTER).max(0.0);
+        self.question.days.iter().map(distance).reduce(f32::min).map_or(0.0, |distance| (-distance).exp())
+    }
+
+    /// 1 if it speaks of a time within the query's dates, and less if of a longer time that overlaps them.
+    pub fn tells_of_then(&self, turn: &Turn) -> f32 {
+        let told = &self.timeline.index.mentions[turn.mentions.start as usize..turn.mentions.end as usize];
+        let pairs = told.iter().flat_map(|told| self.question.days.iter().map(move |asked| (told, asked)));
+        let share = |(told, asked): (&Range<f32>, &Range<f32>)| {
+            (told.end.min(asked.end) - told.start.max(asked.start)) / (told.end - told.start).max(1.0)
+        };
+        pairs.map(share).fold(0.0, f32::max).sqrt().sqrt()
+    }
+}
