@@ -1,10 +1,10 @@
 //! Reading episodes back as they were stored.
 
 use retentio_core::{Code, Episode, Error, Result, Scope, Time, limits};
-use retentio_store::Listing;
+use retentio_store::{Intent, Listing};
 
 use crate::engine::Engine;
-use crate::{Buffer, Episodes, GetEpisode, ListEpisodes, cursor};
+use crate::{Buffer, Episodes, Feedback, GetEpisode, ListEpisodes, cursor};
 
 pub(crate) fn list(engine: &Engine, scope: &Scope, request: ListEpisodes) -> Result<Episodes> {
     let size = cursor::page_size(request.limit)?;
@@ -34,6 +34,18 @@ pub(crate) fn get(engine: &Engine, scope: &Scope, request: GetEpisode) -> Result
     episode
         .and_then(|episode| as_seen(episode, request.agent.as_deref(), engine.now()))
         .ok_or_else(|| not_found(&request.id))
+}
+
+pub(crate) fn feedback(engine: &Engine, scope: &Scope, request: Feedback) -> Result<Episode> {
+    let Feedback { id, useful, agent } = request;
+    engine.store.amend(scope, Intent::Durable, |commit| {
+        let episode = commit.db.episode(scope, &id)?;
+        let is_seen = |episode: &Episode| as_seen(episode.clone(), agent.as_deref(), engine.now()).is_some();
+        let Some(mut episode) = episode.filter(is_seen) else { return Ok(()) };
+        episode.feedback = episode.feedback.saturating_add(if useful.unwrap_or(true) { 1 } else { -1 });
+        commit.put_episodes(&[episode]).map(drop)
+    })?;
+    get(engine, scope, GetEpisode { id, agent })
 }
 
 pub(crate) fn buffer(engine: &Engine, scope: &Scope, request: Buffer) -> Result<Episodes> {

@@ -42,6 +42,8 @@ operations! { Entity, scope:
     episodes(ListEpisodes) -> Episodes = episodes::list;
     /// Reads one episode.
     episode(GetEpisode) -> Episode = episodes::get;
+    /// Marks an episode as useful or not, which moves it up or down in later recalls.
+    feedback(Feedback) -> Episode = episodes::feedback;
     /// Reads the short-term buffer: the last turns of a session, oldest first.
     buffer(Buffer) -> Episodes = episodes::buffer;
     /// Waits for the background work on what has been stored so far.

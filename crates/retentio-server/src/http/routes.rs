@@ -27,6 +27,7 @@ pub(super) fn all() -> Vec<Route> {
         GET    "/episodes"              Read  episodes(ListEpisodes)     "List episodes in the order of storing";
         GET    "/episodes/{id}"         Read  episode(GetEpisode)        "Read one episode";
         POST   "/episodes/{id}/release" Admin release(GetEpisode)        "Let an episode out of quarantine";
+        POST   "/episodes/{id}/feedback" Write feedback(Feedback)        "Mark an episode as useful or not";
         GET    "/sessions/{session}"    Read  buffer(Buffer)             "Read the last turns of a session";
 
         POST   "/recall"                Read  recall(Recall)             "Find what bears on a query";

@@ -49,6 +49,27 @@ request! {
 
 setters!(GetEpisode { text: [agent] });
 
+request! {
+    /// Says whether a recalled episode helped.
+    pub struct Feedback {
+        /// Retentio's id for it.
+        pub id: String,
+        /// `true` by default. With `false` it ranks lower.
+        pub useful: Option<bool>,
+        /// The agent that says so, which does not see other agents' private episodes.
+        pub agent: Option<String>,
+    }
+}
+
+setters!(Feedback { text: [agent], optional: [useful: bool] });
+
+impl Feedback {
+    /// Marks an episode as useful, unless [`useful`](Self::useful) says otherwise.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), ..Self::default() }
+    }
+}
+
 impl From<&str> for GetEpisode {
     fn from(id: &str) -> Self {
         Self { id: id.to_owned(), agent: None }
