@@ -314,6 +314,12 @@ impl Episode {
         self.metadata.clear();
     }
 
+    /// The id of which a keyed hash is kept once it is erased, so that no import brings it back.
+    #[doc(hidden)]
+    pub fn tombstone_name(&self) -> &str {
+        self.external_id.as_deref().unwrap_or(&self.id)
+    }
+
     /// Whether it belongs in a search index, leaving aside who asks and when.
     #[doc(hidden)]
     pub fn is_searchable(&self) -> bool {

@@ -66,6 +66,53 @@ impl Reading {
     }
 }
 
+/// What the dates of a file show of the order of day and month.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Evidence {
+    day_first: bool,
+    month_first: bool,
+    /// The first that could be read either way, and where it is.
+    ambiguous: Option<(Reading, String, String)>,
+}
+
+impl Evidence {
+    /// Takes a text into account, and says whether it is a date.
+    pub fn note(&mut self, text: &str) -> bool {
+        let Some(reading) = Reading::of(text) else { return false };
+        match reading {
+            Reading::Plain(_) => {}
+            Reading::Shows(DateOrder::Dmy, _) => self.day_first = true,
+            Reading::Shows(DateOrder::Mdy, _) => self.month_first = true,
+            Reading::Either { .. } => {
+                _ = self.ambiguous.get_or_insert_with(|| (reading, text.to_owned(), "its times".to_owned()))
+            }
+        }
+        true
+    }
+
+    pub fn and(self, other: &Self, column: &str) -> Self {
+        let ambiguous =
+            other.ambiguous.clone().map(|(reading, text, _)| (reading, text, format!("column {}", excerpt(column))));
+        Self {
+            day_first: self.day_first || other.day_first,
+            month_first: self.month_first || other.month_first,
+            ambiguous: self.ambiguous.or(ambiguous),
+        }
+    }
+
+    /// The order in which to read them all. It is an error if one is needed, and neither given nor shown.
+    pub fn order(&self, given: Option<DateOrder>) -> Result<Option<DateOrder>> {
+        let shown = (self.day_first != self.month_first).then_some(if self.day_first {
+            DateOrder::Dmy
+        } else {
+            DateOrder::Mdy
+        });
+        let order = given.or(shown);
+        let Some((reading, text, place)) = &self.ambiguous else { return Ok(order) };
+        reading.resolve(text, order).map(|_| order).map_err(|error| error.within(place))
+    }
+}
+
 /// Reads what is known to be a time, so that a number counts too: 20260310, or Unix seconds or milliseconds.
 pub(crate) fn read(text: &str, order: Option<DateOrder>) -> Result<Time> {
     let text = text.trim();
@@ -110,6 +157,8 @@ fn spelled(text: &str) -> Option<Reading> {
             at(year, &month.to_string(), day).map(Reading::Plain)
         }
         ([], &[year, month, day]) if year.len() == 4 => at(year, month, day).map(Reading::Plain),
+        // A version, such as 1.2.10.
+        ([], &[first, second, year]) if day.contains('.') && first.len() + second.len() + year.len() < 6 => None,
         ([], &[first, second, year]) => match (at(year, second, first), at(year, first, second)) {
             // Nowhere is the month written first with dots.
             (Some(time), other) if day.contains('.') || other == Some(time) => Some(Reading::Plain(time)),

@@ -12,7 +12,9 @@ mod loader;
 mod options;
 mod report;
 mod source;
+mod table;
 mod text;
+mod transcript;
 
 use std::io::Read;
 use std::path::Path;
@@ -33,7 +35,12 @@ const HEAD_BYTES: u64 = 64 << 10;
 /// consolidation go on in the background.
 pub fn import(memory: &Memory, path: &Path, options: &Options, progress: &dyn Fn(Progress)) -> Result<Report> {
     let mut loader = Loader::new(memory, options)?;
-    let mut source = Source::open(path, options, progress)?;
+    let name = options.filename.clone().unwrap_or_else(|| path.display().to_string());
+    if source::is_workbook(path).map_err(|error| error.within(&name))? {
+        let read = table::read_workbook(path, progress, &mut loader).map_err(|error| error.within(&name));
+        return loader.finish(read);
+    }
+    let mut source = Source::open(path, name.clone(), progress).map_err(|error| error.within(&name))?;
     let is_collection = source.is_collection();
     let read = source.for_each(|member| {
         loader.begin_file(is_collection.then(|| member.name.clone()));
@@ -41,9 +48,13 @@ pub fn import(memory: &Memory, path: &Path, options: &Options, progress: &dyn Fn
             Err(error) if is_collection && error.code == Code::Unsupported => loader.skip("the whole file", error),
             other => other.map_err(|error| error.within(&member.name))?,
         }
-        Ok(())
+        loader.flush()
     });
-    loader.finish(read)
+    let report = loader.finish(read)?;
+    match report.skipped_records.first().filter(|_| report.format.is_none()) {
+        Some(first) => Err(Error::new(Code::Unsupported, format!("{name}: {}: {}", first.record, first.reason))),
+        None => Ok(report),
+    }
 }
 
 fn read_member(member: &mut Member<'_>, loader: &mut Loader<'_>) -> Result<()> {
@@ -56,7 +67,14 @@ fn read_member(member: &mut Member<'_>, loader: &mut Loader<'_>) -> Result<()> {
     if json::is_json(&head) {
         return json::read(member.read()?, loader);
     }
-    Err(unknown_format())
+    if head.starts_with("ÐÏ\u{11}à") {
+        return Err(Error::new(Code::Unsupported, "it is an old or encrypted Excel file; save it as xlsx or CSV"));
+    }
+    match table::delimiter(&head).filter(|_| head.matches('\0').count() < 100 && !transcript::is_mostly_turns(&head)) {
+        Some(delimiter) => table::read_text(member, delimiter, loader),
+        None if transcript::is_transcript(&head) => transcript::read(member, loader),
+        None => Err(unknown_format()),
+    }
 }
 
 fn unknown_format() -> Error {

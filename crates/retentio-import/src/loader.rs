@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
 
 use retentio::blocking::{Entity, Memory};
+use retentio::transfer::{Row, Run};
 use retentio::{Code, Error, NewEpisode, OnConflict, Receipt, Remember, Result};
 use retentio_core::id;
 use retentio_core::message::Chain;
@@ -11,8 +12,8 @@ use retentio_core::message::Chain;
 use crate::{Format, Options, Report, Skipped};
 
 /// A commit holds the entity's lock, and on SQLite the store's, so it is kept short.
-const BATCH_EPISODES: usize = 256;
-const BATCH_BYTES: usize = 1 << 20;
+pub(crate) const BATCH_EPISODES: usize = 256;
+pub(crate) const BATCH_BYTES: usize = 1 << 20;
 const SKIPPED_NAMED: usize = 10_000;
 
 pub(crate) struct Loader<'a> {
@@ -33,6 +34,7 @@ pub(crate) struct Loader<'a> {
 struct Waiting {
     place: String,
     episode: NewEpisode,
+    is_revisable: bool,
 }
 
 impl<'a> Loader<'a> {
@@ -67,7 +69,7 @@ impl<'a> Loader<'a> {
     }
 
     /// The entity that the caller named, if any.
-    pub fn given_entity(&self) -> Option<&'a str> {
+    fn given_entity(&self) -> Option<&'a str> {
         self.options.entity.as_deref().or(self.options.confined_to.as_deref())
     }
 
@@ -94,7 +96,30 @@ impl<'a> Loader<'a> {
     }
 
     /// Stores an episode. If it has no id, it gets one from the conversation so far.
-    pub fn episode(&mut self, entity: Option<&str>, place: &str, mut episode: NewEpisode) -> Result<()> {
+    pub fn episode(&mut self, entity: Option<&str>, place: &str, episode: NewEpisode) -> Result<()> {
+        self.queue(entity, place, episode, false)
+    }
+
+    /// Stores a record that its system can edit. Other content under a known id is a revision, and no conflict.
+    pub fn revisable(&mut self, entity: Option<&str>, place: &str, episode: NewEpisode) -> Result<()> {
+        self.queue(entity, place, episode, true)
+    }
+
+    pub fn row(&mut self, entity: Option<&str>, place: &str, row: &Row) -> Result<()> {
+        let Some(entity) = self.admit(entity, place)? else { return Ok(()) };
+        match self.or_skip_refused(place, entity.store_row(row, self.run()))? {
+            Some(Some(receipt)) => self.count(place, &receipt),
+            Some(None) => self.leave_out("rows dated before what is stored", 1),
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub fn run(&self) -> Run {
+        Run { dry_run: self.options.dry_run, restore_erased: self.options.restore_erased }
+    }
+
+    fn queue(&mut self, entity: Option<&str>, place: &str, mut episode: NewEpisode, is_revisable: bool) -> Result<()> {
         episode.session = episode.session.or_else(|| self.options.session.clone());
         episode.mend();
         // A refused record stays out of the chain, so that mending it later leaves the ids of the others alone.
@@ -106,8 +131,11 @@ impl<'a> Loader<'a> {
         }
         self.waiting_episodes += 1;
         self.waiting_bytes += episode.content.len();
-        let place = self.in_file(place);
-        self.waiting.entry(entity.id().to_owned()).or_default().push(Waiting { place, episode });
+        self.waiting.entry(entity.id().to_owned()).or_default().push(Waiting {
+            place: place.to_owned(),
+            episode,
+            is_revisable,
+        });
         if self.waiting_episodes >= BATCH_EPISODES || self.waiting_bytes >= BATCH_BYTES {
             self.flush()?;
         }
@@ -115,11 +143,23 @@ impl<'a> Loader<'a> {
     }
 
     pub fn skip(&mut self, place: &str, reason: impl Display) {
-        self.name_skipped(self.in_file(place), reason);
+        self.report.skipped += 1;
+        if self.report.skipped_records.len() < SKIPPED_NAMED {
+            let record = self.file.as_ref().map_or_else(|| place.to_owned(), |file| format!("{file}: {place}"));
+            self.report.skipped_records.push(Skipped { record, reason: reason.to_string() });
+        }
     }
 
     pub fn or_skip<T>(&mut self, place: &str, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.skip(place, error)).ok()
+    }
+
+    /// For the result of a write: the record's own fault skips it, and the store's ends the import.
+    pub fn or_skip_refused<T>(&mut self, place: &str, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(error) if !matches!(error.code, Code::InvalidInput | Code::TooLarge) => Err(error),
+            result => Ok(self.or_skip(place, result)),
+        }
     }
 
     /// Counts what is not wanted in a memory. Unlike a skipped record, it is no fault.
@@ -147,28 +187,22 @@ impl<'a> Loader<'a> {
         Err(error)
     }
 
-    fn in_file(&self, place: &str) -> String {
-        self.file.as_ref().map_or_else(|| place.to_owned(), |file| format!("{file}: {place}"))
-    }
-
-    fn name_skipped(&mut self, record: String, reason: impl Display) {
-        self.report.skipped += 1;
-        if self.report.skipped_records.len() < SKIPPED_NAMED {
-            self.report.skipped_records.push(Skipped { record, reason: reason.to_string() });
-        }
-    }
-
-    fn flush(&mut self) -> Result<()> {
+    pub fn flush(&mut self) -> Result<()> {
         (self.waiting_episodes, self.waiting_bytes) = (0, 0);
         for (entity, batch) in std::mem::take(&mut self.waiting) {
-            let entity = self.entity(&entity)?;
+            let (entity, mut edited) = (self.entity(&entity)?, Vec::new());
+            // Revising at once would let an older dump undo a newer one, and bring back expired text.
             let receipts = self.store(&entity, &batch, OnConflict::Keep)?;
             for (waiting, receipt) in batch.into_iter().zip(receipts) {
-                if receipt.conflict {
-                    self.name_skipped(waiting.place, "external_id: it is stored with other content; use a new id");
+                if receipt.conflict && waiting.is_revisable {
+                    edited.push(waiting)
                 } else {
-                    self.count(&receipt);
+                    self.count(&waiting.place, &receipt)
                 }
+            }
+            if !edited.is_empty() {
+                let receipts = self.store(&entity, &edited, OnConflict::Revise)?;
+                edited.iter().zip(receipts).for_each(|(waiting, receipt)| self.count(&waiting.place, &receipt));
             }
         }
         Ok(())
@@ -188,7 +222,10 @@ impl<'a> Loader<'a> {
         Ok(receipts)
     }
 
-    fn count(&mut self, receipt: &Receipt) {
+    pub fn count(&mut self, place: &str, receipt: &Receipt) {
+        if receipt.conflict {
+            return self.skip(place, "external_id: it is stored with other content; use a new id");
+        }
         let report = &mut self.report;
         *(if receipt.duplicate { &mut report.duplicates } else { &mut report.imported }) += 1;
         report.erased += u64::from(receipt.erased);

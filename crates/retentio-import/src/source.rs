@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use retentio::{Code, Error, Result};
 use zip::ZipArchive;
 
-use crate::Options;
 use crate::text::{self, Input};
 
 /// The most that the files read from one zip may expand to.
 const ZIP_BYTES: u64 = 2 << 30;
+/// The same for a workbook, whose strings are held in memory.
+const WORKBOOK_BYTES: u64 = 256 << 20;
 const EXTENSIONS: [&str; 6] = ["json", "jsonl", "ndjson", "csv", "tsv", "txt"];
 
 /// How far the reading has got.
@@ -50,12 +51,7 @@ pub(crate) struct Member<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn open(path: &Path, options: &Options, progress: &'a dyn Fn(Progress)) -> Result<Self> {
-        let name = options.filename.clone().unwrap_or_else(|| path.display().to_string());
-        Self::list(path, name.clone(), progress).map_err(|error| error.within(name))
-    }
-
-    fn list(path: &Path, name: String, progress: &'a dyn Fn(Progress)) -> Result<Self> {
+    pub fn open(path: &Path, name: String, progress: &'a dyn Fn(Progress)) -> Result<Self> {
         let about = fs::metadata(path).map_err(unreadable)?;
         if about.is_dir() {
             return Ok(Self { zip: None, entries: choose(walk(path)?)?, is_collection: true, progress });
@@ -133,6 +129,22 @@ impl Read for Metered<'_> {
 
 pub(crate) fn unreadable(cause: impl Display) -> Error {
     Error::new(Code::InvalidInput, format!("it cannot be read: {cause}"))
+}
+
+/// Whether it is an xlsx file. One that expands past the limit, whatever it declares, is refused.
+pub(crate) fn is_workbook(path: &Path) -> Result<bool> {
+    let zip = if path.is_dir() { None } else { open_zip(path)? };
+    let Some(mut zip) = zip.filter(|zip| zip.index_for_name("xl/workbook.xml").is_some()) else { return Ok(false) };
+    let mut left = WORKBOOK_BYTES;
+    for index in 0..zip.len() {
+        let mut part = zip.by_index(index).map_err(unreadable)?.take(left);
+        left -= io::copy(&mut part, &mut io::sink()).map_err(unreadable)?;
+        if left == 0 {
+            let problem = format!("it expands past the limit of {} MiB; save it as CSV", WORKBOOK_BYTES >> 20);
+            return Err(Error::new(Code::TooLarge, problem));
+        }
+    }
+    Ok(true)
 }
 
 fn open_zip(path: &Path) -> Result<Option<ZipArchive<File>>> {

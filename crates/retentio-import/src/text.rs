@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use unicode_normalization::UnicodeNormalization;
 
 pub(crate) type Input<'a> = Box<dyn Read + 'a>;
 
@@ -37,4 +38,31 @@ pub(crate) fn excerpt(text: &str) -> String {
     let start: String = text.chars().take(200).collect();
     let words = start.split_whitespace().collect::<Vec<_>>().join(" ");
     format!("{:?}", words.chars().take(60).collect::<String>())
+}
+
+/// "First Name", "firstName" and "FIRST-NAME" all become `first_name`.
+pub(crate) fn snake_case(name: &str) -> String {
+    let (mut spaced, mut follows_small) = (String::new(), false);
+    for character in name.chars() {
+        if follows_small && character.is_uppercase() {
+            spaced.push(' ');
+        }
+        follows_small = character.is_lowercase();
+        spaced.extend(character.to_lowercase());
+    }
+    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+}
+
+/// A cell or a line as it looked on the screen: without colour codes or invisible padding, and in one Unicode form.
+pub(crate) fn as_shown(text: &str) -> String {
+    let mut pieces = text.split("\u{1b}[");
+    let mut bare = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m') {
+            Some(after) => bare.push_str(after),
+            None => bare.extend(["\u{1b}[", piece]),
+        }
+    }
+    let visible = bare.nfc().filter(|c| !matches!(c, '\0' | '\u{1a}' | '\u{200b}' | '\u{200e}' | '\u{feff}'));
+    visible.map(|c| if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c }).collect()
 }

@@ -7,7 +7,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
 use retentio_core::ports::{Embedder, Extractor, Llm, Reranker};
 use retentio_core::predicate::Registry;
-use retentio_core::{Code, Error, Result, Scope, Time, id};
+use retentio_core::{Result, Scope, Time, id};
 use retentio_store::Store;
 use sha2::Sha256;
 
@@ -90,17 +90,21 @@ impl Engine {
                 self.erasure_key.get_or_init(|| key)
             }
         };
-        let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes());
-        let mac = mac.map_err(|error| Error::new(Code::Internal, format!("the erasure key is unusable: {error}")))?;
-        Ok(Tombstones(mac.chain_update(scope.key())))
+        Ok(Tombstones(id::hex(&keyed_hash(key, scope.key()))))
     }
 }
 
-/// Makes the keyed hashes of one entity's external ids.
-pub(crate) struct Tombstones(Hmac<Sha256>);
+/// Makes the keyed hashes of one entity's external ids. Each entity has a key of its own, so that an export can carry
+/// its tombstones and give away nothing of the others'.
+pub(crate) struct Tombstones(pub String);
 
 impl Tombstones {
     pub fn of(&self, external_id: &str) -> Vec<u8> {
-        self.0.clone().chain_update(external_id).finalize().into_bytes()[..16].to_vec()
+        keyed_hash(&self.0, external_id.as_bytes())
     }
+}
+
+fn keyed_hash(key: &str, message: &[u8]) -> Vec<u8> {
+    let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
+    mac.chain_update(message).finalize().into_bytes()[..16].to_vec()
 }

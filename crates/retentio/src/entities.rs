@@ -19,9 +19,12 @@ pub(crate) fn list(engine: &Engine, tenant: &Tenant, request: ListEntities) -> R
 
 pub(crate) fn describe(engine: &Engine, scope: &Scope, _: Nothing) -> Result<EntityInfo> {
     let mut db = engine.store.read()?;
-    let missing = || Error::new(Code::NotFound, format!("nothing is stored for the entity {:?}", scope.entity()));
-    let head = db.head(scope)?.ok_or_else(missing)?;
+    let head = db.head(scope)?.ok_or_else(|| not_found(scope))?;
     info(&mut db, head)
+}
+
+pub(crate) fn not_found(scope: &Scope) -> Error {
+    Error::new(Code::NotFound, format!("nothing is stored for the entity {:?}", scope.entity()))
 }
 
 fn info(db: &mut Db<'_>, head: Head) -> Result<EntityInfo> {

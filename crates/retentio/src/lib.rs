@@ -20,6 +20,8 @@
 
 pub mod blocking;
 pub mod config;
+#[doc(hidden)]
+pub mod transfer;
 
 mod api;
 mod cache;
@@ -42,7 +44,6 @@ mod paused;
 mod recall;
 mod remember;
 mod status;
-mod transfer;
 mod turn;
 
 pub use api::*;

@@ -3,7 +3,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use retentio::{Error, Result};
+use retentio::{Error, Result, Time};
 use retentio_import::{DateOrder, Options, Progress, Report};
 use tempfile::NamedTempFile;
 
@@ -33,6 +33,27 @@ pub struct Args {
     /// How to read a date such as 01/02/2026: dmy or mdy
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
+    /// The column that names a row's entity; repeat it to join several [default: an id, else an email, else a name]
+    #[arg(long, value_name = "COLUMN", help_heading = "Tables")]
+    id_column: Vec<String>,
+    /// Give a column's facts another predicate, or with none, leave it out; may be repeated
+    #[arg(long, value_name = "COLUMN=PREDICATE", help_heading = "Tables")]
+    map: Vec<String>,
+    /// The column that says from when a row holds [default: one such as updated_at]
+    #[arg(long, value_name = "COLUMN", help_heading = "Tables")]
+    date_column: Option<String>,
+    /// From when the rows hold, where no column says [default: now]
+    #[arg(long, value_name = "TIME", help_heading = "Tables")]
+    as_of: Option<Time>,
+    /// The system that the table comes from [default: crm]
+    #[arg(long, help_heading = "Tables")]
+    source: Option<String>,
+    /// The number of the header's row [default: found below any titles]
+    #[arg(long, value_name = "NUMBER", help_heading = "Tables")]
+    header_row: Option<u64>,
+    /// The sheet of a workbook [default: the first that holds a table]
+    #[arg(long, help_heading = "Tables")]
+    sheet: Option<String>,
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
@@ -44,7 +65,14 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         dry_run: args.dry_run,
         restore_erased: args.restore_erased,
         date_order: args.date_order,
-        confined_to: None,
+        id_column: args.id_column,
+        map: args.map,
+        date_column: args.date_column,
+        as_of: args.as_of,
+        source: args.source,
+        header_row: args.header_row,
+        sheet: args.sheet,
+        ..Options::default()
     };
     let memory = if args.dry_run { app.open()? } else { app.open_to_write()? };
 

@@ -32,6 +32,7 @@ mod distribute;
 mod entities;
 mod episodes;
 mod eval;
+mod export;
 mod facts;
 mod forget;
 mod graph;
@@ -56,6 +57,7 @@ commands! {
     Demo => demo,
     Remember => remember,
     Import => import,
+    Export => export,
     Recall => recall,
     Context => context,
     Chat => chat,

@@ -1,7 +1,7 @@
 //! ChatGPT's export. A conversation is a tree, since an edited or regenerated message starts a branch. Only the branch
 //! that the person ended on is read, and of that only what they saw.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use retentio::{Error, NewEpisode, Result, Role};
 use serde_json::{Map, Value};
@@ -71,8 +71,9 @@ type Branch<'a> = Vec<(&'a str, &'a Value)>;
 fn branch(conversation: &Value) -> Result<(Branch<'_>, usize)> {
     let nodes = conversation["mapping"].as_object();
     let nodes = nodes.ok_or_else(|| Error::invalid("mapping", "it is not an object of messages"))?;
+    let parents = parents(nodes);
     let current = conversation["current_node"].as_str().filter(|id| nodes.contains_key(*id));
-    let mut next = current.or_else(|| latest_leaf(nodes));
+    let mut next = current.or_else(|| latest_leaf(nodes, &parents));
     if next.is_none() && !nodes.is_empty() {
         return Err(Error::invalid("mapping", "its messages form a loop"));
     }
@@ -85,7 +86,7 @@ fn branch(conversation: &Value) -> Result<(Branch<'_>, usize)> {
             return Err(Error::invalid("mapping", "one of its nodes is not an object"));
         }
         branch.push((id.as_str(), &node["message"]));
-        next = node["parent"].as_str();
+        next = parents.get(id.as_str()).copied();
     }
     branch.reverse();
     let messages = nodes.values().filter(|node| !node["message"].is_null()).count();
@@ -93,8 +94,22 @@ fn branch(conversation: &Value) -> Result<(Branch<'_>, usize)> {
     Ok((branch, abandoned))
 }
 
-fn latest_leaf(nodes: &Map<String, Value>) -> Option<&str> {
-    let parents: HashSet<&str> = nodes.values().filter_map(|node| node["parent"].as_str()).collect();
+/// The parent of each node, by either of the two ways in which exports link them. With no link at all, they are a line.
+fn parents(nodes: &Map<String, Value>) -> HashMap<&str, &str> {
+    let mut parents = HashMap::new();
+    for (id, node) in nodes {
+        for child in node["children"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+            parents.entry(child).or_insert(id.as_str());
+        }
+        parents.extend(node["parent"].as_str().map(|parent| (id.as_str(), parent)));
+    }
+    parents.retain(|child, parent| nodes.contains_key(*child) && nodes.contains_key(*parent));
+    let ids = nodes.keys().map(String::as_str);
+    if parents.is_empty() { ids.clone().skip(1).zip(ids).collect() } else { parents }
+}
+
+fn latest_leaf<'a>(nodes: &'a Map<String, Value>, parents: &HashMap<&str, &str>) -> Option<&'a str> {
+    let parents: HashSet<&str> = parents.values().copied().collect();
     let time = |node: &Value| node["message"]["create_time"].as_f64().unwrap_or_default();
     let leaves = nodes.iter().filter(|(id, _)| !parents.contains(id.as_str()));
     leaves.max_by(|(_, one), (_, other)| time(one).total_cmp(&time(other))).map(|(id, _)| id.as_str())

@@ -3,6 +3,9 @@
 mod chatgpt;
 mod claude;
 mod claude_code;
+mod export;
+mod mcp_memory;
+mod mem0;
 mod messages;
 mod records;
 
@@ -21,15 +24,20 @@ const TOOL_USE: &str = "tool calls and their output";
 
 /// Whether a file that starts so is meant as JSON, however broken. A transcript can start with `[10:02]`.
 pub(crate) fn is_json(head: &str) -> bool {
-    let head = head.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    let opens_list = head.strip_prefix('[').is_some_and(|list| list.trim_start().starts_with(['{', '[', ']', '"']));
+    let mut head = head.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    while head.starts_with("```") || head.starts_with("//") {
+        head = head.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
+    }
+    let opens_list =
+        head.strip_prefix('[').is_some_and(|list| list.trim_start().starts_with(['{', '[', ']', '"', '/']));
     let lines: Vec<&str> = head.lines().filter(|line| !line.trim().is_empty()).take(20).collect();
     let objects = lines.iter().filter(|line| line.starts_with("{\"")).count();
-    head.starts_with('{') || opens_list || head.trim_end() == "[" || 2 * objects >= lines.len()
+    head.starts_with('{') || opens_list || head.trim_end() == "[" || 2 * objects >= lines.len().max(1)
 }
 
 pub(crate) fn read(input: Input<'_>, loader: &mut Loader<'_>) -> Result<()> {
     let (mut records, mut format, mut unknown) = (Records::new(input), None, Vec::new());
+    let mut readers = Readers::default();
     while let Some(found) = records.next(&|record| is_record(record, format))? {
         let Found::Record(place, record) = found else {
             loader.begin_conversation();
@@ -38,12 +46,15 @@ pub(crate) fn read(input: Input<'_>, loader: &mut Loader<'_>) -> Result<()> {
         format = format.or_else(|| record.as_ref().ok().and_then(detect));
         unknown.push((place, record));
         match format {
-            Some(format) => unknown.drain(..).try_for_each(|(place, record)| store(format, &place, record, loader))?,
+            Some(format) => {
+                unknown.drain(..).try_for_each(|(place, record)| readers.store(format, &place, record, loader))?
+            }
             None if unknown.len() >= PATIENCE => break,
             // It cannot be of use, and may be large.
             None => unknown.last_mut().into_iter().flat_map(|(_, record)| record).for_each(keep_keys),
         }
     }
+    readers.export.finish(loader)?;
     match unknown.into_iter().next() {
         None => Ok(()),
         Some((place, Err(error))) => Err(Error::new(Code::Unsupported, format!("{place}: {error}"))),
@@ -60,12 +71,18 @@ fn keep_keys(record: &mut Value) {
 
 fn detect(record: &Value) -> Option<Format> {
     let has = |key| record.get(key).is_some();
-    if has("mapping") {
+    if export::recognises(record) {
+        Some(Format::Retentio)
+    } else if has("mapping") {
         Some(Format::Chatgpt)
     } else if has("chat_messages") {
         Some(Format::Claude)
     } else if claude_code::recognises(record) {
         Some(Format::ClaudeCode)
+    } else if mcp_memory::recognises(record) {
+        Some(Format::McpMemory)
+    } else if mem0::recognises(record) {
+        Some(Format::Mem0)
     } else {
         messages::recognises(record).then_some(Format::Messages)
     }
@@ -83,14 +100,26 @@ fn is_record(record: &Value, format: Option<Format>) -> bool {
     }
 }
 
-fn store(format: Format, place: &str, record: Result<Value>, loader: &mut Loader<'_>) -> Result<()> {
-    loader.found(format);
-    let Some(record) = loader.or_skip(place, record) else { return Ok(()) };
-    match format {
-        Format::Chatgpt => chatgpt::read(&record, &titled(place, &record["title"]), loader),
-        Format::Claude => claude::read(&record, &titled(place, &record["name"]), loader),
-        Format::ClaudeCode => claude_code::read(&record, place, loader),
-        _ => messages::read(record, place, loader),
+/// The readers that remember something from one record to the next.
+#[derive(Default)]
+struct Readers {
+    export: export::Reader,
+    mem0: mem0::Reader,
+}
+
+impl Readers {
+    fn store(&mut self, format: Format, place: &str, record: Result<Value>, loader: &mut Loader<'_>) -> Result<()> {
+        loader.found(format);
+        let Some(record) = loader.or_skip(place, record) else { return Ok(()) };
+        match format {
+            Format::Chatgpt => chatgpt::read(&record, &titled(place, &record["title"]), loader),
+            Format::Claude => claude::read(&record, &titled(place, &record["name"]), loader),
+            Format::ClaudeCode => claude_code::read(&record, place, loader),
+            Format::McpMemory => mcp_memory::read(&record, place, loader),
+            Format::Mem0 => self.mem0.read(&record, place, loader),
+            Format::Retentio => self.export.read(record, place, loader),
+            _ => messages::read(record, place, loader),
+        }
     }
 }
 

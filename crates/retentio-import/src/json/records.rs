@@ -67,6 +67,10 @@ impl<'a> Records<'a> {
                     let cut = Error::new(Code::InvalidInput, "the file is cut short inside a list; export it again");
                     return Ok(Some(Found::Record(format!("after line {}", self.line), Err(cut))));
                 }
+                // A comment, or the fence of a block that was copied from a page.
+                (Some(mark @ (b'/' | b'`')), _) if self.peek(1)? == Some(mark) => {
+                    self.skip_while(|byte| byte != b'\n')?;
+                }
                 (Some(b']'), Some(list)) => self.leave(list)?,
                 (Some(byte), None) => {
                     let opening = if byte == b'[' { Some(1) } else { self.envelope()? };

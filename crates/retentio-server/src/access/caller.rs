@@ -49,6 +49,13 @@ impl Caller {
         Ok(self.memory.clone())
     }
 
+    /// The tenant, for an import or an export of one entity or of all. Both reach every agent's private memory.
+    pub(crate) fn in_bulk(&self, entity: Option<&str>, need: Need) -> Result<Memory> {
+        self.require_on(entity, need)?;
+        self.refuse_bound_agent()?;
+        Ok(self.memory.clone())
+    }
+
     /// The only entity that the key opens, if it is bound to one.
     pub fn bound_entity(&self) -> Option<&str> {
         self.key.as_ref()?.entity.as_deref()

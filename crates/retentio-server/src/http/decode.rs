@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
 use axum::extract::{FromRequestParts, Query, RawPathParams};
 use axum::http::request::Parts;
 use axum::http::{Method, Uri};
@@ -31,15 +31,32 @@ pub(super) fn has_body(method: &Method) -> bool {
     matches!(*method, Method::POST | Method::PUT | Method::PATCH)
 }
 
+/// A body, piece by piece, up to a limit.
+pub(super) struct Chunks {
+    stream: BodyDataStream,
+    size: usize,
+    limit: usize,
+}
+
+impl Chunks {
+    pub fn of(body: Body, limit: usize) -> Result<Self> {
+        limits::at_most("body", usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX), limit, "bytes")?;
+        Ok(Self { stream: body.into_data_stream(), size: 0, limit })
+    }
+
+    pub async fn next(&mut self) -> Result<Option<Bytes>> {
+        let stalled = |_| Error::invalid("body", "it stopped arriving; send it again");
+        let chunk = tokio::time::timeout(LONGEST_SILENCE, self.stream.next()).await.map_err(stalled)?.transpose();
+        let chunk = chunk.map_err(|error| Error::invalid("body", format_args!("it was cut short: {error}")))?;
+        self.size += chunk.as_ref().map_or(0, Bytes::len);
+        limits::at_most("body", self.size, self.limit, "bytes").map(|()| chunk)
+    }
+}
+
 /// Reads a whole body, up to the limit.
 pub(crate) async fn read_body(body: Body) -> Result<Vec<u8>> {
-    let check = |size: usize| limits::at_most("body", size, limits::REQUEST_BYTES, "bytes");
-    check(usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX))?;
-    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    let stalled = |_| Error::invalid("body", "it stopped arriving; send it again");
-    while let Some(chunk) = tokio::time::timeout(LONGEST_SILENCE, chunks.next()).await.map_err(stalled)? {
-        let chunk = chunk.map_err(|error| Error::invalid("body", format_args!("it was cut short: {error}")))?;
-        check(bytes.len() + chunk.len())?;
+    let (mut chunks, mut bytes) = (Chunks::of(body, limits::REQUEST_BYTES)?, Vec::new());
+    while let Some(chunk) = chunks.next().await? {
         bytes.extend_from_slice(&chunk);
     }
     Ok(bytes)

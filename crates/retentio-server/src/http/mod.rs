@@ -8,6 +8,7 @@ mod problem;
 mod route;
 mod routes;
 mod schemas;
+mod transfer;
 
 use axum::Router;
 use axum::http::StatusCode;

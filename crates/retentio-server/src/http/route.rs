@@ -34,7 +34,6 @@ pub(super) enum Content {
     /// Without a body, a request's fields are in the query string.
     Json(Shape),
     /// Anything else, of this media type.
-    #[allow(dead_code)]
     Bytes(&'static str),
 }
 

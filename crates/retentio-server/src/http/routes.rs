@@ -73,5 +73,5 @@ pub(super) fn all() -> Vec<Route> {
         POST   "/reembed" Operator reembed(Nothing)   "Embed the whole store with this node's embedder";
         POST   "/sweep"   Operator sweep(Sweep)       "Remove the tenant's expired text now";
     };
-    [of_an_entity, of_a_tenant, of_the_store].into_iter().flatten().collect()
+    [of_an_entity, of_a_tenant, of_the_store, super::transfer::routes()].into_iter().flatten().collect()
 }

@@ -6,4 +6,5 @@ mod keys;
 mod limits;
 mod metrics;
 mod requests;
+mod transfer;
 mod walk;

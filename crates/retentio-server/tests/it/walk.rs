@@ -135,6 +135,7 @@ impl Route {
             }
             "set_entity" => json!({ "aliases": ["Annie"] }),
             "forget" => json!({ "session": "monday" }),
+            "import_file" | "import_into_entity" => json!({ "entity": "ana", "content": "Good evening." }),
             _ => json!({}),
         };
         client.send(&self.method, &path, self.operation.get("requestBody").map(|_| body.to_string()).as_deref())

@@ -28,6 +28,9 @@ pub struct Profile {
     pub aliases: Vec<String>,
     /// How many of its turns were in a language that the extractor does not read.
     pub unsupported_turns: i64,
+    /// The keys of the tombstones that came with exports from elsewhere.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub erasure_keys: Vec<String>,
 }
 
 /// An entity's row.

@@ -9,6 +9,13 @@ use crate::commit::Commit;
 use crate::driver::{Db, Param, params, placeholders};
 
 impl Db<'_> {
+    /// All of the entity's.
+    pub fn erased(&mut self, scope: &Scope) -> Result<Vec<Vec<u8>>> {
+        self.all("SELECT hash FROM erased WHERE scope = $1 ORDER BY hash", &params![scope], |row| {
+            Ok(row.blob(0)?.to_vec())
+        })
+    }
+
     /// Those of `hashes` that are marked as erased.
     pub fn erased_among(&mut self, scope: &Scope, hashes: &[Vec<u8>]) -> Result<HashSet<Vec<u8>>> {
         let mut erased = HashSet::new();

@@ -60,6 +60,7 @@ mod recall;
 mod remember;
 mod search;
 mod service;
+mod transfer;
 mod turn;
 
 pub use context::*;
@@ -71,6 +72,7 @@ pub use recall::*;
 pub use remember::*;
 pub use search::*;
 pub use service::*;
+pub use transfer::*;
 pub use turn::*;
 
 request! {

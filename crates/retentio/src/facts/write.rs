@@ -108,7 +108,7 @@ fn withdraw(
     written.facts.into_iter().next_back().ok_or_else(|| super::not_found(&fact.id))
 }
 
-fn claim(engine: &Engine, scope: &Scope, fact: NewFact, trust: Trust) -> Result<Claim> {
+pub(crate) fn claim(engine: &Engine, scope: &Scope, fact: NewFact, trust: Trust) -> Result<Claim> {
     limits::in_range("confidence", fact.confidence, LEAST_CONFIDENCE, 1.0)?;
     if fact.valid_from.zip(fact.valid_until).is_some_and(|(from, until)| until <= from) {
         return Err(Error::invalid("valid_until", "it is not after `valid_from`; swap them"));
@@ -150,7 +150,7 @@ fn tidied(engine: &Engine, claim: Claim) -> Result<Claim> {
     Ok(claim)
 }
 
-fn draft(engine: &Engine, request: &WriteFacts, claims: &[Claim]) -> Result<Draft> {
+pub(crate) fn draft(engine: &Engine, request: &WriteFacts, claims: &[Claim]) -> Result<Draft> {
     let trust = request.trust.unwrap_or(Trust::Application);
     let mut source = request.source.clone();
     source.iter_mut().for_each(retentio_core::json::mend_text);

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use plan::{Holdings, Plan};
 use retentio_core::{Episode, Result, Scope, TextHash};
 use retentio_store::Intent;
+pub(crate) use target::Selection;
 use target::Target;
 
 use crate::engine::Engine;
@@ -42,7 +43,7 @@ pub(crate) fn forget(engine: &Engine, scope: &Scope, request: Forget) -> Result<
         } else if plan.is_empty() {
             return Ok(Forgotten { erased: Erased::default(), ..forgotten });
         } else {
-            commit.mark_erased(&plan.external_ids().map(|id| tombstones.of(id)).collect::<Vec<_>>())?;
+            commit.mark_erased(&plan.tombstone_names().map(|id| tombstones.of(id)).collect::<Vec<_>>())?;
             commit.erase_paused()?;
             plan.apply(engine, commit)?;
         }
@@ -58,6 +59,12 @@ pub(crate) fn forget(engine: &Engine, scope: &Scope, request: Forget) -> Result<
     engine.activity.wake();
     engine.count(|counters| counters.episodes_erased += forgotten.erased.episodes as u64);
     Ok(Forgotten { files_pending: !scrub(engine, request.wait), ..forgotten })
+}
+
+/// What erasing a person would start from.
+pub(crate) fn select_person(engine: &Engine, scope: &Scope, person: &str) -> Result<Selection<'static>> {
+    let request = Forget::person(person);
+    Target::of(engine, scope, &request)?.select(engine, &Holdings::read(&mut engine.store.read()?, scope)?, None)
 }
 
 /// Says whether the store's files are clean. The erasure has been committed, so a failure here only leaves this pending.

@@ -135,8 +135,8 @@ impl Plan {
         Forgotten { erased: self.counts.clone(), requeued, mentions: self.mentions.clone(), ..Forgotten::default() }
     }
 
-    pub fn external_ids(&self) -> impl Iterator<Item = &str> {
-        self.erased.iter().filter_map(|episode| episode.external_id.as_deref())
+    pub fn tombstone_names(&self) -> impl Iterator<Item = &str> {
+        self.erased.iter().map(Episode::tombstone_name)
     }
 
     pub fn apply(self, engine: &Engine, commit: &mut Commit<'_>) -> Result<()> {

@@ -22,7 +22,7 @@ pub(super) enum Target<'a> {
 
 /// What is to go, before anything made from it is counted.
 #[derive(Default)]
-pub(super) struct Selection<'a> {
+pub(crate) struct Selection<'a> {
     /// The ids of episodes.
     pub episodes: HashSet<String>,
     /// The keys of the names of a person, whom no claim may go on naming.

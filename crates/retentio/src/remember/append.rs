@@ -144,12 +144,15 @@ fn repeat(stored: &Episode, conflict: bool) -> Appended {
     Appended { receipt: Receipt { duplicate: true, conflict, ..receipt(stored) }, seq: stored.seq, episode: None }
 }
 
-fn erased_among(commit: &mut Commit<'_>, external_ids: &[&str], rules: &Rules) -> Result<HashSet<String>> {
+pub(crate) fn erased_among(commit: &mut Commit<'_>, external_ids: &[&str], rules: &Rules) -> Result<HashSet<String>> {
     let Some(tombstones) = &rules.tombstones else { return Ok(HashSet::new()) };
-    let hashes: Vec<Vec<u8>> = external_ids.iter().map(|id| tombstones.of(id)).collect();
+    let inherited: Vec<Tombstones> = commit.head().profile.erasure_keys.iter().cloned().map(Tombstones).collect();
+    let keys = inherited.iter().chain([tombstones]);
+    let hashes: Vec<Vec<u8>> = keys.flat_map(|key| external_ids.iter().map(|id| key.of(id))).collect();
     let erased = commit.db.erased_among(commit.scope, &hashes)?;
     Ok(external_ids
         .iter()
+        .cycle()
         .zip(&hashes)
         .filter(|(_, hash)| erased.contains(*hash))
         .map(|(&id, _)| id.to_owned())
