@@ -49,7 +49,7 @@ export abstract class EntityOperations extends Caller {
   }
 
   /** Store the model's reply to a turn. */
-  endTurn(request: Request<"end_turn"> = {}, options?: CallOptions): Promise<Reply<"end_turn">> {
+  endTurn(request: Request<"end_turn">, options?: CallOptions): Promise<Reply<"end_turn">> {
     return this.call({"id":"end_turn","method":"POST","path":"/v1/entities/{entity}/turns/end","reads":false}, request, options);
   }
 
@@ -74,7 +74,7 @@ export abstract class EntityOperations extends Caller {
   }
 
   /** Write facts with no extraction. */
-  writeFacts(request: Request<"write_facts"> = {}, options?: CallOptions): Promise<Reply<"write_facts">> {
+  writeFacts(request: Request<"write_facts">, options?: CallOptions): Promise<Reply<"write_facts">> {
     return this.call({"id":"write_facts","method":"POST","path":"/v1/entities/{entity}/facts","reads":false}, request, options);
   }
 
@@ -151,7 +151,7 @@ export abstract class TenantOperations extends Caller {
   }
 
   /** Find episodes in all entities. */
-  search(request: Request<"search"> = {}, options?: CallOptions): Promise<Reply<"search">> {
+  search(request: Request<"search">, options?: CallOptions): Promise<Reply<"search">> {
     return this.call({"id":"search","method":"POST","path":"/v1/search","reads":true}, request, options);
   }
 
@@ -200,7 +200,7 @@ export abstract class TenantOperations extends Caller {
     return this.call({"id":"reembed","method":"POST","path":"/v1/store/reembed","reads":false}, request, options);
   }
 
-  /** Remove the tenant's expired text now, and rewrite a SQLite file. */
+  /** Remove the tenant's expired text now. */
   sweep(request: Request<"sweep"> = {}, options?: CallOptions): Promise<Reply<"sweep">> {
     return this.call({"id":"sweep","method":"POST","path":"/v1/store/sweep","reads":false}, request, options);
   }

@@ -328,7 +328,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * Remove the tenant's expired text now, and rewrite a SQLite file
+         * Remove the tenant's expired text now
          * @description Needs the role `operator`.
          */
         post: operations["sweep"];
@@ -539,7 +539,7 @@ export interface components {
         /** @description The model's reply to a turn. */
         EndTurn: {
             /** @description The `after` of the open turn. */
-            after?: string;
+            after: string;
             /** @description The agent that is serving the entity. */
             agent?: string | null;
             /** @description What the model said, in OpenAI's or Anthropic's shape. */
@@ -547,7 +547,7 @@ export interface components {
                 [key: string]: unknown;
             }[];
             /** @description The `session` of the open turn. */
-            session?: string;
+            session: string;
         };
         /** @description A page of entities. */
         Entities: {
@@ -799,7 +799,7 @@ export interface components {
             person?: string | null;
             /** @description A session. */
             session?: string | null;
-            /** @description Waits for a SQLite file to be rewritten even if it is large. */
+            /** @description Waits longer for other readers of a SQLite store, which keep its log from being emptied. */
             wait?: boolean;
         };
         /** @description What an erasure did, or would do. */
@@ -808,7 +808,7 @@ export interface components {
             audit_id: string | null;
             /** @description Nothing was changed. */
             dry_run: boolean;
-            /** @description No read returns the text, but the SQLite file has yet to be rewritten without it. */
+            /** @description No read returns the text, but SQLite's log has yet to be emptied of it. */
             files_pending: boolean;
             /** @description The ids of other people's episodes that mention the person. They stay, for review. */
             mentions: string[];
@@ -1319,7 +1319,7 @@ export interface components {
             /** @description The most episodes of any one entity. With 1, the reply is a list of entities. */
             per_entity?: number | null;
             /** @description What to find. */
-            query?: string;
+            query: string;
             role?: components["schemas"]["Role"] | null;
             since?: components["schemas"]["Time"] | null;
             until?: components["schemas"]["Time"] | null;
@@ -1382,7 +1382,7 @@ export interface components {
             episodes: number;
             /** @description What reads episodes for facts. */
             extractor: string | null;
-            /** @description Erased text is out of every read, but the SQLite file has yet to be rewritten without it. */
+            /** @description Erased text is out of every read, but SQLite's log has yet to be emptied of it. */
             files_pending: boolean;
             /**
              * Format: int64
@@ -1429,7 +1429,7 @@ export interface components {
             entities: number;
             /** @description Episodes whose text was removed. */
             episodes: number;
-            /** @description The SQLite file has yet to be rewritten without the text. */
+            /** @description SQLite's log has yet to be emptied of the text. */
             files_pending: boolean;
         };
         /** @description How one action has fared on one kind of problem. */
@@ -1496,7 +1496,7 @@ export interface components {
             /** @description The caller's id for this write. Writing it again stores nothing. */
             external_id?: string | null;
             /** @description Up to 1,000. */
-            facts?: components["schemas"]["NewFact"][];
+            facts: components["schemas"]["NewFact"][];
             /** @description What to do when that id is stored already with other facts. A revision retires those. */
             on_conflict?: components["schemas"]["OnConflict"];
             /** @description Stores them even though a write with this `external_id` was erased. */
@@ -1622,6 +1622,8 @@ export interface operations {
                 agent?: string;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
+                /** @description Only the one with this id of the caller's, and its revisions. */
+                external_id?: string;
                 /** @description 100 by default, up to 1,000. */
                 limit?: number;
                 /** @description Starts from the last one stored. */
@@ -1707,7 +1709,7 @@ export interface operations {
                 agent?: string;
                 /** @description Counts what would be erased, and erases nothing. */
                 dry_run?: boolean;
-                /** @description Waits for a SQLite file to be rewritten even if it is large. */
+                /** @description Waits longer for other readers of a SQLite store, which keep its log from being emptied. */
                 wait?: boolean;
             };
             path: {
@@ -1870,7 +1872,7 @@ export interface operations {
                 entity: string;
             };
         };
-        requestBody?: {
+        requestBody: {
             content: {
                 "application/json": components["schemas"]["EndTurn"];
             };
@@ -2016,7 +2018,7 @@ export interface operations {
                 entity: string;
             };
         };
-        requestBody?: {
+        requestBody: {
             content: {
                 "application/json": components["schemas"]["WriteFacts"];
             };
@@ -2069,13 +2071,13 @@ export interface operations {
                 id: string;
             };
         };
-        requestBody?: {
+        requestBody: {
             content: {
                 "application/json": {
                     /** @description The agent that corrects it. */
                     agent?: string | null;
                     /** @description The right value. */
-                    object?: string;
+                    object: string;
                     /** @description What was wrong. */
                     reason?: string | null;
                     /** @description The right fact as a sentence; by default, one is made. */
@@ -2267,7 +2269,7 @@ export interface operations {
                 agent?: string;
                 /** @description Counts what would be erased, and erases nothing. */
                 dry_run?: boolean;
-                /** @description Waits for a SQLite file to be rewritten even if it is large. */
+                /** @description Waits longer for other readers of a SQLite store, which keep its log from being emptied. */
                 wait?: boolean;
             };
             path: {
@@ -2415,7 +2417,7 @@ export interface operations {
     search: {
         parameters: {
         };
-        requestBody?: {
+        requestBody: {
             content: {
                 "application/json": components["schemas"]["Search"];
             };
