@@ -2,6 +2,7 @@
 
 use std::error::Error as _;
 use std::fmt::Display;
+use std::io;
 use std::time::Duration;
 
 use retentio_core::{Code, Error};
@@ -12,7 +13,9 @@ use crate::driver::damaged;
 pub(super) fn explain(error: &tokio_postgres::Error) -> Error {
     let Some(refusal) = error.as_db_error() else {
         let cause = causes(error);
-        if cause.contains("TLS") {
+        // A handshake also fails when the server goes down in the middle of it.
+        let network = error.source().and_then(|source| source.downcast_ref::<io::Error>());
+        if cause.contains("TLS") && network.is_none_or(|network| network.kind() == io::ErrorKind::InvalidData) {
             return misconfigured(cause, "check sslmode and sslrootcert against the server's certificate");
         }
         if cause.contains("password missing") {

@@ -144,8 +144,8 @@ impl Pool {
         let answer = self.in_time(async { self.dial().await?.client.batch_execute("SELECT 1").await }).await?;
         self.silent.store(false, Ordering::Relaxed);
         match answer {
-            // A refusal, such as "too many connections", is an answer.
-            Err(error) if error.as_db_error().is_none() => Err(explain(&error)),
+            // A refusal such as "too many connections" is an answer. Class 08 is PgBouncer saying that it has no server.
+            Err(error) if error.code().is_none_or(|state| state.code().starts_with("08")) => Err(explain(&error)),
             _ => Ok(()),
         }
     }
