@@ -44,7 +44,7 @@ macro_rules! for_no_agent {
 }
 
 by_agent!(ListEpisodes, GetEpisode, Buffer, Pause, PausedId, Search, Forget);
-by_agent!(EndTurn, Viewpoint, GetFact, GetGraph, ListWorked);
+by_agent!(EndTurn, Feedback, Viewpoint, GetFact, GetGraph, ListWorked);
 for_no_agent!(ListKeys, RevokeKey, ListAudit);
 as_they_are!(Nothing, Settle, SetEntity, Consolidate, ListEntities, ListJobs, RetryJobs, Sweep);
 
