@@ -69,9 +69,11 @@ def main() -> int:
                 archive.write(export, export.name)
             export = Path(name, "export.zip")
         command = [arguments.binary, "--store", f"{name}/memory.db", "--json", "import", str(export), "--entity", "ana"]
+        if arguments.dry_run:
+            command.append("--dry-run")
         settings = {"XDG_CONFIG_HOME": name, "RETENTIO_EMBEDDER_PROVIDER": "none"}
         with Path(name, "report.json").open("w+") as output:
-            child = subprocess.Popen(command + ["--dry-run"] * arguments.dry_run, stdout=output, env=os.environ | settings)
+            child = subprocess.Popen(command, stdout=output, env=os.environ | settings)
             usage = os.wait4(child.pid, 0)[2]
             output.seek(0)
             imported = json.load(output)["imported"]

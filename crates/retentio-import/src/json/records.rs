@@ -192,7 +192,10 @@ impl<'a> Records<'a> {
     fn leave(&mut self, list: List) -> Result<()> {
         self.advance(1);
         self.list = None;
-        while list.in_envelope {
+        if !list.in_envelope {
+            return Ok(());
+        }
+        loop {
             match self.skip_while(|byte| byte.is_ascii_whitespace() || b",:".contains(&byte))? {
                 None => break,
                 Some(b'}') => {
