@@ -1,5 +1,7 @@
 //! The table of operations. Each line gives a method to both the blocking and the async handle.
 
+use retentio_core::{Code, Error, json};
+
 use crate::api::*;
 use crate::{
     Entity, Episode, Fact, Memory, Result, blocking, consolidate, context, entities, episodes, facts, forget, jobs,
@@ -15,6 +17,17 @@ macro_rules! operations {
                 let run = || $function(engine, &self.$whose, request);
                 crate::observe::operation(engine, stringify!($name), self.owner(), run)
             })*
+
+            /// Runs the operation of this name, with JSON in and out. It is for bindings to other languages.
+            #[doc(hidden)]
+            #[inline] // So that only they compile it.
+            pub fn call(&self, operation: &str, request: &[u8]) -> Result<String> {
+                let reply = match operation {
+                    $(stringify!($name) => serde_json::to_string(&self.$name(json::parse::<$request>(request)?)?),)*
+                    _ => return Err(Error::new(Code::Unsupported, format!("there is no operation {operation:?}"))),
+                };
+                reply.map_err(|error| Error::new(Code::Internal, format!("cannot encode the reply: {error}")))
+            }
         }
 
         impl $handle {
