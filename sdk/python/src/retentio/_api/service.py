@@ -1,0 +1,321 @@
+"""Written by generate.py: do not edit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from retentio._call import Call, given
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class EntityInfo:
+    """A user, customer or project that has memory."""
+
+    aliases: list[str]
+    """The names and speaker ids that mean it."""
+    created_at: datetime
+    """Its first write."""
+    entity_type: str | None
+    """What it is, such as `person`, `organisation` or `project`."""
+    episodes: int
+    """How many episodes it has."""
+    id: str
+    """Its id."""
+    pending_jobs: int
+    """How many of its jobs are still to run."""
+    updated_at: datetime
+    """Its latest change."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Queued:
+    """Work that has been put in the queue."""
+
+    queued: int
+    """How much."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Entities:
+    """A page of entities."""
+
+    entities: list[EntityInfo]
+    """The page."""
+    next_cursor: str | None
+    """Null on the last page."""
+
+
+JobState: TypeAlias = Literal["pending", "failed"]
+"""Whether a job will be tried."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class JobInfo:
+    """Work still to do for one episode."""
+
+    attempts: int
+    """How many attempts have failed."""
+    due_at: datetime | None
+    """When it is next tried."""
+    entity: str
+    """Its entity."""
+    episode: str
+    """The id of its episode."""
+    error: str | None
+    """Why the last one did."""
+    kind: str
+    """`index`, `consolidate` or `index_derived`."""
+    queued_at: datetime
+    """When it was asked for."""
+    state: JobState
+    """Whether it will be tried."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Jobs:
+    """A page of jobs."""
+
+    jobs: list[JobInfo]
+    """The page."""
+    next_cursor: str | None
+    """Null on the last page."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class QueueStatus:
+    """Background work."""
+
+    failed: int
+    """Jobs that have failed for good."""
+    oldest_seconds: float
+    """How long the oldest pending one has waited."""
+    pending: int
+    """Jobs still to run."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class StatusReport:
+    """The state of a store, as one tenant sees it."""
+
+    embedder: str | None
+    """The embedder in the settings."""
+    entities: int
+    """How many entities the tenant has."""
+    episodes: int
+    """How many episodes they have."""
+    extractor: str | None
+    """What reads episodes for facts."""
+    files_pending: bool
+    """Erased text is out of every read, but the SQLite file has yet to be rewritten without it."""
+    format: int
+    """The version of its format."""
+    jobs: QueueStatus
+    """Their background work."""
+    llm: str | None
+    """The language model in the settings."""
+    reranker: str | None
+    """The reranker in the settings."""
+    store: str
+    """Where the store is."""
+    store_embedder: str | None
+    """The fingerprint of the embedder that made the store's vectors."""
+    unsupported_language: int
+    """How many turns gave no facts because the extractor does not read their language."""
+    version: str
+    """Retentio's version."""
+    warnings: list[str]
+    """What needs attention, and the remedy."""
+
+
+KeyRole: TypeAlias = Literal["read", "write", "admin", "operator"]
+"""What a key may do. Each role includes those before it."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ApiKey:
+    """An API key, without its secret."""
+
+    agent: str | None
+    """The only agent for which it speaks."""
+    also: list[str]
+    """Other entities that it may read."""
+    created_at: datetime
+    """When it was created."""
+    entity: str | None
+    """The only entity that it opens."""
+    id: str
+    """Names it in lists and logs, and to revoke it."""
+    name: str | None
+    """What it is for."""
+    requests_per_minute: int | None
+    """Its own rate limit."""
+    revoked_at: datetime | None
+    """When it was revoked."""
+    role: KeyRole
+    """What it may do."""
+    tenant: str
+    """The tenant that it opens."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class CreatedKey:
+    """A new API key."""
+
+    key: ApiKey
+    """The rest of the key."""
+    secret: str
+    """What a client sends. It is not stored, so this is the only time that it is shown."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Keys:
+    """A page of API keys, revoked ones included."""
+
+    keys: list[ApiKey]
+    """The page."""
+    next_cursor: str | None
+    """Null on the last page."""
+
+
+def describe() -> Call[EntityInfo]:
+    """Describe the entity."""
+    fields = given({})
+    return Call("describe", "GET /v1/entities/{entity}", EntityInfo, fields, writes=False)
+
+
+def set_entity(*, aliases: Sequence[str] | None = None, entity_type: str | None = None) -> Call[EntityInfo]:
+    """Set the entity's type and aliases.
+
+    Args:
+        aliases: All the names and speaker ids that mean the entity itself. Facts about them become facts about it.
+        entity_type: Such as `person`, `organisation` or `project`. For anything but a person, "we" means the
+            entity.
+    """
+    fields = given({"aliases": aliases, "entity_type": entity_type})
+    return Call("set_entity", "PATCH /v1/entities/{entity}", EntityInfo, fields, writes=True)
+
+
+def consolidate(*, session: str | None = None) -> Call[Queued]:
+    """Read episodes again for facts.
+
+    Args:
+        session: Only those of this session.
+    """
+    fields = given({"session": session})
+    return Call("consolidate", "POST /v1/entities/{entity}/consolidate", Queued, fields, writes=True)
+
+
+def entities(*, cursor: str | None = None, limit: int | None = None, search: str | None = None) -> Call[Entities]:
+    """List entities.
+
+    Args:
+        cursor: The `next_cursor` of the page before.
+        limit: 100 by default, up to 1,000.
+        search: Only those whose id holds this.
+    """
+    fields = given({"cursor": cursor, "limit": limit, "search": search})
+    return Call("entities", "GET /v1/entities", Entities, fields, writes=False)
+
+
+def jobs(
+    *, cursor: str | None = None, entity: str | None = None, failed: bool | None = None, limit: int | None = None
+) -> Call[Jobs]:
+    """List background work that is pending or has failed.
+
+    Args:
+        cursor: The `next_cursor` of the page before.
+        entity: Only this entity's.
+        failed: Only those that have failed for good.
+        limit: 100 by default, up to 1,000.
+    """
+    fields = given({"cursor": cursor, "entity": entity, "failed": failed, "limit": limit})
+    return Call("jobs", "GET /v1/jobs", Jobs, fields, writes=False)
+
+
+def retry_jobs(*, entity: str | None = None) -> Call[Queued]:
+    """Queue failed jobs again.
+
+    Args:
+        entity: Only this entity's.
+    """
+    fields = given({"entity": entity})
+    return Call("retry_jobs", "POST /v1/jobs/retry", Queued, fields, writes=True)
+
+
+def status() -> Call[StatusReport]:
+    """Report on the store, the queue and the models."""
+    fields = given({})
+    return Call("status", "GET /v1/status", StatusReport, fields, writes=False)
+
+
+def create_key(
+    *,
+    agent: str | None = None,
+    also: Sequence[str] | None = None,
+    entity: str | None = None,
+    name: str | None = None,
+    requests_per_minute: int | None = None,
+    role: KeyRole | None = None,
+) -> Call[CreatedKey]:
+    """Create an API key, of no higher role than the caller's.
+
+    Args:
+        agent: The only agent for which it speaks.
+        also: Other entities that a key with `entity` may read, such as a team's shared knowledge.
+        entity: The only entity that it opens.
+        name: What it is for.
+        requests_per_minute: Its rate limit, in place of the server's. 0 means none.
+        role: `write` by default.
+    """
+    fields = given(
+        {
+            "agent": agent,
+            "also": also,
+            "entity": entity,
+            "name": name,
+            "requests_per_minute": requests_per_minute,
+            "role": role,
+        }
+    )
+    return Call("create_key", "POST /v1/keys", CreatedKey, fields, writes=True)
+
+
+def keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Keys]:
+    """List API keys.
+
+    Args:
+        cursor: The `next_cursor` of the page before.
+        limit: 100 by default, up to 1,000.
+    """
+    fields = given({"cursor": cursor, "limit": limit})
+    return Call("keys", "GET /v1/keys", Keys, fields, writes=False)
+
+
+def revoke_key(id: str) -> Call[ApiKey]:
+    """Revoke an API key.
+
+    Args:
+        id: Its id, not its secret.
+    """
+    fields = given({"id": id})
+    return Call("revoke_key", "DELETE /v1/keys/{id}", ApiKey, fields, writes=True)
+
+
+def all_keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Keys]:
+    """List every tenant's API keys.
+
+    Args:
+        cursor: The `next_cursor` of the page before.
+        limit: 100 by default, up to 1,000.
+    """
+    fields = given({"cursor": cursor, "limit": limit})
+    return Call("all_keys", "GET /v1/store/keys", Keys, fields, writes=False)
+
+
+def reembed() -> Call[Queued]:
+    """Embed the whole store with this node's embedder."""
+    fields = given({})
+    return Call("reembed", "POST /v1/store/reembed", Queued, fields, writes=True)
