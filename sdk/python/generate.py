@@ -45,6 +45,7 @@ POSITIONAL = {
     "write_facts": {"facts": True},
     "correct": {"object": True},
     "begin_turn": {"messages": True},
+    "end_turn": {"messages": True},
     "pause": {"items": True},
 }
 SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
@@ -66,6 +67,7 @@ class Operation:
     spec: Schema
     reply: str
     fields: dict[str, Schema]
+    required: list[str]
 
     @property
     def function(self) -> str:
@@ -139,9 +141,10 @@ class Api:
                 fields = {each["name"]: {**each, **each["schema"]} for each in spec["parameters"]}
                 if "{entity}" in path:
                     del fields["entity"]
-                fields |= self._flat(bodies["application/json"]["schema"])["properties"]
+                body = self._flat(bodies["application/json"]["schema"])
+                fields |= body["properties"]
                 reply = name_of(replies["application/json"]["schema"])
-                yield Operation(spec["operationId"], f"{method.upper()} {path}", spec, reply, fields)
+                yield Operation(spec["operationId"], f"{method.upper()} {path}", spec, reply, fields, body["required"])
 
     def _flat(self, schema: Schema) -> Schema:
         """An object's fields, with those of the parts that it is made of."""
@@ -224,7 +227,8 @@ def function_of(operation: Operation) -> str:
 
     def parameter(name: str) -> str:
         kind = annotation(operation.fields[name], False).removesuffix(" | None")
-        return f"{identifier(name)}: {kind}" + ("" if positional.get(name) else " | None = None")
+        is_required = positional.get(name) or name in operation.required
+        return f"{identifier(name)}: {kind}" + ("" if is_required else " | None = None")
 
     def explanation(name: str) -> list[str]:
         text = f"{identifier(name)}: {description(operation.fields[name])}"

@@ -42,11 +42,20 @@ def test_episodes_are_paged_searched_and_erased(memory: Memory, ana: Entity) -> 
     first = ana.episodes(limit=1)
     assert ana.episodes(cursor=first.next_cursor).episodes[0].role == "assistant"
     assert ana.episode(first.episodes[0].id) == first.episodes[0] == ana.buffer("a/b").episodes[0]
+    assert ana.feedback(first.episodes[0].id).feedback == 1
     assert memory.search("kayak").episodes[0].entity == "ana"
 
     assert ana.forget(session="a/b").episodes == 2
     assert ana.recall("kayak").episodes == []
     assert memory.audit().records[0].target == "session"
+
+
+def test_a_turn_stores_both_sides(ana: Entity) -> None:
+    ana.remember("My kayak leaks.")
+    turn = ana.begin_turn([{"role": "user", "content": "How do I mend my kayak?"}], context={"budget": 500})
+    assert "My kayak leaks." in turn.context.text
+    ana.end_turn([{"role": "assistant", "content": "With a patch."}], session=turn.session, after=turn.after)
+    assert [episode.role for episode in ana.buffer(turn.session).episodes] == ["user", "assistant"]
 
 
 def test_a_working_memory_is_paused_and_resumed(ana: Entity) -> None:

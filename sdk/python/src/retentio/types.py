@@ -60,6 +60,7 @@ from retentio._api.service import (
     QueueStatus,
     StatusReport,
 )
+from retentio._api.turns import Context, OpenTurn
 from retentio._call import Time
 
 __all__ = [
@@ -70,6 +71,7 @@ __all__ = [
     "Claim",
     "Conflict",
     "Conflicts",
+    "Context",
     "Contribution",
     "CreatedKey",
     "Discarded",
@@ -100,6 +102,7 @@ __all__ = [
     "NewFact",
     "Node",
     "OnConflict",
+    "OpenTurn",
     "Paused",
     "Primed",
     "Profile",

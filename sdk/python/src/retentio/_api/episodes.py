@@ -286,6 +286,7 @@ def episodes(
     *,
     agent: str | None = None,
     cursor: str | None = None,
+    external_id: str | None = None,
     limit: int | None = None,
     newest_first: bool | None = None,
     quarantined: bool | None = None,
@@ -297,6 +298,7 @@ def episodes(
         agent: The agent that asks, from which other agents' private episodes are left out. With none, all are
             listed.
         cursor: The `next_cursor` of the page before.
+        external_id: Only the one with this id of the caller's, and its revisions.
         limit: 100 by default, up to 1,000.
         newest_first: Starts from the last one stored.
         quarantined: Only those that are quarantined, or only those that are not.
@@ -306,6 +308,7 @@ def episodes(
         {
             "agent": agent,
             "cursor": cursor,
+            "external_id": external_id,
             "limit": limit,
             "newest_first": newest_first,
             "quarantined": quarantined,

@@ -48,7 +48,7 @@ class Forgotten:
     dry_run: bool
     """Nothing was changed."""
     files_pending: bool
-    """No read returns the text, but the SQLite file has yet to be rewritten without it."""
+    """No read returns the text, but SQLite's log has yet to be emptied of it."""
     mentions: list[str]
     """The ids of other people's episodes that mention the person. They stay, for review."""
     requeued: int
@@ -100,7 +100,7 @@ class Swept:
     episodes: int
     """Episodes whose text was removed."""
     files_pending: bool
-    """The SQLite file has yet to be rewritten without the text."""
+    """SQLite's log has yet to be emptied of the text."""
 
 
 def forget(
@@ -125,7 +125,7 @@ def forget(
         fact: The id of a fact: every episode that says it.
         person: The name or speaker id of one person within the entity: their turns, and the facts that name them.
         session: A session.
-        wait: Waits for a SQLite file to be rewritten even if it is large.
+        wait: Waits longer for other readers of a SQLite store, which keep its log from being emptied.
     """
     fields = given(
         {
@@ -155,7 +155,7 @@ def audit(*, cursor: str | None = None, entity: str | None = None, limit: int | 
 
 
 def sweep(*, dry_run: bool | None = None) -> Call[Swept]:
-    """Remove the tenant's expired text now, and rewrite a SQLite file.
+    """Remove the tenant's expired text now.
 
     Args:
         dry_run: Counts what would be removed, and removes nothing.

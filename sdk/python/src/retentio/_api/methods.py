@@ -8,6 +8,7 @@ from retentio._api import forget as _forget
 from retentio._api import graph as _graph
 from retentio._api import recall as _recall
 from retentio._api import service as _service
+from retentio._api import turns as _turns
 from retentio._call import Handle, awaitable, blocking
 
 
@@ -19,6 +20,8 @@ class EntityMethods(Handle):
     buffer = blocking(_episodes.buffer)
     recall = blocking(_recall.recall)
     context = blocking(_recall.context)
+    begin_turn = blocking(_turns.begin_turn)
+    end_turn = blocking(_turns.end_turn)
     pause = blocking(_recall.pause)
     resume = blocking(_recall.resume)
     discard_paused = blocking(_recall.discard_paused)
@@ -46,6 +49,8 @@ class AsyncEntityMethods(Handle):
     buffer = awaitable(_episodes.buffer)
     recall = awaitable(_recall.recall)
     context = awaitable(_recall.context)
+    begin_turn = awaitable(_turns.begin_turn)
+    end_turn = awaitable(_turns.end_turn)
     pause = awaitable(_recall.pause)
     resume = awaitable(_recall.resume)
     discard_paused = awaitable(_recall.discard_paused)

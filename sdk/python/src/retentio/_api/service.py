@@ -109,7 +109,7 @@ class StatusReport:
     extractor: str | None
     """What reads episodes for facts."""
     files_pending: bool
-    """Erased text is out of every read, but the SQLite file has yet to be rewritten without it."""
+    """Erased text is out of every read, but SQLite's log has yet to be emptied of it."""
     format: int
     """The version of its format."""
     jobs: QueueStatus

@@ -1,0 +1,103 @@
+"""Written by generate.py: do not edit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+from retentio._api.episodes import (
+    Remembered,
+)
+from retentio._api.recall import (
+    Encoding,
+    Mode,
+    Primed,
+    Recall,
+)
+from retentio._call import Call, Time, given
+
+
+class Context(TypedDict, total=False):
+    """A request for the text of a prompt."""
+
+    agent: str | None
+    """The agent that asks. It also sees what is private to it."""
+    also: Sequence[str]
+    """Other entities of the tenant to draw on as well."""
+    budget: int | None
+    """The most tokens in the text; 6,000 by default."""
+    constraints: Sequence[str]
+    """Rules that are always shown. It is an error if they cannot fit."""
+    deadline_ms: int | None
+    """A model that would run past this is left out, and the reply says so. 0 means none."""
+    encoding: Encoding | None
+    """The vocabulary in which they are counted."""
+    min_relevance: float | None
+    """Hits of lower relevance are left out."""
+    mode: Mode | None
+    """`best` by default."""
+    now: Time | None
+    """The moment against which ages, and phrases such as "last week", are read."""
+    query: str | None
+    """What the prompt is about; by default, the task. With neither, the latest episodes are shown."""
+    recall: Recall | None
+    """Filters and weights for the search. Its `agent` and `also` are not read."""
+    session: str | None
+    """The session whose last turns are shown."""
+    task: str | None
+    """What the caller is doing now."""
+    thoughts: Sequence[str]
+    """The agent's own notes, oldest first."""
+    tool_results: Sequence[str]
+    """The output of tools, oldest first."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class OpenTurn:
+    """A turn whose messages have been stored."""
+
+    after: str
+    """Names the last of them, for `end_turn`."""
+    context: Primed
+    """What to give the model, beside the messages."""
+    session: str
+    """The session in which they were stored."""
+    stored: int
+    """How many were new."""
+
+
+def begin_turn(
+    messages: Sequence[Mapping[str, Any]],
+    *,
+    agent: str | None = None,
+    context: Context | None = None,
+    session: str | None = None,
+) -> Call[OpenTurn]:
+    """Prime a context, and store what is new.
+
+    Args:
+        messages: The conversation so far, in OpenAI's or Anthropic's shape. Only the turns that are new are stored,
+            and system messages never are.
+        agent: The agent that is serving the entity.
+        context: How to make the context. Its query is the user's last message by default, and its `agent` is not
+            read.
+        session: The conversation's name. Without it, conversations are told apart by how they begin.
+    """
+    fields = given({"agent": agent, "context": context, "messages": messages, "session": session})
+    return Call("begin_turn", "POST /v1/entities/{entity}/turns/begin", OpenTurn, fields, writes=True)
+
+
+def end_turn(
+    messages: Sequence[Mapping[str, Any]], *, after: str, agent: str | None = None, session: str
+) -> Call[Remembered]:
+    """Store the model's reply to a turn.
+
+    Args:
+        messages: What the model said, in OpenAI's or Anthropic's shape.
+        after: The `after` of the open turn.
+        agent: The agent that is serving the entity.
+        session: The `session` of the open turn.
+    """
+    fields = given({"after": after, "agent": agent, "messages": messages, "session": session})
+    return Call("end_turn", "POST /v1/entities/{entity}/turns/end", Remembered, fields, writes=True)
