@@ -8,6 +8,7 @@ pub mod redact;
 
 mod english;
 mod local;
+mod speaker;
 mod summary;
 mod table;
 

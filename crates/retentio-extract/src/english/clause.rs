@@ -109,6 +109,7 @@ fn lead_in(tokens: &[Token], earliest: usize, start: usize) -> usize {
 fn settle_tense(tokens: &[Token], clause: &mut Clause) {
     let has = |words: &[&str]| tokens[clause.start..clause.rest().end].iter().any(|token| token.is(words));
     let says_any_more = has(&["anymore"]) || has(&["any"]) && has(&["more", "longer"]);
+    let says_no_longer = has(&["no"]) && has(&["longer"]);
     let is_state = clause.verb.lemma == "be"
         || STATIVE.contains(&clause.verb.lemma.as_str())
         || matches!(clause.verb.lemma.as_str(), "use" | "play" | "teach" | "drive");
@@ -128,7 +129,11 @@ fn settle_tense(tokens: &[Token], clause: &mut Clause) {
     if is_habit {
         verb.tense = Tense::Present;
     }
-    if verb.negated && says_any_more && matches!(verb.tense, Tense::Present | Tense::Progressive) {
+    // Nobody says "I can stand it", so to stand it no more is to dislike it.
+    let is_aversion = matches!(verb.lemma.as_str(), "stand" | "bear" | "stomach" | "abide");
+    if is_aversion && (verb.negated && says_any_more || verb.tense == Tense::Ceased && says_no_longer) {
+        (verb.tense, verb.negated) = (Tense::Present, true);
+    } else if verb.negated && says_any_more && matches!(verb.tense, Tense::Present | Tense::Progressive) {
         (verb.tense, verb.negated) = (Tense::Ceased, false);
     } else if verb.tense == Tense::Perfect && is_state && (lasts || is_into) && !verb.negated {
         verb.tense = Tense::Lasting;
@@ -180,7 +185,8 @@ fn clause_at(tokens: &[Token], at: usize, at_boundary: bool, found: &[Clause], i
     let may_start = at_boundary
         || token.tag == Tag::Possessive && !after_preposition && found.last().is_none_or(|last| last.verb.end < at);
     may_start.then(|| with_noun_subject(tokens, at)).flatten().or_else(continued).or_else(subjectless).or_else(|| {
-        if at == 0 && token.is(&["not"]) && tokens.word_is(1, &["a", "into", "much", "really", "big", "keen"]) {
+        let denies = tokens.word_is(1, &["a", "into", "really", "big", "keen"]) || tokens.word_is(2, &["of", "into"]);
+        if at == 0 && token.is(&["not"]) && denies {
             return Some((Subject::Implied, VerbGroup { negated: true, ..VerbGroup::implied_be(1) }, false));
         }
         let is_description = token.tag == Tag::Adjective
@@ -323,7 +329,8 @@ fn subjectless(tokens: &[Token], at: usize, is_clipped: bool) -> Option<Head> {
         Some(Form::BaseOrPast)
             if is_clipped
                 || verb.start < verb.finite && tokens[verb.start].is(&["just", "finally", "recently"])
-                || first.is(&["quit"]) =>
+                || first.is(&["quit"])
+                || first.is(&["hit"]) && tokens.tag_is(verb.end, &[Tag::Number]) =>
         {
             Subject::Implied
         }
@@ -342,6 +349,7 @@ fn subjectless(tokens: &[Token], at: usize, is_clipped: bool) -> Option<Head> {
         Some(Form::Past | Form::Participle)
             if first.is(&[
                 "based",
+                "born",
                 "located",
                 "headquartered",
                 "diagnosed",
@@ -352,9 +360,18 @@ fn subjectless(tokens: &[Token], at: usize, is_clipped: bool) -> Option<Head> {
                 "written",
             ]) && !tokens.tag_is(verb.end, &[Tag::Determiner]) =>
         {
+            // "The park is small, located in Ohio" is still about the park.
+            if !is_clipped
+                && tokens[..at].iter().any(Token::is_auxiliary)
+                && !tokens[..at].iter().any(|token| token.is(&["i", "we"]))
+            {
+                return None;
+            }
             verb = VerbGroup::implied_be(verb.finite);
             Subject::Implied
         }
+        // In "... helped me" the missing subject is not the speaker.
+        Some(Form::Past) if tokens.word_is(verb.end, &["me"]) && at > 0 => return None,
         Some(Form::Past | Form::Participle) if is_clipped || !tokens.tag_is(verb.end, &[Tag::Noun]) => Subject::Implied,
         None if is_state || is_clipped => Subject::Implied,
         _ => return None,

@@ -51,6 +51,8 @@ pub struct Vocabulary {
     pub verbs: HashSet<String>,
     /// Common nouns, which text without capitals would otherwise have taken for names.
     pub nouns: HashSet<String>,
+    /// Names made of common words, such as "green day", which only capitals would otherwise show. By first word.
+    pub titles: HashMap<String, Vec<String>>,
 }
 
 #[derive(Default)]

@@ -81,7 +81,11 @@ pub fn question_start(tokens: &[Token], ends_in_question_mark: bool) -> Option<u
             && (opens(at) || at + 1 == tokens.len() && tokens.tag_is(at.wrapping_sub(1), &[Tag::Noun]))
             && token.is(&["you", "yourself", "yours", "any"])
             && (at + 2 >= tokens.len() || token.is(&["any"]));
+        let asks_for_yours = token.is(&["what", "how", "who", "where"])
+            && tokens.word_is(at + 1, &["is", "are", "about"])
+            && tokens.word_is(at + 2, &["your", "yours", "you"]);
         is_wh_question
+            || asks_for_yours
             || is_turned_back
             || inverts(at) && (opens(at) || ends_in_question_mark && tokens.word_is(at + 1, &["you"]))
     });
@@ -105,8 +109,9 @@ pub fn statement_after(tokens: &[Token], question: usize) -> Option<usize> {
     let is_put_to_listener = tokens[question..].iter().take(4).any(|token| token.is(&["you", "your"]));
     let is_conditional = tokens.iter().any(|token| token.is(&["if", "whether", "think", "know"]));
     let resumes = |at: &usize| {
-        tokens[*at].is(&["i"])
-            && (tokens[at - 1].is(&[",", "because"]) || tokens[at - 2].is(&["are"]) || tokens[at - 1].is_noun())
+        let is_subject =
+            tokens[*at].is(&["i"]) || tokens[*at].is(&["my"]) && tokens[*at..].iter().take(4).any(Token::is_auxiliary);
+        is_subject && (tokens[at - 1].is(&[",", "because"]) || tokens[at - 2].is(&["are"]) || tokens[at - 1].is_noun())
     };
     (question + 2..tokens.len()).find(resumes).filter(|_| is_put_to_listener && !is_conditional)
 }
@@ -148,6 +153,7 @@ pub fn fiction_start(tokens: &[Token]) -> Option<usize> {
             || is_order && is_set_in_fiction
             || token.is(&["character", "protagonist", "persona"]) && tokens.word_is(at.wrapping_sub(1), &["my"])
             || token.is(&["hypothetically", "roleplay", "role-play"])
+            || token.is(&["roleplaying", "role-playing"]) && near(at + 1, &[":"])
             || is_order && token.is(STAGES)
             || is_order && token.is(&["say"]) && (tokens.word_is(at + 1, &["i", "that", "we", "my"]))
             || is_order
@@ -177,10 +183,12 @@ pub fn moods(tokens: &[Token], clauses: &[Clause]) -> Vec<Mood> {
             !led_by(&[","]) && words_before.any(|token| token.is(&["saying", "stating", "claiming", "pretending"]));
         // "That is why I ..." asserts what follows.
         let explains = led_by(&["why"]) && previous.is_some_and(|(previous, _)| previous.verb.lemma == "be");
+        let is_deadline = tokens.word_is(clause.start.wrapping_sub(1), &["time"])
+            && tokens.word_is(clause.start.wrapping_sub(3), &["by"]);
         let mood = if is_conditional || is_dictated || led_by(&["maybe", "perhaps", "someday", "hopefully", "ideally"])
         {
             Mood::Unreal
-        } else if led_by(BACKGROUNDING) && !is_past && !explains {
+        } else if (led_by(BACKGROUNDING) || is_deadline) && !is_past && !explains {
             Mood::Background
         } else if let Some((previous, mood)) = previous {
             let is_inside = !led_by(&[",", "but", "and", "so", "because", "since"]);
@@ -206,7 +214,8 @@ fn within(tokens: &[Token], outer: &Clause, inner: &Clause) -> Mood {
     let has = |words: &[&str]| between.iter().any(|token| token.is(words));
     let has_verb = |lemmas: &[&str]| between.iter().any(|token| token.is_verb(lemmas) && token.tag == Tag::Verb);
     if outer.subject == Subject::Ordered && tokens.tag_is(outer.verb.end - 1, &[Tag::Verb]) {
-        return if ASKS_TO_REMEMBER.contains(&verb) { Mood::Asserted } else { Mood::Unreal };
+        let is_order = has(&["sure"]) && tokens.word_is(inner.start, &["you"]);
+        return if is_order || ASKS_TO_REMEMBER.contains(&verb) { Mood::Asserted } else { Mood::Unreal };
     }
     if MAKES_UP.contains(&verb) || has_verb(MAKES_UP) || has(&["dream", "nightmare"]) {
         return Mood::Unreal;

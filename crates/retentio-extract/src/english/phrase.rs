@@ -12,7 +12,7 @@ const LONGEST_LIST: usize = 8;
 const PORTIONS: &[&str] = &[
     "lot", "lots", "couple", "bunch", "ton", "tons", "plenty", "loads", "bit", "pair", "cup", "glass", "kind", "kinds",
     "type", "types", "sort", "sorts", "one", "all", "some", "both", "most", "total", "batch", "bag", "mug", "piece",
-    "plate", "can", "slice", "slices", "bowl", "bottle", "box",
+    "plate", "pint", "pot", "scoop", "litter", "can", "slice", "slices", "bowl", "bottle", "box",
 ];
 /// Two words with "and" between them that name one thing.
 const PAIRS: &[(&str, &str)] = &[
@@ -23,6 +23,9 @@ const PAIRS: &[(&str, &str)] = &[
     ("butter", "jelly"),
     ("dungeons", "dragons"),
     ("gin", "tonic"),
+    ("ham", "cheese"),
+    ("biscuits", "gravy"),
+    ("cookies", "cream"),
     ("arts", "crafts"),
     ("track", "field"),
     ("bed", "breakfast"),

@@ -51,6 +51,8 @@ const SPELLINGS: &[(&str, &str)] = &[
     ("r", "are"),
     ("ur", "your"),
     ("luv", "love"),
+    ("favorit", "favourite"),
+    ("favs", "favourite"),
     ("fav", "favourite"),
     ("fave", "favourite"),
     ("favorite", "favourite"),
@@ -187,8 +189,19 @@ fn is_abbreviation(word: &str) -> bool {
 /// Tags the words of one sentence, found at `spans`.
 pub fn tag(text: &str, spans: &[Range<usize>], extra: &Vocabulary) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::with_capacity(spans.len() + 4);
-    for span in spans {
-        let written = &text[span.clone()];
+    for (index, span) in spans.iter().enumerate() {
+        if tokens.last().is_some_and(|last| last.span.end >= span.end) {
+            continue;
+        }
+        if let Some(title) = title(text, &spans[index..], extra) {
+            tokens.push(fixed(&text[title.clone()], &text[title.clone()], &title, Tag::Name));
+            continue;
+        }
+        let next = spans.get(index + 1).map_or("", |next| &text[next.clone()]);
+        let written = match &text[span.clone()] {
+            "its" if ["a", "an", "the", "my", "not", "called"].contains(&next) => "it's",
+            written => written,
+        };
         let opens = tokens.last().is_none_or(|last| last.is(&[":", "("]) && tokens.len() == 1 || last.is(&["-"]));
         if written.starts_with(|c: char| c.is_alphanumeric())
             || written.ends_with(|c: char| c.is_alphanumeric()) && written.starts_with(['$', '€', '£', '~'])
@@ -209,6 +222,14 @@ pub fn tag(text: &str, spans: &[Range<usize>], extra: &Vocabulary) -> Vec<Token>
         settle(&mut tokens, at, extra);
     }
     tokens
+}
+
+/// Where the longest known title is that the first of these words starts, in lower case.
+fn title(text: &str, spans: &[Range<usize>], extra: &Vocabulary) -> Option<Range<usize>> {
+    let first = spans.first()?;
+    let titles = extra.titles.get(&text[first.clone()])?.iter();
+    let ends = titles.filter(|title| text[first.start..].starts_with(*title)).map(|title| first.start + title.len());
+    ends.filter(|&end| spans.iter().any(|span| span.end == end)).max().map(|end| first.start..end)
 }
 
 fn fixed(word: &str, shown: &str, span: &Range<usize>, tag: Tag) -> Token {
@@ -273,6 +294,9 @@ fn settle(tokens: &mut [Token], at: usize, extra: &Vocabulary) {
         "'s" if tokens.word_is(next, &["been", "got"]) => "has",
         "'s" if tokens.tag_is(before, &[Tag::Pronoun, Tag::Wh, Tag::Determiner, Tag::Adverb])
             || tokens.word_is(before, &["name", "favourite"])
+            || tokens.tag_is(at + 1, &[Tag::Adjective])
+                && tokens.word_is(before, &["account"])
+                && !tokens.tag_is(at + 2, &[Tag::Noun])
             || tokens.word_is(at + 1, &["a", "an", "the", "my", "not", "called", "named", "allergic"]) =>
         {
             "is"
@@ -290,6 +314,7 @@ fn settle(tokens: &mut [Token], at: usize, extra: &Vocabulary) {
             first.shown[..1].make_ascii_uppercase();
             return (first.tag, first.verb) = (Tag::Name, None);
         }
+        "way" if tokens.word_is(at + 1, &["too"]) => return tokens[at].tag = Tag::Adverb,
         "so" | "to" | "too" if tokens.word_is(at + 1, &["much", "many"]) => return tokens[at].tag = Tag::Determiner,
         "so" if tokens.get(before).is_some_and(|word| word.is_verb(&["be"])) => return tokens[at].tag = Tag::Adverb,
         "myself"

@@ -116,10 +116,16 @@ fn helped_verb(tokens: &[Token], at: usize, tense: Tense) -> Option<(usize, Tens
     let infinitive = (tokens.word_is(next, &["to"]) && is_base(next + 1)).then_some(next + 1);
     let is_settled = !matches!(tense, Tense::Future | Tense::Unsettled);
     let then = |settled: Tense| if is_settled { settled } else { tense };
+    // "My favourite would have to be ..." only sounds unsure.
+    let names_favourite = || tokens[at.saturating_sub(4)..at].iter().any(|token| token.is(&["favourite"]));
     if helper.tag == Tag::Modal {
         let tense = match helper.word.as_str() {
             "will" | "shall" => Tense::Future,
             "can" if is_negated || tokens.word_is(next, &["speak", "play"]) => Tense::Present,
+            "would" if tokens.word_is(next, &["have"]) && tokens.word_is(next + 2, &["be"]) && names_favourite() => {
+                return Some((next + 2, Tense::Present));
+            }
+            "would" if tokens.word_is(next, &["be"]) && names_favourite() => Tense::Present,
             "would" if tokens.word_is(next, &["prefer"]) || tokens.word_is(at + 1, &["rather"]) => Tense::Present,
             _ => Tense::Unsettled,
         };
@@ -154,6 +160,7 @@ fn helped_verb(tokens: &[Token], at: usize, tense: Tense) -> Option<(usize, Tens
             infinitive.filter(|&at| !tokens.word_is(at, &["work", "school"])).map(|verb| (verb, Tense::Future))
         }
         "use" if helper.word == "used" => infinitive.map(|verb| (verb, then(Tense::Ceased))),
+        "have" if names_favourite() => infinitive.map(|verb| (verb, tense)),
         "tend" | "happen" => infinitive.map(|verb| (verb, tense)),
         "start" | "begin" if matches!(tense, Tense::Past | Tense::Perfect) => {
             infinitive.or(is_ing.then_some(next)).map(|verb| (verb, Tense::Begun))

@@ -3,8 +3,10 @@
 //! Some servers cut a long prompt without a word, so a long reading is spread over several calls.
 
 use retentio_core::ports::Reading;
-use retentio_core::{Episode, Fact, Role, name};
+use retentio_core::{Episode, Fact, Role};
 use serde_json::{Value, json};
+
+use crate::speaker;
 
 const PAGE_BYTES: usize = 8000;
 /// How much is shown of a turn that is only context. It is the end, where a question would be.
@@ -30,7 +32,7 @@ impl Turn<'_> {
 
     /// What sentences call the speaker.
     pub fn speaker_name(&self) -> &str {
-        self.episode.name.as_deref().or(self.episode.speaker_id.as_deref()).unwrap_or("The user")
+        speaker::label(self.episode)
     }
 
     fn as_context(self) -> Self {
@@ -126,18 +128,15 @@ impl<'a> Page<'a> {
 
     /// The subject of what a turn says in the first person.
     pub fn speaker(&self, turn: &Turn<'a>) -> &'a str {
-        let names = [turn.episode.speaker_id.as_deref(), turn.episode.name.as_deref()];
-        let is_own = turn.episode.role == Role::User && !names.iter().flatten().any(|name| self.is_entity(name));
-        names[0].or(names[1]).filter(|_| is_own).unwrap_or(self.reading.entity)
+        speaker::subject(&self.reading, turn.episode)
     }
 
     pub fn is_group(&self) -> bool {
-        self.reading.entity_type.is_some_and(|kind| !["person", "user"].contains(&kind.to_lowercase().as_str()))
+        speaker::is_group(&self.reading)
     }
 
     pub fn is_entity(&self, written: &str) -> bool {
-        let key = name::key(written);
-        key == name::key(self.reading.entity) || self.reading.aliases.iter().any(|alias| name::key(alias) == key)
+        speaker::is_entity(&self.reading, written)
     }
 
     pub fn wants_summary(&self) -> bool {

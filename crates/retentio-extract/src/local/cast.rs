@@ -6,13 +6,13 @@ use retentio_core::ports::Reading;
 use retentio_core::{Episode, Role};
 
 use super::noun::is_abstract;
-use crate::Table;
 use crate::english::clause::Subject;
 use crate::english::lexicon::Tag;
 use crate::english::morphology::is_plural;
 use crate::english::phrase::{Place, noun_phrase};
 use crate::english::token::{Token, Tokens, show};
 use crate::table::pattern::Who;
+use crate::{Table, speaker};
 
 /// In a longer turn, a bare name is more often the matter of a pasted text than someone the speaker knows.
 const LONGEST_TURN_WITH_STRANGERS: usize = 400;
@@ -86,18 +86,11 @@ pub struct Cast<'a> {
 
 impl<'a> Cast<'a> {
     pub fn new(table: &'a Table, reading: &'a Reading<'a>, turn: &Episode) -> Self {
-        let is_person =
-            reading.entity_type.is_none_or(|kind| ["person", "user"].contains(&kind.to_lowercase().as_str()));
+        let is_person = !speaker::is_group(reading);
         let entity = Party::new(reading.entity, if is_person { "The user" } else { reading.entity }, Standing::Me);
-        let ids = || turn.speaker_id.iter().chain(&turn.name);
-        let speaker = match (turn.role, ids().next()) {
-            (Role::User | Role::Note, None) => Some(Party::new(reading.entity, "The user", Standing::Me)),
-            (Role::User, Some(id)) => {
-                let key = if ids().any(|id| means_entity(reading, id)) { reading.entity } else { id };
-                Some(Party::new(key, turn.name.as_ref().unwrap_or(id), Standing::Me))
-            }
-            _ => None,
-        };
+        let is_own_note = turn.role == Role::Note && turn.speaker_id.is_none() && turn.name.is_none();
+        let speaker = (turn.role == Role::User || is_own_note)
+            .then(|| Party::new(speaker::subject(reading, turn), speaker::label(turn), Standing::Me));
         let group = match turn.role {
             Role::User | Role::Note if !is_person => Some(entity.clone()),
             Role::User => speaker.clone(),
@@ -162,8 +155,15 @@ impl<'a> Cast<'a> {
         if named.is_some() {
             return named;
         }
+        // In "our brother and his wife" the owner is someone who has not been noticed yet.
+        if first.is(&["his", "her"])
+            && tokens.word_is(at.wrapping_sub(1), &["and"])
+            && tokens.word_is(at.wrapping_sub(3), &["my", "our"])
+        {
+            return None;
+        }
         if first.tag == Tag::Possessive {
-            return Some((self.pronoun(&first.word)?, at + 1));
+            return Some((self.pronoun(&first.word).filter(|owner| owner.standing != Standing::Stranger)?, at + 1));
         }
         let is_implied = may_be_implied
             && (self.role == Role::Note
@@ -285,7 +285,7 @@ impl<'a> Cast<'a> {
     }
 
     fn called(&self, name: &str, standing: Standing) -> Party {
-        if means_entity(self.reading, name) {
+        if speaker::is_entity(self.reading, name) {
             Party::new(self.reading.entity, name, Standing::Me)
         } else {
             Party::new(name, name, standing)
@@ -337,11 +337,6 @@ impl<'a> Cast<'a> {
         }
         self.introduced.push((role, party));
     }
-}
-
-fn means_entity(reading: &Reading<'_>, name: &str) -> bool {
-    let name = name.to_lowercase();
-    reading.aliases.iter().any(|alias| alias.to_lowercase() == name) || reading.entity == name
 }
 
 /// It starts with a common first name or a title.

@@ -35,7 +35,9 @@ pub fn claims(line: &Line<'_>, clause: Option<&Clause>, found: &Match<'_>, party
         let ended = Claim { object: maker.value(old), negated, effect, ..claim.clone() };
         Claim { text: sentence(line.table, &ended, &party.label, &ended.object), ..ended }
     });
-    replaced.into_iter().chain([claim]).filter(|claim| (1..=LONGEST_VALUE).contains(&claim.object.len())).collect()
+    // Square brackets mark a blank to fill in.
+    let is_value = |claim: &Claim| (1..=LONGEST_VALUE).contains(&claim.object.len()) && !claim.object.contains('[');
+    replaced.into_iter().chain([claim]).filter(is_value).collect()
 }
 
 struct Maker<'a> {
@@ -82,7 +84,9 @@ impl Maker<'_> {
             },
             ..Claim::default()
         };
-        let says_nothing = claim.negated && (is_over || wording.pattern.topic.is_some() || wording.pattern.denied);
+        let is_composed =
+            wording.pattern.topic.is_some() || wording.pattern.object.is_some() && self.found.topic.is_some();
+        let says_nothing = claim.negated && (is_over || is_composed || wording.pattern.denied);
         if says_nothing || claim.topic.as_ref().is_some_and(|topic| topic.len() > LONGEST_VALUE) {
             return None;
         }
@@ -249,6 +253,7 @@ impl Maker<'_> {
             && !tokens.word_is(start + 1, &["work"])
             || verb.lemma == "try";
         if is_only_meant
+            || is_light && tokens.word_is(verb.end, &["with"])
             || tokens.tag_is(start, &[Tag::Pronoun])
             || tokens.word_is(start, &["this", "that", "these", "those"])
         {
@@ -261,7 +266,7 @@ impl Maker<'_> {
         };
         let Some(head) = noun_phrase(tokens, start, Place::Object)
             .map(|phrase| phrase.with_of(tokens).unwrap_or(phrase).head())
-            .filter(|&head| !is_measure(head))
+            .filter(|&head| !is_measure(head) && tokens[head].tag != Tag::Adjective)
         else {
             let particle = if tokens.word_is(verb.end, &["out"]) { " out" } else { "" };
             return (!is_light || !particle.is_empty()).then(|| format!("{}{particle}", verb.lemma));

@@ -42,12 +42,14 @@ impl<'a> Line<'a> {
             let start = tokens.iter().position(|token| token.span.end > offset + mention.span.start)?;
             let count = tokens[start..].iter().take_while(|token| token.span.start < offset + mention.span.end).count();
             // In "the Thursday service" and "every Thursday" the day does not say when.
-            let modifies = tokens.tag_is(start + count, &[Tag::Noun, Tag::Genitive])
+            let modifies = tokens.tag_is(tokens.skip(start + count, &[Tag::Time]), &[Tag::Noun, Tag::Genitive])
                 && tokens.tag_is(start.wrapping_sub(1), &[Tag::Name, Tag::Determiner, Tag::Possessive]);
             let recurs =
                 tokens.get(start + count).is_some_and(|next| next.tag == Tag::Time && next.word.ends_with('s'));
             let owns = tokens[start..start + count].iter().any(|token| token.tag == Tag::Genitive);
-            let is_no_date = owns || recurs || modifies || count == 1 && tokens[start].tag == Tag::Name;
+            let is_feast =
+                start > 0 && ["Black", "Good", "Cyber", "Easter", "Palm", "Ash"].contains(&&*tokens[start - 1].shown);
+            let is_no_date = is_feast || owns || recurs || modifies || count == 1 && tokens[start].tag == Tag::Name;
             (count > 0 && !is_no_date && !tokens.word_is(start.wrapping_sub(1), &["every", "each", "a"]))
                 .then_some((start..start + count, mention))
         });

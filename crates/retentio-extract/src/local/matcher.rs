@@ -305,6 +305,14 @@ impl<'a> Search<'_, 'a> {
                 }
                 return;
             }
+            Element::Start => {
+                let is_preamble = |token: &Token| matches!(token.tag, Tag::Filler | Tag::Punctuation);
+                let answers = tokens.word_is(0, &["no"]) && tokens.word_is(1, &[","]);
+                if tokens.iter().take(at).skip(usize::from(answers)).all(is_preamble) {
+                    self.step(tokens, later, at, so_far);
+                }
+                return;
+            }
             Element::End => {
                 if at >= tokens.len()
                     || tokens.tag_is(at, &[Tag::Punctuation, Tag::Conjunction, Tag::Filler, Tag::Subordinator])

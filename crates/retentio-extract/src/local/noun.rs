@@ -40,7 +40,9 @@ fn endings<'a>(line: &'a Line<'a>, tokens: &'a [Token], at: usize) -> Vec<Noun<'
         return Vec::new();
     };
     let opener = at - usize::from(tokens.tag_is(at.wrapping_sub(1), &[Tag::Possessive]));
-    let may_be_subject = opener == 0 || tokens[opener - 1].verb.is_none() && tokens[opener - 1].tag != Tag::Preposition;
+    let may_be_subject = opener == 0
+        || tokens[opener - 1].verb.is_none() && tokens[opener - 1].tag != Tag::Preposition
+        || tokens[opener - 1].is_verb(&["think", "know", "guess", "hope"]);
     let shorter = (phrase.core + 1..phrase.end).rev().map(|end| {
         let next = &tokens[end];
         let is_name = line.style.is_uncased
@@ -96,6 +98,7 @@ impl Noun<'_> {
             }
             Kind::Given => self.is_person() && !self.tokens.tag_is(self.phrase.end, &[Tag::Name]),
             Kind::Place => self.is_name() && is_longest && !self.has(&["a", "an"]) && !self.head_is_in("tool"),
+            Kind::Listed(list) if list == "setting" && self.has(&["another"]) => false,
             Kind::Listed(list) => self.is_listed(list),
             _ => false,
         }
@@ -165,6 +168,10 @@ impl Noun<'_> {
         let agrees = is_plural(&self.head().word) || number.is(&["one", "1"]) || self.head().is(&["fish", "staff"]);
         self.phrase.is_counted()
             && agrees
+            && !self.tokens.word_is(self.phrase.number.wrapping_sub(3), &["out"])
+            && !(number.word.contains('-') && number.word.starts_with(|c: char| c.is_ascii_digit()))
+            && !self.words().iter().any(|word| word.tag == Tag::Genitive)
+            && self.head().form() != Some(Form::Ing)
             && number.word.starts_with(char::is_alphanumeric)
             && self.of().is_none()
             && !self.head_is_in("unit")

@@ -41,7 +41,7 @@ fn spell_out_mine(tokens: &mut Vec<Token>, question: &[Token]) -> Option<()> {
 fn spell_out_liked(tokens: &mut Vec<Token>, previous: &[Token]) -> Option<()> {
     let feels = |at: usize| {
         tokens.get(at).is_some_and(|token| {
-            token.is(&["love", "hate", "like", "adore", "enjoy", "stand", "dislike", "eat", "drink"])
+            token.is(&["love", "hate", "like", "adore", "enjoy", "stand", "bear", "dislike", "eat", "drink"])
                 && token.verb.is_some()
         })
     };
@@ -61,8 +61,11 @@ fn spell_out_liked(tokens: &mut Vec<Token>, previous: &[Token]) -> Option<()> {
         is_object || is_subject || is_fronted
     })?;
     let is_plural_meant = tokens[pronoun].is(&["them", "they"]);
-    let meant = last_object(&tokens[..pronoun - usize::from(feels(pronoun.wrapping_sub(1)))]).or_else(|| {
-        last_object(previous).filter(|_| !tokens[..pronoun].iter().any(|token| token.is_noun() && token.verb.is_none()))
+    let before = &tokens[..pronoun - usize::from(feels(pronoun.wrapping_sub(1)))];
+    let meant = last_object(before).or_else(|| lone_phrase(before)).or_else(|| {
+        last_object(previous)
+            .or_else(|| lone_phrase(previous))
+            .filter(|_| !tokens[..pronoun].iter().any(|token| token.is_noun() && token.verb.is_none()))
     })?;
     let head = meant.last()?;
     if head.tag != Tag::Name && !tokens[pronoun].is(&["which"]) && is_plural(&head.word) != is_plural_meant {
@@ -117,6 +120,16 @@ fn last_object(tokens: &[Token]) -> Option<&[Token]> {
         .rev()
         .find(|phrase| phrase.end == last + 1 && !phrase.has_determiner(tokens, &["a", "an"]))
         .map(|phrase| &tokens[phrase.range()])
+}
+
+/// A thing named on its own, to be talked about: "Pancakes, I love them", "Olives? Can't bear them."
+fn lone_phrase(tokens: &[Token]) -> Option<&[Token]> {
+    let start = tokens.skip(0, &[Tag::Filler, Tag::Punctuation]);
+    let phrase = noun_phrase(tokens, start, Place::Object)?;
+    let is_alone =
+        phrase.end == tokens.len() || tokens.word_is(phrase.end, &[","]) && tokens.word_is(phrase.end + 1, &["i"]);
+    let is_bare = phrase.core == start && tokens[phrase.range()].iter().all(|token| token.tag == Tag::Noun);
+    (is_alone && is_bare).then(|| &tokens[phrase.range()])
 }
 
 /// "Twice a week I swim" becomes "I swim twice a week".

@@ -75,7 +75,7 @@ const SAYINGS: &[&str] = &[
 /// What an order about the agent's replies in general is about.
 const REPLIES: &[&str] = &["answer", "reply", "response", "question", "message", "thing", "language"];
 
-/// A rule that calls itself one: "Rule: no force pushes", "No emojis, ever".
+/// A rule that calls itself one: "Rule: no force pushes", "No emojis, ever", "Yarn only".
 pub fn declared(line: &Line<'_>, maker: &Party) -> Option<Claim> {
     let tokens = line.tokens;
     let heading = (0..3).find(|&at| {
@@ -85,7 +85,11 @@ pub fn declared(line: &Line<'_>, maker: &Party) -> Option<Claim> {
         && tokens.tag_is(1, &[Tag::Noun, Tag::Name])
         && (tokens.last()?.is(&["ever"]) || is_marked_as_standing(tokens))
         && !tokens.iter().any(Token::is_auxiliary);
-    let start = heading.map(|at| at + 2).or(is_ban.then_some(0))?;
+    let is_sole_choice = tokens.word_is(1, &["only"])
+        && line.table.lists("tool", &tokens[0].word)
+        && line.table.topic_of(&tokens[0].word).is_some()
+        && (tokens.len() == 2 || tokens.word_is(2, &[",", "here", "in", "please"]));
+    let start = heading.map(|at| at + 2).or((is_ban || is_sole_choice).then_some(0))?;
     let words = trimmed(tokens, start..reason_start(tokens, start).unwrap_or(tokens.len()))?;
     (words.len() <= LONGEST_RULE).then(|| Order { line, verb: words.start, words, condition: None }.claim(maker))
 }
@@ -145,7 +149,11 @@ impl Order<'_> {
             && (contrasts || reason_start(tokens, self.verb).is_some_and(|at| tokens[at].is(&["because"])));
         let is_absolute =
             tokens[self.words.start..self.verb].iter().any(|token| token.is(&["always", "never", "ever"]));
+        let is_routine = tokens[self.words.clone()]
+            .windows(2)
+            .any(|pair| pair[0].is(&["before", "after"]) && pair[1].is(&["every", "each"]));
         is_absolute
+            || is_routine
             || is_choice
             || is_marked_as_standing(tokens)
             || self.is_requirement()

@@ -296,7 +296,7 @@ fn activity(line: &Line<'_>, tokens: &[Token], at: usize) -> Option<Phrase> {
     let up_to = |end: usize| Phrase { start: at, number: verb, core: verb, end };
     let is_incomplete = tokens[verb].is_verb(INCOMPLETE);
     // "Waiting in line" is one activity. In a longer text so is "soaking in a hot spring", where the verb alone misleads.
-    let has_setting = tokens.word_is(verb + 1, &["in", "with", "for", "about", "on"])
+    let has_setting = tokens.word_is(verb + 1, &["in", "with", "for", "about", "on", "from"])
         && (tokens.tag_is(verb + 2, &[Tag::Noun]) || !line.style.is_short || tokens.word_is(verb + 1, &["about"]));
     let goes_on = is_incomplete || has_setting;
     let is_link =

@@ -199,6 +199,9 @@ impl<'a> TurnReader<'a> {
                 is_done && !is_avoided && line.tokens.get(clause.verb.finite).is_none_or(|verb| verb.tag != Tag::Modal)
             });
             mentioned = self.read_mentions(line, clause.extent.clone(), doer, &matches, quote);
+        } else if clause.verb.negated {
+            // "I do not have time to walk my dog" denies only what comes straight after the verb.
+            self.read_mentions(line, clause.verb.end + 2..clause.extent.end, None, &matches, quote);
         }
         self.cast.notice(line.tokens, clause.extent.clone(), subject.as_ref());
         for found in matches.iter().chain(&mentioned).filter(|_| !clause.verb.negated) {

@@ -12,7 +12,8 @@ use crate::english::lexicon::Vocabulary;
 use crate::english::morphology::singular;
 use pattern::Pattern;
 
-const BUILTIN: [&str; 3] = [include_str!("words.toml"), include_str!("people.toml"), include_str!("work.toml")];
+const BUILTIN: [&str; 4] =
+    [include_str!("words.toml"), include_str!("people.toml"), include_str!("tastes.toml"), include_str!("work.toml")];
 
 /// The word lists that hold no names.
 const COMMON_NOUNS: [&str; 21] = [
@@ -178,6 +179,10 @@ impl Table {
         for (name, words) in file.words {
             if COMMON_NOUNS.contains(&name.as_str()) {
                 self.vocabulary.nouns.extend(items(&words));
+            }
+            for title in items(&words).filter(|_| name == "titles") {
+                let first = title.split(' ').next().unwrap_or_default().to_owned();
+                self.vocabulary.titles.entry(first).or_default().push(title);
             }
             self.lists.entry(name).or_default().extend(items(&words));
         }

@@ -79,6 +79,8 @@ pub enum Element {
     Whose,
     /// A few words of any kind.
     Gap,
+    /// The start of the sentence, after any "oh" or "no,".
+    Start,
     /// The end of the clause, or a comma.
     End,
 }
@@ -194,6 +196,7 @@ fn element(source: &str) -> Result<Element, String> {
     let Some(slot) = source.strip_prefix('{').and_then(|slot| slot.strip_suffix('}')) else {
         return match source {
             "..." => Ok(Element::Gap),
+            "^" => Ok(Element::Start),
             "$" => Ok(Element::End),
             _ if source.contains(['{', '}', '[', ']']) => {
                 Err(format!("`{source}` is neither a word nor a slot; a slot has no spaces inside"))

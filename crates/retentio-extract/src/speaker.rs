@@ -1,0 +1,27 @@
+//! Who "I" and "we" are. Both extractors ask here, so that their claims land on the same subjects.
+
+use retentio_core::ports::Reading;
+use retentio_core::{Episode, Role, name};
+
+/// The subject of what a turn says in the first person: the speaker's id, else their name, else the entity.
+pub fn subject<'a>(reading: &Reading<'a>, turn: &'a Episode) -> &'a str {
+    let mut names = turn.speaker_id.iter().chain(&turn.name);
+    let is_other = turn.role == Role::User && !names.clone().any(|name| is_entity(reading, name));
+    names.next().filter(|_| is_other).map_or(reading.entity, String::as_str)
+}
+
+/// What sentences call the speaker.
+pub fn label(turn: &Episode) -> &str {
+    turn.name.as_deref().or(turn.speaker_id.as_deref()).unwrap_or("The user")
+}
+
+/// Whether the entity is not a person, so that "we" means it.
+pub fn is_group(reading: &Reading<'_>) -> bool {
+    reading.entity_type.is_some_and(|kind| !["person", "user"].contains(&kind.to_lowercase().as_str()))
+}
+
+/// Whether a name is the entity's id or one of its aliases.
+pub fn is_entity(reading: &Reading<'_>, written: &str) -> bool {
+    let key = name::key(written);
+    key == name::key(reading.entity) || reading.aliases.iter().any(|alias| name::key(alias) == key)
+}
