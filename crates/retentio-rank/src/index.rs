@@ -53,6 +53,8 @@ pub(crate) struct Turn {
     pub importance: f32,
     pub feedback: f32,
     pub manner: Manner,
+    /// It is private or can expire, so not every caller may see it.
+    pub is_restricted: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -177,6 +179,7 @@ impl Index {
             importance: episode.importance as f32,
             feedback: (episode.feedback as f32 / 2.0).tanh(),
             manner: Manner::of(&episode.content),
+            is_restricted: episode.private_to().is_some() || episode.expires_at.is_some(),
         });
         self.join_session(&episode, slot);
         self.slots.insert(episode.seq, slot);

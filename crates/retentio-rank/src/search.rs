@@ -55,7 +55,7 @@ pub struct Query<'a> {
     pub unrelated_cosine: f32,
     pub now: Time,
     pub scoring: Scoring,
-    /// What the caller may see. Any other episode is as if it had never been stored.
+    /// Which of the private and the expiring episodes the caller may see. The rest of those are as if never stored.
     pub visible: Option<Filter<'a>>,
     /// What the caller wants back. Other visible episodes still count as context for their neighbours.
     pub wanted: Option<Filter<'a>>,

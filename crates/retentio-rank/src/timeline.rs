@@ -42,10 +42,10 @@ impl<'a> Timeline<'a> {
             passages: 0,
             keywords: 0,
         };
-        let is_seen = |slot: &u32| {
-            index.episodes[*slot as usize]
-                .as_ref()
-                .is_some_and(|episode| visible.is_none_or(|visible| visible(episode)))
+        // Reading each episode would cost more in cache misses than all the rest of a search.
+        let is_seen = |&slot: &u32| {
+            let Some(episode) = &index.episodes[slot as usize] else { return false };
+            !index.turns[slot as usize].is_restricted || visible.is_none_or(|visible| visible(episode))
         };
         for session in &index.sessions {
             let mut last_heard = None;
@@ -96,13 +96,22 @@ impl<'a> Timeline<'a> {
 
     /// The `count` wanted turns with the highest scores, in order. Of two equals, the later comes first.
     pub fn best(&self, wanted: Option<Filter<'_>>, count: usize, score: impl Fn(usize) -> f32) -> Vec<(usize, f32)> {
-        let is_wanted = |&at: &usize| wanted.is_none_or(|wanted| self.episode(at).is_some_and(|found| wanted(found)));
-        let mut scored: Vec<(usize, f32)> = (0..self.len()).filter(is_wanted).map(|at| (at, score(at))).collect();
+        let is_wanted =
+            |&(at, _): &(usize, f32)| wanted.is_none_or(|wanted| self.episode(at).is_some_and(|found| wanted(found)));
+        let mut scored: Vec<(usize, f32)> = (0..self.len()).map(|at| (at, score(at))).collect();
         let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then_with(|| self.later_first(a.0, b.0));
-        if count < scored.len() {
-            scored.select_nth_unstable_by(count, order);
-            scored.truncate(count);
+        let bring_forward = |scored: &mut [(usize, f32)]| {
+            if count < scored.len() {
+                scored.select_nth_unstable_by(count, order);
+            }
+        };
+        // Most filters pass everything, so the rest are read only if one of the best fails.
+        bring_forward(&mut scored);
+        if !scored.iter().take(count).all(is_wanted) {
+            scored.retain(is_wanted);
+            bring_forward(&mut scored);
         }
+        scored.truncate(count);
         scored.sort_unstable_by(order);
         scored
     }

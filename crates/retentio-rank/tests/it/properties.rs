@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use retentio_core::{Episode, Role};
+use retentio_core::{Episode, Role, Visibility};
 use retentio_rank::{Index, Query, passages};
 
 use crate::{episode, index_of, now, vector};
@@ -18,6 +18,7 @@ fn history() -> impl Strategy<Value = Vec<Episode>> {
             episode.name = ["Ida", "Jo"].get(speaker).map(|name| name.to_string());
             episode.role = if episode.name.is_some() { Role::User } else { Role::Assistant };
             episode.agent = is_marked.then(|| "marked".to_owned());
+            episode.visibility = if is_marked { Visibility::Private } else { Visibility::Shared };
             episode
         };
         turns.into_iter().zip(1..).map(turn).collect()

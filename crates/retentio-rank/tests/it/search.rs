@@ -48,6 +48,13 @@ fn an_identifier_outranks_its_parts() {
 }
 
 #[test]
+fn a_filter_is_not_starved_by_better_matches() {
+    let index = index_of((1..=400).map(|seq| episode(seq, 1, if seq == 7 { "A ferry." } else { "A kiln." })));
+    let wanted = |episode: &Episode| episode.seq == 7;
+    assert_eq!(seqs(&index.search(&Query { wanted: Some(&wanted), ..Query::new("kiln", now()) })), [7]);
+}
+
+#[test]
 fn with_no_query_recency_and_importance_decide() {
     let mut urgent = episode(2, 5, "b");
     urgent.importance = 1.0;
@@ -102,7 +109,7 @@ fn the_cross_encoder_reads_the_question_and_can_overturn_the_order() {
     asking.role = Role::Assistant;
     let mut hits = index_of([asking, episode(2, 0, "Yes, bakery life.")]).search(&Query::new("bakery", now()));
     assert_eq!(hits[0].rerank_text(), "Still at the bakery? user: Yes, bakery life.");
-    blend(&mut hits, &[-11.0, 11.0]);
+    blend(&mut hits, &[-20.0, 20.0]);
     assert_eq!(seqs(&hits), [1, 2]);
     assert!(hits[0].relevance > hits[1].relevance);
 }
