@@ -340,6 +340,18 @@ def release(id: str, *, agent: str | None = None) -> Call[Episode]:
     return Call("release", "POST /v1/entities/{entity}/episodes/{id}/release", Episode, fields, writes=True)
 
 
+def feedback(id: str, *, agent: str | None = None, useful: bool | None = None) -> Call[Episode]:
+    """Mark an episode as useful or not.
+
+    Args:
+        id: Retentio's id for it.
+        agent: The agent that says so, which does not see other agents' private episodes.
+        useful: `true` by default. With `false` it ranks lower.
+    """
+    fields = given({"id": id, "agent": agent, "useful": useful})
+    return Call("feedback", "POST /v1/entities/{entity}/episodes/{id}/feedback", Episode, fields, writes=True)
+
+
 def buffer(session: str, *, agent: str | None = None, turns: int | None = None) -> Call[Episodes]:
     """Read the last turns of a session.
 
