@@ -7,7 +7,7 @@ pub const RERANK_DEPTH: usize = 20;
 /// The most tokens in one pair of query and text.
 pub const RERANK_TOKENS: usize = 192;
 /// Fitted by `bench/recall`, beside a weight of 1 for the linear score.
-pub(crate) const LOGIT_WEIGHT: f32 = 0.34;
+pub(crate) const LOGIT_WEIGHT: f32 = 0.3;
 const QUESTION_BYTES: usize = 160;
 
 impl Hit {
