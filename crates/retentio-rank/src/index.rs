@@ -151,10 +151,14 @@ impl Index {
     }
 
     fn insert(&mut self, episode: Arc<Episode>) {
+        let passages = passages(&episode, &self.metadata_keys);
+        if passages.is_empty() {
+            return;
+        }
         let slot = self.episodes.len() as u32;
         let (first_passage, first_mention) = (self.passages.len() as u32, self.mentions.len() as u32);
         let mut all_keywords = 0;
-        for passage in passages(&episode, &self.metadata_keys) {
+        for passage in passages {
             let keywords = self.vocabulary.add(self.passages.len() as u32, &passage.text);
             all_keywords += keywords;
             self.passages.push(IndexedPassage {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use retentio_core::Episode;
+use retentio_core::working::outside_blocks;
 use serde_json::Value;
 
 /// About 140 tokens of English: small enough for a small embedder to notice a detail, and to quote whole.
@@ -28,8 +29,7 @@ pub fn passages(episode: &Episode, metadata_keys: &[String]) -> Vec<Passage> {
         split(text).into_iter().map(|span| Passage { span: None, text: spoken(&text[span]) }).collect()
     };
     let content = &episode.content;
-    let mut passages: Vec<Passage> = split(content)
-        .into_iter()
+    let mut passages: Vec<Passage> = own_words(content)
         .map(|span| Passage { text: spoken(&content[span.clone()]), span: Some(span) })
         .collect();
     let fields = fields(episode, metadata_keys);
@@ -40,6 +40,13 @@ pub fn passages(episode: &Episode, metadata_keys: &[String]) -> Vec<Passage> {
     }
     passages.extend(unplaced(episode.generated_summary.as_deref().unwrap_or_default()));
     passages
+}
+
+/// The pieces of the content outside any context that was pasted into it, which would bring back stale facts as news.
+fn own_words(content: &str) -> impl Iterator<Item = Range<usize>> {
+    outside_blocks(content).into_iter().flat_map(|part| {
+        split(&content[part.clone()]).into_iter().map(move |span| part.start + span.start..part.start + span.end)
+    })
 }
 
 fn fields(episode: &Episode, metadata_keys: &[String]) -> String {

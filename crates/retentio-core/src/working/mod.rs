@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 pub use item::{Item, ItemKind};
 use render::Entry;
-pub use render::{blocks, without_blocks};
+pub use render::{outside_blocks, without_blocks};
 pub use tokens::Encoding;
 
 use crate::{Code, Error, Result, Time, limits};

@@ -137,23 +137,21 @@ fn defused(text: String) -> String {
     text.char_indices().map(|(at, c)| if c == '<' && is_tag(&text[at + 1..]) { '‹' } else { c }).collect()
 }
 
-/// Where a text holds blocks that Retentio rendered. One that was cut short runs to the end.
-pub fn blocks(text: &str) -> Vec<Range<usize>> {
-    let (mut found, mut at) = (Vec::new(), 0);
+/// The parts of a text around the blocks that Retentio rendered. A block that was cut short runs to the end.
+pub fn outside_blocks(text: &str) -> Vec<Range<usize>> {
+    let (mut parts, mut at) = (Vec::new(), 0);
     while let Some(start) = text[at..].find(OPENING).map(|offset| at + offset) {
+        parts.push(at..start);
         at = text[start..].find(CLOSING).map_or(text.len(), |offset| start + offset + CLOSING.len());
-        found.push(start..at);
     }
-    found
+    parts.push(at..text.len());
+    parts
 }
 
 /// The text without the blocks that Retentio rendered, so that they are not learned again.
 pub fn without_blocks(text: &str) -> Cow<'_, str> {
-    let blocks = blocks(text);
-    if blocks.is_empty() {
-        return Cow::Borrowed(text);
+    match outside_blocks(text).as_slice() {
+        [_] => Cow::Borrowed(text),
+        parts => Cow::Owned(parts.iter().map(|part| &text[part.clone()]).collect::<Vec<_>>().join("\n")),
     }
-    let starts = std::iter::once(0).chain(blocks.iter().map(|block| block.end));
-    let ends = blocks.iter().map(|block| block.start).chain([text.len()]);
-    Cow::Owned(starts.zip(ends).map(|(start, end)| &text[start..end]).collect::<Vec<_>>().join("\n"))
 }

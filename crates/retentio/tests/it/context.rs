@@ -63,3 +63,15 @@ fn a_working_memory_resumes_in_another_process_until_it_expires() {
     other.advance_clock(2 * 86_400);
     assert_eq!(resume("ana").unwrap_err().code, Code::NotFound);
 }
+
+#[test]
+fn a_pasted_context_is_not_recalled_as_the_users_words() {
+    let story = Story::new();
+    let ids = story.tell([NewEpisode::new("The spare key is under the fern. ".repeat(60))]);
+    let pasted = story.ana.context("spare key").unwrap().text;
+    assert!(pasted.contains("fern"));
+    story.tell([NewEpisode::new(&pasted), NewEpisode::new(format!("{pasted}Please water the cactus."))]);
+    let recalled = story.ana.recall("Where is the spare key?").unwrap().episodes;
+    assert!(recalled.iter().all(|hit| hit.id == ids[0] || !hit.passage.as_ref().unwrap().contains("fern")));
+    assert_eq!(story.ana.recall("cactus").unwrap().episodes[0].passage.as_deref(), Some("Please water the cactus."));
+}
