@@ -79,7 +79,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let on_conflict = if args.revise { OnConflict::Revise } else { OnConflict::Refuse };
     let request = Remember::from(episode).on_conflict(on_conflict).wait(Wait::Consolidated).deadline_ms(0);
     let reply = app.open_to_write()?.entity(&args.entity)?.remember(request)?;
-    terminal::warn(&reply.degraded);
+    terminal::warn(reply.degraded.iter().chain(&reply.warnings));
     app.reply(&reply, |page, reply| {
         for receipt in &reply.episodes {
             match &receipt.id {

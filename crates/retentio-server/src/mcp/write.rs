@@ -67,7 +67,8 @@ pub(super) fn remember(mcp: &Mcp, arguments: RememberArguments) -> Result<String
     let request = Remember::from(note).on_conflict(OnConflict::Keep).restore_erased(true);
     let mut request = request.wait(Wait::Consolidated).deadline_ms(WAIT_MS);
     let stored = mcp.open(entity, Need::Write, &mut request)?.remember(request)?;
-    Ok(stored.episodes.iter().map(told).collect::<String>() + &result::warning(&stored.degraded))
+    Ok(stored.episodes.iter().map(told).collect::<String>()
+        + &result::warning(&[stored.degraded, stored.warnings].concat()))
 }
 
 fn supplied(arguments: &RememberArguments) -> Vec<NewFact> {

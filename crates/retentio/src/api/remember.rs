@@ -110,6 +110,8 @@ response! {
         pub skipped_parts: usize,
         /// Why the state asked for was not reached.
         pub degraded: Vec<String>,
+        /// What is worth knowing although all went as it should, such as turns in a language that gives no facts.
+        pub warnings: Vec<String>,
     }
 }
 

@@ -67,34 +67,36 @@ pub(crate) fn remember(engine: &Engine, scope: &Scope, mut request: Remember) ->
 
     // The episodes are safe now, so trouble while waiting must not read as a failed write.
     let seqs: Vec<i64> = appended.iter().map(|appended| appended.seq).collect();
-    let (progress, degraded) = match follow(engine, &head, &seqs, request.wait, deadline) {
-        Ok((progress, degraded)) => (Some(progress), degraded),
-        Err(error) => (None, vec![format!("stored, but its progress is not known: {error}")]),
-    };
+    let mut reply = Remembered { skipped_parts, ..Remembered::default() };
+    let progress = follow(engine, &head, &seqs, request.wait, deadline, &mut reply);
+    let progress =
+        progress.map_err(|error| reply.degraded.push(format!("stored, but its progress is not known: {error}"))).ok();
     let with_state = |Appended { receipt, seq, .. }| Receipt {
         state: progress.as_ref().map(|p| p.state(seq)).unwrap_or_default(),
         ..receipt
     };
-    Ok(Remembered { episodes: appended.into_iter().map(with_state).collect(), skipped_parts, degraded })
+    Ok(Remembered { episodes: appended.into_iter().map(with_state).collect(), ..reply })
 }
 
+/// Waits, and writes into `reply` what went wrong meanwhile.
 fn follow(
     engine: &Engine,
     written: &Head,
     seqs: &[i64],
     wait: Wait,
     deadline: Option<std::time::Instant>,
-) -> Result<(Progress, Vec<String>)> {
+    reply: &mut Remembered,
+) -> Result<Progress> {
     let scope = &written.scope;
-    let mut degraded = wait::until(engine, scope, written.last_seq, wait, deadline)?;
+    reply.degraded = wait::until(engine, scope, written.last_seq, wait, deadline)?;
     if wait == Wait::Consolidated {
         let unread = engine.store.read()?.head(scope)?.map_or(0, |head| head.profile.unsupported_turns);
         let newly = unread - written.profile.unsupported_turns;
-        degraded.extend((newly > 0).then(|| crate::consolidate::unsupported_language(newly as u64)));
+        reply.warnings.extend((newly > 0).then(|| crate::consolidate::unsupported_language(newly as u64)));
     }
     let progress = Progress::read(engine, scope, seqs)?;
-    degraded.extend(progress.failure().filter(|_| wait != Wait::Stored));
-    Ok((progress, degraded))
+    reply.degraded.extend(progress.failure().filter(|_| wait != Wait::Stored));
+    Ok(progress)
 }
 
 /// The request's episodes, and how many parts of its messages were not text.

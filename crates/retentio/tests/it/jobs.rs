@@ -129,3 +129,11 @@ fn another_embedder_of_the_same_size_is_noticed_and_takes_over_on_command() {
         resumed.entity("ana").unwrap().recall(Recall::new("ocean creatures film").mode(Mode::Classic)).unwrap();
     assert!(by_meaning.episodes[0].content.contains("deep sea") && by_meaning.degraded.is_empty());
 }
+
+#[test]
+fn another_language_is_a_warning_and_does_not_degrade_a_write() {
+    let story = Story::with(|config, _| config.jobs.background = true);
+    let reply =
+        story.ana.remember(Remember::from("Wir wohnen seit einem Jahr in Bremen.").wait(Wait::Consolidated)).unwrap();
+    assert!(reply.degraded.is_empty() && reply.warnings[0].contains("unsupported language"), "{reply:?}");
+}
