@@ -29,9 +29,8 @@ pub fn passages(episode: &Episode, metadata_keys: &[String]) -> Vec<Passage> {
         split(text).into_iter().map(|span| Passage { span: None, text: spoken(&text[span]) }).collect()
     };
     let content = &episode.content;
-    let mut passages: Vec<Passage> = own_words(content)
-        .map(|span| Passage { text: spoken(&content[span.clone()]), span: Some(span) })
-        .collect();
+    let mut passages: Vec<Passage> =
+        own_words(content).map(|span| Passage { text: spoken(&content[span.clone()]), span: Some(span) }).collect();
     let fields = fields(episode, metadata_keys);
     match passages.first_mut() {
         _ if fields.is_empty() => {}
