@@ -28,4 +28,7 @@ jobs:
             ~/.cargo/registry
             target
           key: ${{ runner.os }}-${{ hashFiles('Cargo.lock') }}
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
+        env:
+          RETENTIO_TEST_CHROMIUM: /usr/bin/google-chrome

@@ -189,9 +189,8 @@ def main() -> None:
             server.kill()
     if not ledger.stored or not ledger.erased:
         ledger.faults.append("too little was acknowledged to check anything")
-    print(
-        f"{options.kills} kills, {len(ledger.stored)} writes kept, {len(ledger.erased)} erased, {len(ledger.faults)} faults"
-    )
+    kept, erased = len(ledger.stored), len(ledger.erased)
+    print(f"{options.kills} kills, {kept} writes kept, {erased} erased, {len(ledger.faults)} faults")
     sys.exit("\n".join(ledger.faults) or None)
 
 
