@@ -20,6 +20,8 @@ const EXACT_ODDS: f32 = 6.0;
 /// So many of the first hits are given the benefit of the doubt, and this much of it, if they are closer than chance.
 const DOUBTFUL_HITS: usize = 2;
 const DOUBTFUL_RELEVANCE: f32 = 0.2;
+const OUTLIER_MARGIN: f32 = 2.5;
+const OUTLIER_CHANCE: f32 = 0.25;
 
 pub struct Sign {
     pub name: &'static str,
@@ -88,15 +90,22 @@ impl<'a> Outlook<'a> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        // The more turns there are, the closer the closest comes by luck: 0.2 among three, and 0.4 among 500.
-        let chance = 0.19 + 0.0055 * self.log_turns().powi(2);
         let is_dated = self.best(LEADERS, |it| it.matches.dated(it.turn)) > 0.5;
         Verdict {
             log_odds: SIGNS.iter().map(|sign| sign.weight * (sign.value)(self)).sum(),
             exact: self.best(1, |it| it.matches.exact(it.at)),
-            close: logistic((self.best(DOUBTFUL_HITS, closeness) - chance) / 0.03),
+            close: logistic((self.best(DOUBTFUL_HITS, closeness) - self.chance()) / 0.03),
             has_other_support: self.near_cover() > 0.0 || is_dated,
         }
+    }
+
+    /// The closeness that the closest turn reaches by luck: 0.2 among three, and 0.4 among 500. Turns that are all alike,
+    /// as a log's are, give luck few tries, and that shows as one hit standing further out than luck would put it.
+    fn chance(&self) -> f32 {
+        let luckiest_z = (2.0 * self.log_turns()).sqrt();
+        let stands_out = self.best(DOUBTFUL_HITS, |it| it.matches.meaning.z[it.at]) > luckiest_z + OUTLIER_MARGIN;
+        let chance = 0.19 + 0.0055 * self.log_turns().powi(2);
+        if stands_out { chance.min(OUTLIER_CHANCE) } else { chance }
     }
 
     fn first(&self, count: usize) -> impl Iterator<Item = &Candidate<'a>> {

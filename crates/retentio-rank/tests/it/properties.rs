@@ -77,7 +77,10 @@ proptest! {
         let index = index_of([episode]);
         prop_assert!(index.text_to_embed(&text, None).len() <= 400);
         let hits = index.search(&Query::new(&text, now()));
-        prop_assert!(hits[0].score.is_finite() && (0.0..=1.0).contains(&hits[0].relevance));
-        prop_assert!(text.contains(hits[0].passage()));
+        prop_assert_eq!(hits.is_empty(), text.trim().is_empty());
+        for hit in hits {
+            prop_assert!(hit.score.is_finite() && (0.0..=1.0).contains(&hit.relevance));
+            prop_assert!(text.contains(hit.passage()));
+        }
     }
 }
