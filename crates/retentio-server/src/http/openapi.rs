@@ -55,7 +55,7 @@ fn operation(route: &Route, components: &mut Components) -> Value {
     }
     let reply = match &route.response {
         Content::Json(shape) => json!({ "application/json": { "schema": components.add_reply(shape) } }),
-        Content::Bytes(media_type) => bytes(media_type),
+        Content::Bytes(media_types) => bytes(media_types),
     };
     let mut operation = json!({
         "operationId": head.name,
@@ -69,7 +69,7 @@ fn operation(route: &Route, components: &mut Components) -> Value {
         },
     });
     if let Some(media_type) = route.upload {
-        operation["requestBody"] = json!({ "required": true, "content": bytes(media_type) });
+        operation["requestBody"] = json!({ "required": true, "content": bytes(&[media_type]) });
     } else if fields_are_in_body {
         let required = rest.get("required").is_some();
         let schema = if rest == route.request.schema { components.add_request(&route.request) } else { rest };
@@ -79,8 +79,9 @@ fn operation(route: &Route, components: &mut Components) -> Value {
     operation
 }
 
-fn bytes(media_type: &str) -> Value {
-    json!({ media_type: { "schema": { "type": "string", "format": "binary" } } })
+fn bytes(media_types: &[&str]) -> Value {
+    let binary = json!({ "schema": { "type": "string", "format": "binary" } });
+    media_types.iter().map(|&media_type| (media_type, binary.clone())).collect()
 }
 
 fn path_parameter(name: &str, request: &Shape) -> Value {

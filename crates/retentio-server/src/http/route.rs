@@ -33,8 +33,8 @@ pub(super) struct Head {
 pub(super) enum Content {
     /// Without a body, a request's fields are in the query string.
     Json(Shape),
-    /// Anything else, of this media type.
-    Bytes(&'static str),
+    /// Anything else, of one of these media types.
+    Bytes(&'static [&'static str]),
 }
 
 pub(super) struct Route {

@@ -33,7 +33,8 @@ pub(super) fn routes() -> Vec<Route> {
     };
     let exporter = |path, need, name, summary| {
         let head = Head { method: Method::GET, path, need, name, summary };
-        Route::new(head, Shape::of::<Export>(), Content::Bytes("application/x-ndjson"), export)
+        let formats = Content::Bytes(&["application/x-ndjson", "text/markdown", "text/csv", "application/graphml+xml"]);
+        Route::new(head, Shape::of::<Export>(), formats, export)
     };
     vec![
         importer("/v1/import", "import_file", "Store a file, its format detected"),
