@@ -10,7 +10,11 @@ from retentio import Memory, RetentioError, errors
 
 from .support import ROOT, Answer, python, serving
 
-STORED: Answer = (200, {}, {"episodes": [], "skipped_parts": 0, "degraded": [], "from_a_newer_server": 1})
+STORED: Answer = (
+    200,
+    {},
+    {"episodes": [], "skipped_parts": 0, "degraded": [], "warnings": [], "from_a_newer_server": 1},
+)
 
 
 def problem(status: int, code: str, retry_after: str = "0") -> Answer:

@@ -28,6 +28,11 @@ export abstract class EntityOperations extends Caller {
     return this.call({"id":"release","method":"POST","path":"/v1/entities/{entity}/episodes/{id}/release","reads":false}, request, options);
   }
 
+  /** Mark an episode as useful or not. */
+  feedback(request: Request<"feedback">, options?: CallOptions): Promise<Reply<"feedback">> {
+    return this.call({"id":"feedback","method":"POST","path":"/v1/entities/{entity}/episodes/{id}/feedback","reads":false}, request, options);
+  }
+
   /** Read the last turns of a session. */
   buffer(request: Request<"buffer">, options?: CallOptions): Promise<Reply<"buffer">> {
     return this.call({"id":"buffer","method":"GET","path":"/v1/entities/{entity}/sessions/{session}","reads":true}, request, options);

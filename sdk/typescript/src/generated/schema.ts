@@ -38,6 +38,15 @@ export interface paths {
          */
         post: operations["release"];
     };
+    "/v1/entities/{entity}/episodes/{id}/feedback": {
+        parameters: {
+        };
+        /**
+         * Mark an episode as useful or not
+         * @description Needs the role `write`.
+         */
+        post: operations["feedback"];
+    };
     "/v1/entities/{entity}/sessions/{session}": {
         parameters: {
         };
@@ -332,6 +341,42 @@ export interface paths {
          * @description Needs the role `operator`.
          */
         post: operations["sweep"];
+    };
+    "/v1/import": {
+        parameters: {
+        };
+        /**
+         * Store a file, its format detected
+         * @description Needs the role `write`.
+         */
+        post: operations["import_file"];
+    };
+    "/v1/entities/{entity}/import": {
+        parameters: {
+        };
+        /**
+         * Store a file in this entity alone
+         * @description Needs the role `write`.
+         */
+        post: operations["import_into_entity"];
+    };
+    "/v1/export": {
+        parameters: {
+        };
+        /**
+         * Write out the tenant's memory
+         * @description Needs the role `admin`.
+         */
+        get: operations["export_all"];
+    };
+    "/v1/entities/{entity}/export": {
+        parameters: {
+        };
+        /**
+         * Write out the entity, or one person
+         * @description Needs the role `read`.
+         */
+        get: operations["export_entity"];
     };
 }
 export type webhooks = Record<string, never>;
@@ -687,6 +732,11 @@ export interface components {
             /** @description Vectors. */
             vectors: number;
         };
+        /**
+         * @description How an export is written.
+         * @enum {string}
+         */
+        ExportFormat: "jsonl" | "markdown" | "csv" | "graphml" | "neo4j_nodes" | "neo4j_relationships";
         /** @description Something that is true, or was, over one interval of time. */
         Fact: {
             /**
@@ -823,6 +873,57 @@ export interface components {
             nodes: components["schemas"]["Node"][];
             /** @description The limit left some out. */
             truncated: boolean;
+        };
+        /**
+         * @description A kind of file.
+         * @enum {string}
+         */
+        ImportFormat: "chatgpt" | "claude" | "claude_code" | "messages" | "mem0" | "mcp_memory" | "transcript" | "table" | "retentio";
+        /** @description What an import did, or in a dry run would do. */
+        ImportReport: {
+            /** @description Nothing was stored. */
+            dry_run: boolean;
+            /**
+             * Format: int64
+             * @description Those that were stored already.
+             */
+            duplicates: number;
+            /** @description The entities that the file is about. */
+            entities: string[];
+            /**
+             * Format: int64
+             * @description Duplicates of episodes that were erased, which stay so.
+             */
+            erased: number;
+            format: components["schemas"]["ImportFormat"] | null;
+            /**
+             * Format: int64
+             * @description Messages, memories and rows that were new.
+             */
+            imported: number;
+            /** @description What is left out on purpose, such as images and abandoned branches, and how much of each. */
+            left_out: {
+                [key: string]: number;
+            };
+            /**
+             * Format: int64
+             * @description New episodes that try to instruct the agent, and are held back until released.
+             */
+            quarantined: number;
+            /**
+             * Format: int64
+             * @description Credentials that were replaced.
+             */
+            redactions: number;
+            /**
+             * Format: int64
+             * @description Records that could not be stored.
+             */
+            skipped: number;
+            /** @description Where each of those is, and why; up to 10,000. */
+            skipped_records: components["schemas"]["SkippedRecord"][];
+            /** @description What was assumed, and how to say otherwise. */
+            warnings: string[];
         };
         /** @description One piece of a working memory. */
         Item: {
@@ -1288,6 +1389,8 @@ export interface components {
             episodes: components["schemas"]["Receipt"][];
             /** @description Parts of the messages that were not text, such as images. */
             skipped_parts: number;
+            /** @description What is worth knowing although all went as it should, such as turns in a language that gives no facts. */
+            warnings: string[];
         };
         /** @description Which jobs to try again now, of those that have failed or are backing off. */
         RetryJobs: {
@@ -1355,6 +1458,13 @@ export interface components {
             failed: number;
             /** @description Jobs still to run. */
             pending: number;
+        };
+        /** @description A record that could not be stored. */
+        SkippedRecord: {
+            /** @description The cause and the remedy. */
+            reason: string;
+            /** @description Where it is in the file. */
+            record: string;
         };
         /**
          * @description How far an episode has got.
@@ -1555,6 +1665,7 @@ export type EntityInfo = components['schemas']['EntityInfo'];
 export type Episode = components['schemas']['Episode'];
 export type Episodes = components['schemas']['Episodes'];
 export type Erased = components['schemas']['Erased'];
+export type ExportFormat = components['schemas']['ExportFormat'];
 export type Fact = components['schemas']['Fact'];
 export type FactDetail = components['schemas']['FactDetail'];
 export type FactSource = components['schemas']['FactSource'];
@@ -1562,6 +1673,8 @@ export type Facts = components['schemas']['Facts'];
 export type Forget = components['schemas']['Forget'];
 export type Forgotten = components['schemas']['Forgotten'];
 export type Graph = components['schemas']['Graph'];
+export type ImportFormat = components['schemas']['ImportFormat'];
+export type ImportReport = components['schemas']['ImportReport'];
 export type Item = components['schemas']['Item'];
 export type ItemKind = components['schemas']['ItemKind'];
 export type JobInfo = components['schemas']['JobInfo'];
@@ -1597,6 +1710,7 @@ export type Searched = components['schemas']['Searched'];
 export type SetEntity = components['schemas']['SetEntity'];
 export type Settle = components['schemas']['Settle'];
 export type Settled = components['schemas']['Settled'];
+export type SkippedRecord = components['schemas']['SkippedRecord'];
 export type State = components['schemas']['State'];
 export type Status = components['schemas']['Status'];
 export type StatusReport = components['schemas']['StatusReport'];
@@ -1746,6 +1860,38 @@ export interface operations {
                 "application/json": {
                     /** @description The agent that asks, which does not see other agents' private episodes. */
                     agent?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Episode"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    feedback: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Retentio's id for it. */
+                id: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The agent that says so, which does not see other agents' private episodes. */
+                    agent?: string | null;
+                    /** @description `true` by default. With `false` it ranks lower. */
+                    useful?: boolean | null;
                 };
             };
         };
@@ -2644,6 +2790,162 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Swept"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    import_file: {
+        parameters: {
+            query?: {
+                /** @description From when a table's rows hold, where no column says; now by default. */
+                as_of?: components["schemas"]["Time"];
+                /** @description In a table, the column that says from when a row holds. */
+                date_column?: string;
+                /** @description Whether 01/02/2026 is in February or in January. */
+                date_order?: "dmy" | "mdy";
+                /** @description Reads and counts, and stores nothing. */
+                dry_run?: boolean;
+                /** @description Whose memory it is. Tables and exports name their own entities. */
+                entity?: string;
+                /** @description What to call the file in messages. Its format is told from its content. */
+                filename?: string;
+                /** @description The number of a table's header row, from 1. Blank lines of a text file do not count. */
+                header_row?: number;
+                /** @description In a table, the columns whose values, joined by a space, are a row's entity. */
+                id_column?: string[];
+                /** @description In a table, `COLUMN=PREDICATE` for a column whose name is not its predicate, or `COLUMN=` to leave it out. */
+                map?: string[];
+                /** @description Stores episodes even though they were erased before. */
+                restore_erased?: boolean;
+                /** @description The session of messages that name none. */
+                session?: string;
+                /** @description The sheet of a workbook; by default, the first that holds a table. */
+                sheet?: string;
+                /** @description The system that a table comes from; `crm` by default. */
+                source?: string;
+            };
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportReport"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    import_into_entity: {
+        parameters: {
+            query?: {
+                /** @description From when a table's rows hold, where no column says; now by default. */
+                as_of?: components["schemas"]["Time"];
+                /** @description In a table, the column that says from when a row holds. */
+                date_column?: string;
+                /** @description Whether 01/02/2026 is in February or in January. */
+                date_order?: "dmy" | "mdy";
+                /** @description Reads and counts, and stores nothing. */
+                dry_run?: boolean;
+                /** @description What to call the file in messages. Its format is told from its content. */
+                filename?: string;
+                /** @description The number of a table's header row, from 1. Blank lines of a text file do not count. */
+                header_row?: number;
+                /** @description In a table, the columns whose values, joined by a space, are a row's entity. */
+                id_column?: string[];
+                /** @description In a table, `COLUMN=PREDICATE` for a column whose name is not its predicate, or `COLUMN=` to leave it out. */
+                map?: string[];
+                /** @description Stores episodes even though they were erased before. */
+                restore_erased?: boolean;
+                /** @description The session of messages that name none. */
+                session?: string;
+                /** @description The sheet of a workbook; by default, the first that holds a table. */
+                sheet?: string;
+                /** @description The system that a table comes from; `crm` by default. */
+                source?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportReport"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    export_all: {
+        parameters: {
+            query?: {
+                /** @description Only this entity. */
+                entity?: string;
+                /** @description How to write it. */
+                format?: components["schemas"]["ExportFormat"];
+                /** @description Only this person within the entity: their turns, and the facts that name them. */
+                person?: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": string;
+                    "text/markdown": string;
+                    "text/csv": string;
+                    "application/graphml+xml": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    export_entity: {
+        parameters: {
+            query?: {
+                /** @description How to write it. */
+                format?: components["schemas"]["ExportFormat"];
+                /** @description Only this person within the entity: their turns, and the facts that name them. */
+                person?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": string;
+                    "text/markdown": string;
+                    "text/csv": string;
+                    "application/graphml+xml": string;
                 };
             };
             default: components["responses"]["Problem"];

@@ -106,6 +106,8 @@ class Remembered:
     """One for each episode, in order."""
     skipped_parts: int
     """Parts of the messages that were not text, such as images."""
+    warnings: list[str]
+    """What is worth knowing although all went as it should, such as turns in a language that gives no facts."""
 
 
 Effect: TypeAlias = Literal["states", "ends", "invalidates"]
