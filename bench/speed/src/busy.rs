@@ -1,0 +1,74 @@
+//! What a bulk import does to the slowest live requests, over HTTP on SQLite.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::server::{Client, Server, command};
+use crate::timing::{Times, report};
+use crate::workload::Workload;
+use crate::{ENTITY, Result};
+
+const EPISODES: usize = 10_000;
+const IDLE_TURNS: usize = 600;
+/// Between one request and the next. It is long enough for a write's background work to end.
+const PAUSE: Duration = Duration::from_millis(10);
+
+/// An agent that recalls and writes in turn.
+struct Agent<'a> {
+    workload: &'a Workload,
+    client: Client,
+    turns: usize,
+}
+
+impl Agent<'_> {
+    /// The times of its recalls and of its writes.
+    fn work_while(&mut self, goes_on: impl Fn(usize) -> bool) -> Result<[Times; 2]> {
+        let [mut recalls, mut writes] = <[Times; 2]>::default();
+        while goes_on(recalls.count()) {
+            self.turns += 1;
+            let (question, episode) =
+                (self.workload.question(self.turns), self.workload.episode(EPISODES + self.turns));
+            recalls.time(|| self.client.recall(ENTITY, &question))?;
+            std::thread::sleep(PAUSE);
+            writes.time(|| self.client.remember(ENTITY, &[episode], "stored"))?;
+            std::thread::sleep(PAUSE);
+        }
+        Ok([recalls, writes])
+    }
+}
+
+/// Sends a file of messages, and waits until its facts have been learned.
+fn import(workload: &Workload, client: &Client, entity: &str, first: usize) -> Result<()> {
+    let lines: Vec<String> =
+        (first..first + EPISODES).map(|number| json!(workload.episode(number)).to_string()).collect();
+    let report = client.send(entity, "import", lines.join("\n"))?;
+    if report["imported"] != EPISODES {
+        return Err(format!("not all were imported: {report}").into());
+    }
+    client.post(entity, "settle", &json!({"deadline_ms": 0})).map(drop)
+}
+
+pub fn run(workload: &Workload, binary: &str) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let server = Server::start(command(binary, &folder.path().join("memory.db").to_string_lossy()))?;
+    import(workload, &server.client(), ENTITY, 0)?;
+    let mut agent = Agent { workload, client: server.client(), turns: 0 };
+    agent.client.recall(ENTITY, "Warm up")?;
+    let idle = agent.work_while(|turns| turns < IDLE_TURNS)?;
+
+    for (whose, entity) in [("another", "another"), ("the same", ENTITY)] {
+        let client = server.client();
+        let busy = std::thread::scope(|scope| {
+            let importer = scope.spawn(|| import(workload, &client, entity, 10 * EPISODES));
+            let busy = agent.work_while(|_| !importer.is_finished());
+            importer.join().map_err(|_| "the import crashed")?.and(busy)
+        })?;
+        println!("{} turns during an import into {whose} entity:", busy[0].count());
+        for ((what, busy), idle) in ["recall", "write"].into_iter().zip(busy).zip(&idle) {
+            report(&format!("  {what} p50"), busy.p50(), "idle", idle.p50());
+            report(&format!("  {what} p99"), busy.p99(), "idle", idle.p99());
+        }
+    }
+    Ok(())
+}
