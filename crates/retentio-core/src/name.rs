@@ -4,7 +4,11 @@ use unicode_normalization::UnicodeNormalization;
 
 /// What spellings of one name share: no case, article, surrounding punctuation or extra space. "C++" and "C#" stay apart.
 pub fn key(name: &str) -> String {
-    let folded = name.nfkc().collect::<String>().to_lowercase().replace('\u{2019}', "'");
+    let folded = if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfkc().collect::<String>().to_lowercase().replace('\u{2019}', "'")
+    };
     let bare = folded.trim_start_matches(['"', '\'', ' ']).trim_end_matches(['"', '\'', ' ', '.', ',', ';', '!']);
     let words: Vec<&str> = bare.split_whitespace().collect();
     match words.as_slice() {
@@ -28,6 +32,7 @@ impl Mentions {
         let continues_word =
             |letter: Option<char>| letter.is_some_and(|letter| letter.is_alphanumeric() && letter < '\u{e00}');
         !key.is_empty()
+            && self.0.contains(key)
             && self.0.match_indices(key).any(|(at, _)| {
                 !continues_word(self.0[..at].chars().next_back())
                     && !continues_word(self.0[at + key.len()..].chars().next())

@@ -1,5 +1,7 @@
 //! Keeps hits that say the same thing from crowding out the rest.
 
+use std::cell::OnceCell;
+
 use foldhash::HashSet;
 
 use crate::text::english;
@@ -7,29 +9,39 @@ use crate::{Hit, Index, terms};
 
 /// The share of their terms that two near-duplicates have in common.
 const NEAR_DUPLICATE: f32 = 0.85;
+/// Texts whose vectors are further apart than this are not near-duplicates, so their terms need not be compared.
+const LEAST_COSINE: f32 = 0.75;
 
 struct Compared {
     hit: Hit,
-    terms: HashSet<String>,
+    terms: OnceCell<HashSet<String>>,
 }
 
 impl Compared {
     fn new(hit: Hit) -> Self {
-        Self { terms: terms(hit.passage()).into_iter().collect(), hit }
+        Self { terms: OnceCell::new(), hit }
+    }
+
+    fn terms(&self) -> &HashSet<String> {
+        self.terms.get_or_init(|| terms(self.hit.passage()).into_iter().collect())
+    }
+
+    fn cosine(&self, other: &Self, index: &Index) -> Option<f32> {
+        index.matrix.cosine(self.hit.row?, other.hit.row?)
     }
 
     /// One changed number or negation is news, however much else is the same.
     fn is_repeated_by(&self, other: &Self) -> bool {
         let is_news = |term: &String| term.contains(char::is_numeric) || english::is_negation(term);
-        let (fewer, more) = (self.terms.len().min(other.terms.len()), self.terms.len().max(other.terms.len()));
+        let (fewer, more) = (self.terms().len().min(other.terms().len()), self.terms().len().max(other.terms().len()));
         fewer as f32 >= NEAR_DUPLICATE * more as f32
             && self.overlap(other) >= NEAR_DUPLICATE
-            && !self.terms.symmetric_difference(&other.terms).any(is_news)
+            && !self.terms().symmetric_difference(other.terms()).any(is_news)
     }
 
     fn overlap(&self, other: &Self) -> f32 {
-        let shared = self.terms.intersection(&other.terms).count();
-        shared as f32 / (self.terms.len() + other.terms.len() - shared).max(1) as f32
+        let shared = self.terms().intersection(other.terms()).count();
+        shared as f32 / (self.terms().len() + other.terms().len() - shared).max(1) as f32
     }
 }
 
@@ -47,8 +59,7 @@ impl Index {
             let Some(best) = (0..waiting.len()).min_by(|a, b| loss(a).total_cmp(&loss(b))) else { break };
             let (chosen, _) = waiting.remove(best);
             for (other, likeness) in &mut waiting {
-                let cosine = chosen.hit.row.zip(other.hit.row).and_then(|(a, b)| self.matrix.cosine(a, b));
-                *likeness = likeness.max(cosine.unwrap_or_else(|| chosen.overlap(other)));
+                *likeness = likeness.max(chosen.cosine(other, self).unwrap_or_else(|| chosen.overlap(other)));
             }
             picked.push(chosen.hit);
         }
@@ -60,7 +71,9 @@ impl Index {
         let mut kept: Vec<Compared> = Vec::new();
         for next in hits.into_iter().map(Compared::new) {
             let repeats = |earlier: &Compared| {
-                earlier.hit.episode.speaker() == next.hit.episode.speaker() && earlier.is_repeated_by(&next)
+                earlier.hit.episode.speaker() == next.hit.episode.speaker()
+                    && earlier.cosine(&next, self).is_none_or(|cosine| cosine >= LEAST_COSINE)
+                    && earlier.is_repeated_by(&next)
             };
             if !kept.iter().any(repeats) {
                 kept.push(next);

@@ -3,10 +3,11 @@
 //! "Which instruments do I own?" finds the turn that says "instrument" and "Yamaha", and that finds the other turn that
 //! says "Yamaha".
 
+use crate::lanes::divide_by_best;
 use crate::question::Question;
 use crate::text;
 use crate::timeline::Timeline;
-use crate::words::{divide_by_best, rarity};
+use crate::words::rarity;
 
 /// A word in more passages than this leads nowhere in particular.
 const MOST_HOLDERS: usize = 48;

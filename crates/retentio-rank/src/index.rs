@@ -3,16 +3,20 @@
 //! Everything is appended. An episode that leaves keeps an empty slot, which searches skip, until the empty slots
 //! outnumber the others and the index is rebuilt.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use retentio_core::time::DAY_SECONDS;
-use retentio_core::{Episode, Role, TextHash, Time, Vector, when};
+use retentio_core::{Episode, Role, TextHash, Time, Vector, when, worked};
+use serde::{Deserialize, Serialize};
 
+use crate::held::{Held, bytes_of};
+use crate::layout::{self, Layouts};
 use crate::manner::Manner;
 use crate::matrix::Matrix;
+use crate::names::Names;
 use crate::passage::passages;
 use crate::text;
 use crate::vocabulary::Vocabulary;
@@ -23,41 +27,79 @@ pub struct Index {
     metadata_keys: Vec<String>,
     slots: HashMap<i64, u32>,
     /// By slot.
-    pub(crate) episodes: Vec<Option<Arc<Episode>>>,
+    episodes: Vec<Option<Held>>,
     /// By slot.
     pub(crate) turns: Vec<Turn>,
     pub(crate) passages: Vec<IndexedPassage>,
     /// The days that episodes speak of.
     pub(crate) mentions: Vec<Range<f32>>,
-    /// Each session's slots in time order. Episodes with no session make one more.
+    /// Each session's slots in time order. Episodes with no session make one more, whose name is empty.
     pub(crate) sessions: Vec<VecDeque<u32>>,
-    session_numbers: HashMap<Option<String>, usize>,
+    pub(crate) session_names: Names,
     /// The words of each speaker's name.
     pub(crate) speakers: Vec<Vec<String>>,
-    speaker_numbers: HashMap<String, u32>,
+    pub(crate) speaker_names: Names,
+    /// The agents that have private episodes.
+    pub(crate) owners: Names,
+    /// The `seq` of each episode that tells of something tried.
+    attempts: BTreeSet<i64>,
     pub(crate) vocabulary: Vocabulary,
     pub(crate) matrix: Matrix,
+    pub(crate) layouts: Layouts,
     episode_bytes: usize,
+    pub(crate) packed_bytes: usize,
 }
 
 /// What scoring needs of an episode, packed so that a search need not touch the episode itself.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Turn {
     pub seq: i64,
     pub micros: i64,
+    /// In microseconds; the greatest number if it never does.
+    pub expires: i64,
     pub passages: Range<u32>,
     pub mentions: Range<u32>,
+    pub session: u32,
     pub speaker: Option<u32>,
+    /// The agent to which it is private.
+    pub owner: Option<u32>,
     pub role: Role,
     pub keywords: u32,
     pub importance: f32,
     pub feedback: f32,
     pub manner: Manner,
-    /// It is private or can expire, so not every caller may see it.
-    pub is_restricted: bool,
+    pub bytes: u32,
+    pub is_attempt: bool,
+    pub is_removed: bool,
 }
 
-#[derive(Debug, Clone)]
+impl Turn {
+    /// One number for its speaker and whether it is the agent's: see [`voices`].
+    pub fn voice(&self) -> u32 {
+        2 * self.speaker.map_or(0, |speaker| speaker + 1) + u32::from(self.is_agents())
+    }
+
+    /// Whether it is the agent's, or its instructions.
+    pub fn is_agents(&self) -> bool {
+        matches!(self.role, Role::Assistant | Role::System)
+    }
+
+    pub fn has_speaker_of(&self, other: &Self) -> bool {
+        (self.speaker, self.role) == (other.speaker, other.role)
+    }
+
+    /// Its part of the first guess, whatever the query.
+    pub fn appeal(&self) -> f32 {
+        0.5 * f32::from(self.manner.first_person > 0.0) + 0.1 * self.keywords.min(16) as f32
+    }
+}
+
+/// In the order of their numbers, the speaker of each voice and whether it is the agent's.
+pub(crate) fn voices(speakers: usize) -> impl Iterator<Item = (Option<u32>, bool)> {
+    (0..=speakers as u32).flat_map(|number| [false, true].map(|is_agents| (number.checked_sub(1), is_agents)))
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct IndexedPassage {
     pub slot: u32,
     pub row: u32,
@@ -78,8 +120,7 @@ impl Index {
 
     /// Adds an episode, or replaces the one with its `seq`. One that is not searchable leaves the index.
     pub fn upsert(&mut self, episode: Arc<Episode>) {
-        let held = self.slots.get(&episode.seq).and_then(|&slot| self.episodes[slot as usize].as_ref());
-        if held == Some(&episode) {
+        if self.episode(episode.seq) == Some(&episode) {
             return;
         }
         self.remove(episode.seq);
@@ -96,20 +137,25 @@ impl Index {
         self.matrix.set(hash, &vector);
     }
 
-    /// The vector of a text, if it has been added.
-    pub fn vector(&self, hash: &TextHash) -> Option<Vector> {
-        self.matrix.get(hash)
+    /// The cosine of a text's vector to another, if it has been added.
+    pub fn cosine(&self, hash: &TextHash, other: &Vector) -> Option<f32> {
+        self.matrix.cosine_to(hash, other)
     }
 
     /// The searchable episode with this `seq`.
     pub fn episode(&self, seq: i64) -> Option<&Arc<Episode>> {
-        self.episodes[*self.slots.get(&seq)? as usize].as_ref()
+        self.in_slot(*self.slots.get(&seq)?)
+    }
+
+    /// The episodes that tell of something tried, in the order in which they were stored.
+    pub fn attempts(&self) -> impl Iterator<Item = &Arc<Episode>> {
+        self.attempts.iter().filter_map(|&seq| self.episode(seq))
     }
 
     /// The last `count` turns of a session that pass `filter`, oldest first.
     pub fn last_turns(&self, session: &str, count: usize, filter: &dyn Fn(&Episode) -> bool) -> Vec<Arc<Episode>> {
-        let Some(&number) = self.session_numbers.get(&Some(session.to_owned())) else { return Vec::new() };
-        let newest_first = self.sessions[number].iter().rev().filter_map(|&slot| self.episodes[slot as usize].as_ref());
+        let Some(number) = self.session_names.get(session).filter(|_| !session.is_empty()) else { return Vec::new() };
+        let newest_first = self.sessions[number as usize].iter().rev().filter_map(|&slot| self.in_slot(slot));
         let mut turns: Vec<_> = newest_first.filter(|episode| filter(episode)).take(count).cloned().collect();
         turns.reverse();
         turns
@@ -127,10 +173,11 @@ impl Index {
 
     /// About how much memory it holds, its episodes included. Takes constant time.
     pub fn bytes(&self) -> usize {
-        const BOOKKEEPING: usize = 48;
+        const BOOKKEEPING: usize = 32;
         const NAME: usize = 160;
         self.episode_bytes
-            + self.turns.capacity() * (size_of::<Turn>() + BOOKKEEPING)
+            + self.packed_bytes
+            + self.turns.capacity() * (size_of::<Turn>() + size_of::<Held>() + layout::TURN_BYTES + BOOKKEEPING)
             + self.passages.capacity() * size_of::<IndexedPassage>()
             + self.mentions.capacity() * size_of::<Range<f32>>()
             + (self.sessions.len() + self.speakers.len()) * NAME
@@ -138,16 +185,24 @@ impl Index {
             + self.matrix.bytes()
     }
 
-    fn remove(&mut self, seq: i64) {
-        if let Some(episode) = self.slots.remove(&seq).and_then(|slot| self.episodes[slot as usize].take()) {
-            self.episode_bytes -= bytes_of(&episode);
-        }
+    pub(crate) fn in_slot(&self, slot: u32) -> Option<&Arc<Episode>> {
+        self.episodes[slot as usize].as_ref()?.get(self.turns[slot as usize].seq)
+    }
+
+    pub(crate) fn remove(&mut self, seq: i64) {
+        let Some(slot) = self.slots.remove(&seq) else { return };
+        let turn = &mut self.turns[slot as usize];
+        (turn.is_removed, self.episodes[slot as usize]) = (true, None);
+        self.episode_bytes -= turn.bytes as usize;
+        self.attempts.remove(&seq);
+        self.layouts.clear();
     }
 
     fn rebuild(&mut self) {
+        let episodes: Vec<_> = (0..self.episodes.len() as u32).filter_map(|slot| self.in_slot(slot)).cloned().collect();
         let old = std::mem::take(self);
         *self = Self { metadata_keys: old.metadata_keys, matrix: old.matrix, ..Self::default() };
-        old.episodes.into_iter().flatten().for_each(|episode| self.insert(episode));
+        episodes.into_iter().for_each(|episode| self.insert(episode));
     }
 
     fn insert(&mut self, episode: Arc<Episode>) {
@@ -171,54 +226,59 @@ impl Index {
         let mentions = when::find(&episode.content, episode.time);
         let day = |time: Time| day_number(time.micros());
         self.mentions.extend(mentions.iter().map(|mention| day(mention.start)..day(mention.end)));
-        let speaker = episode.name.as_deref().map(|name| self.speaker_number(name));
-        self.turns.push(Turn {
+        let turn = Turn {
             seq: episode.seq,
             micros: episode.time.micros(),
+            expires: episode.expires_at.map_or(i64::MAX, Time::micros),
             passages: first_passage..self.passages.len() as u32,
             mentions: first_mention..self.mentions.len() as u32,
-            speaker,
+            session: self.session_number(episode.session.as_deref().unwrap_or_default()),
+            speaker: episode.name.as_deref().map(|name| self.speaker_number(name)),
+            owner: episode.private_to().map(|agent| self.owners.number(agent)),
             role: episode.role,
             keywords: all_keywords,
             importance: episode.importance as f32,
             feedback: (episode.feedback as f32 / 2.0).tanh(),
             manner: Manner::of(&episode.content),
-            is_restricted: episode.private_to().is_some() || episode.expires_at.is_some(),
-        });
-        self.join_session(&episode, slot);
-        self.slots.insert(episode.seq, slot);
-        self.episode_bytes += bytes_of(&episode);
+            bytes: bytes_of(&episode) as u32,
+            is_attempt: worked::is_attempt(&episode),
+            is_removed: false,
+        };
+        self.push(turn, Held::whole(episode));
+    }
+
+    /// Gives the next slot to a turn whose passages and mentions are in place.
+    pub(crate) fn push(&mut self, turn: Turn, episode: Held) {
+        let slot = self.episodes.len() as u32;
+        let is_earlier = |&other: &u32| {
+            let other = &self.turns[other as usize];
+            (other.micros, other.seq) <= (turn.micros, turn.seq)
+        };
+        let session = &mut self.sessions[turn.session as usize];
+        let place =
+            if session.back().is_none_or(is_earlier) { session.len() } else { session.partition_point(is_earlier) };
+        session.insert(place, slot);
+        self.slots.insert(turn.seq, slot);
+        self.attempts.extend(turn.is_attempt.then_some(turn.seq));
+        self.episode_bytes += turn.bytes as usize;
         self.episodes.push(Some(episode));
+        self.turns.push(turn);
+        self.layouts.clear();
     }
 
-    fn speaker_number(&mut self, name: &str) -> u32 {
-        self.speaker_numbers.get(name).copied().unwrap_or_else(|| {
-            let number = self.speakers.len() as u32;
+    pub(crate) fn speaker_number(&mut self, name: &str) -> u32 {
+        let number = self.speaker_names.number(name);
+        if number as usize == self.speakers.len() {
             self.speakers.push(text::words(name));
-            self.speaker_numbers.insert(name.to_owned(), number);
-            number
-        })
+        }
+        number
     }
 
-    fn join_session(&mut self, episode: &Episode, slot: u32) {
-        let number = self.session_numbers.get(&episode.session).copied().unwrap_or_else(|| {
-            self.session_numbers.insert(episode.session.clone(), self.sessions.len());
+    pub(crate) fn session_number(&mut self, name: &str) -> u32 {
+        let number = self.session_names.number(name);
+        if number as usize == self.sessions.len() {
             self.sessions.push(VecDeque::new());
-            self.sessions.len() - 1
-        });
-        let order = |slot: u32| (self.turns[slot as usize].micros, self.turns[slot as usize].seq);
-        let session = &mut self.sessions[number];
-        session.insert(session.partition_point(|&other| order(other) <= order(slot)), slot);
+        }
+        number
     }
-}
-
-fn bytes_of(episode: &Episode) -> usize {
-    const SHORT_FIELDS: usize = 160;
-    const ENTRY: usize = 128;
-    let summaries = episode.summary.iter().chain(&episode.generated_summary).chain(&episode.actions);
-    let metadata = episode.metadata.values().map(|value| ENTRY + value.to_string().len());
-    size_of::<Episode>()
-        + SHORT_FIELDS
-        + episode.content.len()
-        + summaries.map(String::len).chain(metadata).sum::<usize>()
 }

@@ -1,5 +1,7 @@
 //! How a turn is put, whatever it is about.
 
+use serde::{Deserialize, Serialize};
+
 use crate::text;
 
 /// The start of a long text stands for the whole.
@@ -8,7 +10,7 @@ const FIRST_PERSON: [&str; 7] = ["i", "my", "me", "mine", "myself", "we", "our"]
 const SECOND_PERSON: [&str; 4] = ["you", "your", "yours", "u"];
 const NUMBERS: [&str; 10] = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twice"];
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Manner {
     /// The share of it that is questions.
     pub asking: f32,

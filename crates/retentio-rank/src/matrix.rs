@@ -2,6 +2,9 @@
 
 use foldhash::HashMap;
 use retentio_core::{TextHash, Vector};
+use serde::{Deserialize, Serialize};
+
+use crate::dot::{dot, dots};
 
 #[derive(Debug, Default)]
 pub struct Matrix {
@@ -10,6 +13,16 @@ pub struct Matrix {
     scales: Vec<f32>,
     values: Vec<i8>,
     width: usize,
+}
+
+/// A matrix in a digest.
+#[derive(Serialize, Deserialize)]
+pub struct Packed<'a> {
+    hashes: Vec<[u8; 16]>,
+    scales: Vec<f32>,
+    width: usize,
+    /// Of the rows that have a vector.
+    values: &'a [u8],
 }
 
 impl Matrix {
@@ -21,25 +34,45 @@ impl Matrix {
         })
     }
 
-    /// A vector of another width means another model, whose vectors replace all the old ones.
     pub fn set(&mut self, hash: TextHash, vector: &Vector) {
-        if vector.values.len() != self.width {
-            self.width = vector.values.len();
+        let row = self.row(hash);
+        self.place(row, vector.scale, vector.values.len()).copy_from_slice(&vector.values);
+    }
+
+    /// Where a row's values go. A vector of another width means another model, whose vectors replace all the old ones.
+    fn place(&mut self, row: u32, scale: f32, width: usize) -> &mut [i8] {
+        if width != self.width {
+            self.width = width;
             self.scales.fill(0.0);
             self.values.clear();
         }
-        let row = self.row(hash) as usize;
-        self.values.resize(self.scales.len() * self.width, 0);
-        self.values[row * self.width..][..self.width].copy_from_slice(&vector.values);
-        self.scales[row] = vector.scale;
+        let end = (row as usize + 1) * width;
+        self.values.resize(self.values.len().max(end), 0);
+        self.scales[row as usize] = scale;
+        &mut self.values[end - width..end]
     }
 
-    pub fn get(&self, hash: &TextHash) -> Option<Vector> {
-        let (scale, values) = self.at(*self.rows.get(hash)?)?;
-        Some(Vector { scale, values: values.to_vec() })
+    /// `values` is filled for it to borrow.
+    pub fn pack<'a>(&self, values: &'a mut Vec<u8>) -> Packed<'a> {
+        let mut hashes = vec![[0; 16]; self.scales.len()];
+        self.rows.iter().for_each(|(hash, &row)| hashes[row as usize] = hash.0);
+        for (_, row) in (0..self.scales.len() as u32).filter_map(|row| self.at(row)) {
+            values.extend(row.iter().map(|&value| value as u8));
+        }
+        Packed { hashes, scales: self.scales.clone(), width: self.width, values }
     }
 
-    pub fn at(&self, row: u32) -> Option<(f32, &[i8])> {
+    /// Adds the rows of a digest, and returns where each is now.
+    pub fn absorb(&mut self, packed: &Packed<'_>) -> Vec<u32> {
+        let rows: Vec<u32> = packed.hashes.iter().map(|&hash| self.row(TextHash(hash))).collect();
+        let filled = rows.iter().zip(&packed.scales).filter(|(_, scale)| **scale > 0.0);
+        for ((&row, &scale), bytes) in filled.zip(packed.values.chunks(packed.width.max(1))) {
+            self.place(row, scale, packed.width).iter_mut().zip(bytes).for_each(|(value, &byte)| *value = byte as i8);
+        }
+        rows
+    }
+
+    fn at(&self, row: u32) -> Option<(f32, &[i8])> {
         let scale = self.scales[row as usize];
         (scale > 0.0).then(|| (scale, &self.values[row as usize * self.width..][..self.width]))
     }
@@ -49,60 +82,24 @@ impl Matrix {
         Some(dot(first, second) as f32 * first_scale * second_scale)
     }
 
-    pub fn cosine_to(&self, row: u32, vector: &Vector) -> Option<f32> {
-        let (scale, values) = self.at(row).filter(|_| vector.values.len() == self.width)?;
+    pub fn cosine_to(&self, hash: &TextHash, vector: &Vector) -> Option<f32> {
+        let (scale, values) = self.at(*self.rows.get(hash)?).filter(|_| vector.values.len() == self.width)?;
         Some(dot(values, &vector.values) as f32 * scale * vector.scale)
+    }
+
+    /// By row. It is NaN for one that has no vector to compare.
+    pub fn cosines(&self, vector: Option<&Vector>) -> Vec<f32> {
+        let mut cosines = vec![f32::NAN; self.scales.len()];
+        if let Some(vector) = vector.filter(|vector| self.width > 0 && vector.values.len() == self.width) {
+            dots(&self.values, &vector.values, &mut cosines);
+            for (cosine, &scale) in cosines.iter_mut().zip(&self.scales) {
+                *cosine = if scale > 0.0 { *cosine * scale * vector.scale } else { f32::NAN };
+            }
+        }
+        cosines
     }
 
     pub fn bytes(&self) -> usize {
         self.values.capacity() + self.scales.capacity() * 4 + self.rows.capacity() * size_of::<(TextHash, u32)>()
-    }
-}
-
-fn dot(first: &[i8], second: &[i8]) -> i32 {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has AVX2.
-        return unsafe { dot_avx2(first, second) };
-    }
-    dot_plain(first, second)
-}
-
-/// The compiler vectorises this for NEON and SSE2.
-fn dot_plain(first: &[i8], second: &[i8]) -> i32 {
-    first.iter().zip(second).fold(0, |sum, (&a, &b)| sum.wrapping_add(i32::from(a) * i32::from(b)))
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-fn dot_avx2(first: &[i8], second: &[i8]) -> i32 {
-    use std::arch::x86_64::*;
-    use std::mem::transmute;
-
-    let ((first_blocks, first_rest), (second_blocks, second_rest)) = (first.as_chunks(), second.as_chunks());
-    let mut sums = _mm256_setzero_si256();
-    for (&a, &b) in first_blocks.iter().zip(second_blocks) {
-        // SAFETY: any 32 bytes are a valid register.
-        let (a, b) = unsafe { (transmute::<[i8; 32], __m256i>(a), transmute::<[i8; 32], __m256i>(b)) };
-        // The instruction wants one side unsigned, so a's signs move to b. Values within 127 cannot saturate it.
-        let pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(a), _mm256_sign_epi8(b, a));
-        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
-    }
-    // SAFETY: any register is eight valid integers.
-    let lanes = unsafe { transmute::<__m256i, [i32; 8]>(sums) };
-    lanes.into_iter().fold(dot_plain(first_rest, second_rest), i32::wrapping_add)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_fast_product_is_the_plain_one() {
-        for width in [0, 5, 32, 100, 384] {
-            let ramp = |step: i32| -> Vec<i8> { (0..width).map(|at| (at * step % 255 - 127) as i8).collect() };
-            assert_eq!(dot(&ramp(37), &ramp(101)), dot_plain(&ramp(37), &ramp(101)));
-        }
-        assert_eq!(dot(&[-127; 64], &[-127; 64]), 64 * 127 * 127);
     }
 }

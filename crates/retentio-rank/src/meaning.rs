@@ -6,6 +6,7 @@
 use retentio_core::Vector;
 
 use crate::index::IndexedPassage;
+use crate::lanes;
 use crate::search::Query;
 use crate::timeline::Timeline;
 
@@ -38,7 +39,7 @@ pub fn unrelated_cosine(query: &Vector, unrelated: &[Vector]) -> f32 {
 
 /// A cosine on a scale from 0, for unrelated texts, to 1.
 pub fn closeness(cosine: f32, unrelated_cosine: f32) -> f32 {
-    (cosine - unrelated_cosine) / (1.0 - unrelated_cosine).max(0.05)
+    (cosine - unrelated_cosine) * (1.0 - unrelated_cosine).max(0.05).recip()
 }
 
 pub struct Meaning {
@@ -55,16 +56,17 @@ pub struct Meaning {
 impl Meaning {
     pub fn new(timeline: &Timeline<'_>, query: &Query<'_>, passage_cover: &[f32]) -> Self {
         let index = timeline.index;
+        let cosines = index.matrix.cosines(query.vector);
         let of_passage = |(passage, cover): (&IndexedPassage, &f32)| {
-            let cosine = query.vector.and_then(|vector| index.matrix.cosine_to(passage.row, vector));
-            cosine.map_or(CLOSENESS_OF_WORDS * cover, |cosine| closeness(cosine, query.unrelated_cosine))
+            let cosine = cosines[passage.row as usize];
+            if cosine.is_nan() { CLOSENESS_OF_WORDS * cover } else { closeness(cosine, query.unrelated_cosine) }
         };
         let passage_closeness: Vec<f32> = index.passages.iter().zip(passage_cover).map(of_passage).collect();
         let closeness = timeline.best_by_turn(&passage_closeness);
 
         let turns = closeness.len() as f32;
-        let sum: f32 = closeness.iter().sum();
-        let squares: f32 = closeness.iter().map(|near| near * near).sum();
+        let sum = lanes::sum(&closeness, &closeness, |near, _| near);
+        let squares = lanes::sum(&closeness, &closeness, |near, _| near * near);
         let mean = sum / (turns + IMAGINED_TURNS);
         let mean_square = (squares + IMAGINED_TURNS * UNRELATED_SPREAD.powi(2)) / (turns + IMAGINED_TURNS);
         let per_spread = (mean_square - mean * mean).max((UNRELATED_SPREAD / 2.0).powi(2)).sqrt().recip();
@@ -77,8 +79,9 @@ impl Meaning {
 }
 
 fn neighbour_correlation(timeline: &Timeline<'_>, values: &[f32], mean: f32) -> f32 {
-    let pairs = timeline.conversations.iter().flat_map(|turns| values[turns.clone()].windows(2));
-    let together: f32 = pairs.map(|pair| (pair[0] - mean) * (pair[1] - mean)).sum();
-    let alone: f32 = values.iter().map(|value| (value - mean).powi(2)).sum();
-    together / alone.max(1e-6)
+    let product = |first: f32, second: f32| (first - mean) * (second - mean);
+    let all_pairs = lanes::sum(values, values.get(1..).unwrap_or_default(), product);
+    let breaks =
+        timeline.conversations.iter().skip(1).map(|turns| product(values[turns.start - 1], values[turns.start]));
+    (all_pairs - breaks.sum::<f32>()) / lanes::sum(values, values, product).max(1e-6)
 }

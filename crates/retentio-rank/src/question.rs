@@ -4,12 +4,12 @@
 
 use std::ops::Range;
 
+use retentio_core::Time;
 use retentio_core::when::{self, Grain, Mention};
-use retentio_core::{Role, Time};
 
 use crate::focus::focus;
 use crate::index::{Index, day_number};
-use crate::search::Filter;
+use crate::layout::Viewer;
 use crate::text::{self, english, keywords, stem};
 use crate::timeline::Timeline;
 
@@ -92,13 +92,13 @@ impl Question {
 impl Index {
     /// What to embed for a query: its question, without the names of regular speakers, which would match everything
     /// that they ever said.
-    pub fn text_to_embed(&self, query: &str, visible: Option<Filter<'_>>) -> String {
+    pub fn text_to_embed(&self, query: &str, viewer: Option<Viewer<'_>>) -> String {
         let text = focus(query);
         let words = text::words(text);
         if !self.speakers.iter().flatten().any(|part| words.contains(part)) {
             return text.to_owned();
         }
-        let named = named(&words, &Timeline::new(self, visible));
+        let named = named(&words, &Timeline::new(self, viewer));
         let is_name =
             |written: &&str| matches!(&text::words(written)[..], [word] if is_regular_name(word, &named, self));
         let closing = |name: &str| name[name.trim_end_matches(['?', '.', ',', '!']).len()..].to_owned();
@@ -116,9 +116,7 @@ fn named(words: &[String], timeline: &Timeline<'_>) -> Vec<Named> {
     if places.iter().all(Option::is_none) {
         return Vec::new();
     }
-    let mut turns = vec![0; places.len()];
-    let spoken = (0..timeline.len()).map(|at| timeline.turn(at)).filter(|turn| turn.role != Role::Tool);
-    spoken.filter_map(|turn| turn.speaker).for_each(|speaker| turns[speaker as usize] += 1);
+    let turns = &timeline.turns_spoken;
     let least = REGULAR_LEAST_TURNS.max(timeline.len() / REGULAR_ONE_IN);
     let heard = (0..places.len()).filter(|&speaker| turns[speaker] > 0);
     let describe = |speaker: usize| {

@@ -5,8 +5,9 @@ use retentio_core::{Episode, Time, Vector};
 use crate::features::FEATURES;
 use crate::hit::Hit;
 use crate::index::{Index, Turn, day_number};
+use crate::lanes::halved;
+use crate::layout::Viewer;
 use crate::relevance::Outlook;
-
 use crate::shortlist::{Candidate, EXACT_WEIGHT, Matches};
 use crate::timeline::Timeline;
 
@@ -55,8 +56,8 @@ pub struct Query<'a> {
     pub unrelated_cosine: f32,
     pub now: Time,
     pub scoring: Scoring,
-    /// Which of the private and the expiring episodes the caller may see. The rest of those are as if never stored.
-    pub visible: Option<Filter<'a>>,
+    /// With none, private and expired episodes are searched too.
+    pub viewer: Option<Viewer<'a>>,
     /// What the caller wants back. Other visible episodes still count as context for their neighbours.
     pub wanted: Option<Filter<'a>>,
     pub boosts: Boosts,
@@ -75,7 +76,7 @@ impl<'a> Query<'a> {
             unrelated_cosine: 0.0,
             now,
             scoring,
-            visible: None,
+            viewer: None,
             wanted: None,
             boosts,
             limit: 10,
@@ -104,6 +105,20 @@ impl<'a> Query<'a> {
         ]
     }
 
+    /// Adds the sum of [`boosts`](Self::boosts) to every turn's score, roughly.
+    pub(crate) fn boost_all(&self, timeline: &Timeline<'_>, scores: &mut [f32]) {
+        let (boosts, today) = (self.boosts, day_number(self.now.micros()));
+        let rate = |half_life: f32| half_life.max(f32::MIN_POSITIVE).recip();
+        let (recency_rate, importance_rate) = (rate(boosts.half_life_days), boosts.importance_half_life_days.map(rate));
+        let turns = timeline.days.iter().zip(&timeline.importances).zip(&timeline.feedbacks);
+        for (score, ((day, importance), feedback)) in scores.iter_mut().zip(turns) {
+            let kept = importance_rate.map_or(1.0, |rate| halved((today - day) * rate));
+            *score += boosts.recency * halved((today - day) * recency_rate)
+                + boosts.importance * (importance * kept - 0.5)
+                + boosts.feedback * feedback;
+        }
+    }
+
     pub(crate) fn classic(&self, weight: f32, closeness: f32, turn: &Turn) -> [Part; 2] {
         [("similarity", (1.0 - weight) * closeness), ("recency", weight * self.recency(turn) * self.importance(turn))]
     }
@@ -112,7 +127,7 @@ impl<'a> Query<'a> {
 impl Index {
     /// The best episodes, best first, however low their relevance.
     pub fn search(&self, query: &Query<'_>) -> Vec<Hit> {
-        let timeline = Timeline::new(self, query.visible);
+        let timeline = Timeline::new(self, query.viewer);
         if query.text.trim().is_empty() {
             return latest(&timeline, query);
         }
@@ -177,5 +192,6 @@ fn latest(timeline: &Timeline<'_>, query: &Query<'_>) -> Vec<Hit> {
         let contributions = if query.explain { vec![("recency", score)] } else { Vec::new() };
         Some(Hit { contributions, ..Hit::new(timeline, at, score, 1.0)? })
     };
-    timeline.best(query.wanted, query.limit, worth).into_iter().filter_map(hit).collect()
+    let worths: Vec<f32> = (0..timeline.len()).map(worth).collect();
+    timeline.best(query.wanted, query.limit, &worths).into_iter().filter_map(hit).collect()
 }

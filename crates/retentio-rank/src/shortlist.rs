@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use retentio_core::Role;
-
 use crate::hop;
-use crate::index::{Turn, day_number};
+use crate::index::{Turn, day_number, voices};
+use crate::lanes::{divide_by_best, halved};
 use crate::meaning::Meaning;
 use crate::question::Question;
 use crate::search::{Query, Scoring, sum};
 use crate::timeline::Timeline;
-use crate::words::{POOR_MATCH, Words, divide_by_best};
+use crate::words::{POOR_MATCH, Words};
 
 const LENGTH: usize = 256;
 const SEEDS: usize = 8;
@@ -61,12 +60,16 @@ impl<'a> Matches<'a> {
     /// The likeliest of the turns that the query wants, likeliest first.
     pub fn shortlist(&self, query: &Query<'_>) -> Vec<Candidate<'_>> {
         let timeline = &self.timeline;
-        let promise = |at: usize| match query.scoring {
-            Scoring::Linear => self.first_guess(at) + sum(query.boosts(timeline.turn(at))),
-            Scoring::Classic { weight } => sum(query.classic(weight, self.meaning.closeness[at], timeline.turn(at))),
-        };
-        let kept = timeline.best(query.wanted, LENGTH.max(query.limit), promise);
-        let mut guesses: Vec<(usize, f32)> = kept.into_iter().map(|(at, _)| (at, self.first_guess(at))).collect();
+        let first_guesses = self.first_guesses();
+        let mut promises = first_guesses.clone();
+        match query.scoring {
+            Scoring::Linear => query.boost_all(timeline, &mut promises),
+            Scoring::Classic { weight } => promises.iter_mut().enumerate().for_each(|(at, promise)| {
+                *promise = sum(query.classic(weight, self.meaning.closeness[at], timeline.turn(at)));
+            }),
+        }
+        let kept = timeline.best(query.wanted, LENGTH.max(query.limit), &promises);
+        let mut guesses: Vec<(usize, f32)> = kept.into_iter().map(|(at, _)| (at, first_guesses[at])).collect();
         guesses.sort_by(|a, b| b.1.total_cmp(&a.1));
 
         let best = guesses.first().map_or(0.0, |guess| guess.1);
@@ -97,25 +100,56 @@ impl<'a> Matches<'a> {
         guesses.into_iter().map(describe).collect()
     }
 
-    /// A rough score, cheap enough for every turn. Its weights are set, not fitted, since features are built on it.
-    fn first_guess(&self, at: usize) -> f32 {
-        let turn = self.timeline.turn(at);
-        0.6 * self.meaning.z[at]
-            + self.words.bm25[at]
-            + 1.5 * self.near[at]
-            + 2.5 * self.wide[at]
-            + 3.3 * self.dated(turn)
-            + 2.0 * f32::from(self.is_named(turn) && self.question.speakers.len() == 1)
-            + 0.5 * f32::from(turn.manner.first_person > 0.0)
-            + 0.1 * turn.keywords.min(16) as f32
-            - 3.0 * f32::from(self.is_unasked_agent(turn))
-            + EXACT_WEIGHT * self.exact(at)
+    /// A rough score for every turn. Its weights are set, not fitted, since features are built on it.
+    fn first_guesses(&self) -> Vec<f32> {
+        let (timeline, named) = (&self.timeline, &self.question.speakers);
+        let of_voice = |(speaker, is_agents): (Option<u32>, bool)| {
+            2.0 * f32::from(named.len() == 1 && speaker == Some(named[0]))
+                - 3.0 * f32::from(is_agents && !self.asks_about_agent(speaker))
+        };
+        let by_voice: Vec<f32> = voices(timeline.index.speakers.len()).map(of_voice).collect();
+        let mut guesses: Vec<f32> = timeline.voices.iter().map(|&voice| by_voice[voice as usize]).collect();
+        let mut add = |weight: f32, values: &[f32]| {
+            guesses.iter_mut().zip(values).for_each(|(guess, value)| *guess += weight * value);
+        };
+        add(0.6, &self.meaning.z);
+        add(1.0, &self.words.bm25);
+        add(1.5, &self.near);
+        add(2.5, &self.wide);
+        add(1.0, &timeline.appeals);
+        let dated = self.all_dated();
+        add(3.3, &dated);
+        let dated_at = |at: usize| dated.get(at).map_or(0.0, |&dated| self.exactly_dated(dated));
+        if self.question.is_only_dated {
+            guesses.iter_mut().enumerate().for_each(|(at, guess)| *guess += EXACT_WEIGHT * dated_at(at));
+        }
+        self.words.identified.iter().for_each(|&at| guesses[at] += EXACT_WEIGHT * (1.0 - dated_at(at)));
+        guesses
+    }
+
+    /// [`dated`](Self::dated) for every turn, or nothing if the query names no date.
+    fn all_dated(&self) -> Vec<f32> {
+        let timeline = &self.timeline;
+        let mut dated = vec![0.0_f32; if self.question.days.is_empty() { 0 } else { timeline.len() }];
+        for days in &self.question.days {
+            dated.iter_mut().zip(&timeline.days).for_each(|(dated, &day)| *dated = dated.max(nearness(day, days)));
+        }
+        if !dated.is_empty() {
+            timeline
+                .telling_turns
+                .iter()
+                .for_each(|&at| dated[at] = dated[at].max(self.tells_of_then(timeline.turn(at))));
+        }
+        dated
     }
 
     /// 1 if it holds one of the query's identifiers, or is of the dates that are all that the query names.
     pub fn exact(&self, at: usize) -> f32 {
-        let dated = if self.question.is_only_dated { self.dated(self.timeline.turn(at)).powi(4) } else { 0.0 };
-        dated.max(self.words.has_identifier(at).into())
+        self.exactly_dated(self.dated(self.timeline.turn(at))).max(self.words.has_identifier(at).into())
+    }
+
+    fn exactly_dated(&self, dated: f32) -> f32 {
+        if self.question.is_only_dated { dated.powi(4) } else { 0.0 }
     }
 
     /// Whether its speaker is the first whom the query names.
@@ -125,8 +159,11 @@ impl<'a> Matches<'a> {
 
     /// Whether it is the agent's or its instructions, when the query does not ask about them.
     pub fn is_unasked_agent(&self, turn: &Turn) -> bool {
-        let is_named = || turn.speaker.is_some_and(|speaker| self.question.speakers.contains(&speaker));
-        matches!(turn.role, Role::Assistant | Role::System) && !self.question.asks.assistant && !is_named()
+        turn.is_agents() && !self.asks_about_agent(turn.speaker)
+    }
+
+    fn asks_about_agent(&self, speaker: Option<u32>) -> bool {
+        self.question.asks.assistant || speaker.is_some_and(|speaker| self.question.speakers.contains(&speaker))
     }
 
     pub fn dated(&self, turn: &Turn) -> f32 {
@@ -135,10 +172,7 @@ impl<'a> Matches<'a> {
 
     /// 1 if it was said within the query's dates, and less the further outside them.
     pub fn said_then(&self, turn: &Turn) -> f32 {
-        let day = day_number(turn.micros);
-        let distance =
-            |days: &Range<f32>| ((days.start - day) / DAYS_BEFORE).max((day - days.end) / DAYS_AFTER).max(0.0);
-        self.question.days.iter().map(distance).reduce(f32::min).map_or(0.0, |distance| (-distance).exp())
+        self.question.days.iter().map(|days| nearness(day_number(turn.micros), days)).fold(0.0, f32::max)
     }
 
     /// 1 if it speaks of a time within the query's dates, and less if of a longer time that overlaps them.
@@ -150,4 +184,10 @@ impl<'a> Matches<'a> {
         };
         pairs.map(share).fold(0.0, f32::max).sqrt().sqrt()
     }
+}
+
+/// 1 for a day within `days`, and less the further outside them.
+fn nearness(day: f32, days: &Range<f32>) -> f32 {
+    let distance = ((days.start - day) * DAYS_BEFORE.recip()).max((day - days.end) * DAYS_AFTER.recip());
+    halved(distance * std::f32::consts::LOG2_E)
 }

@@ -1,74 +1,34 @@
-//! The episodes that one caller may see, laid end to end, conversation by conversation.
-//!
-//! Every statistic and every neighbour is taken from this and not from the index, so an episode that the caller may not
-//! see changes no score.
+//! An index as one caller sees it: turns by their position in a [`Layout`], and their neighbours.
 
 use std::cmp::Ordering;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use retentio_core::Episode;
 
 use crate::index::{Index, Turn};
+use crate::lanes;
+use crate::layout::{HIDDEN, Layout, Viewer};
 use crate::search::Filter;
 
-/// A silence this long ends a conversation, whatever the session is called.
-const SILENCE_MICROS: i64 = 6 * 3600 * 1_000_000;
 const LOOK_BACK: usize = 6;
-const HIDDEN: u32 = u32::MAX;
 
 pub struct Timeline<'a> {
     pub index: &'a Index,
-    /// By position.
-    pub slots: Vec<u32>,
-    /// By position.
-    pub conversation_of: Vec<u32>,
-    /// The positions of each conversation.
-    pub conversations: Vec<Range<usize>>,
-    /// By slot.
-    positions: Vec<u32>,
-    pub passages: usize,
-    pub keywords: usize,
+    layout: Arc<Layout>,
+}
+
+impl Deref for Timeline<'_> {
+    type Target = Layout;
+
+    fn deref(&self) -> &Layout {
+        &self.layout
+    }
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(index: &'a Index, visible: Option<Filter<'_>>) -> Self {
-        let mut timeline = Self {
-            index,
-            slots: Vec::with_capacity(index.len()),
-            conversation_of: Vec::with_capacity(index.len()),
-            conversations: Vec::new(),
-            positions: vec![HIDDEN; index.episodes.len()],
-            passages: 0,
-            keywords: 0,
-        };
-        // Reading each episode would cost more in cache misses than all the rest of a search.
-        let is_seen = |&slot: &u32| {
-            let Some(episode) = &index.episodes[slot as usize] else { return false };
-            !index.turns[slot as usize].is_restricted || visible.is_none_or(|visible| visible(episode))
-        };
-        for session in &index.sessions {
-            let mut last_heard = None;
-            for slot in session.iter().copied().filter(is_seen) {
-                let micros = index.turns[slot as usize].micros;
-                let continues = last_heard.replace(micros).is_some_and(|last| micros - last < SILENCE_MICROS);
-                timeline.push(slot, continues);
-            }
-        }
-        timeline
-    }
-
-    fn push(&mut self, slot: u32, continues: bool) {
-        let position = self.slots.len();
-        match self.conversations.last_mut() {
-            Some(conversation) if continues => conversation.end += 1,
-            _ => self.conversations.push(position..position + 1),
-        }
-        self.positions[slot as usize] = position as u32;
-        self.slots.push(slot);
-        self.passages += self.turn(position).passages.len();
-        self.keywords += self.turn(position).keywords as usize;
-        self.conversation_of.push(self.conversations.len() as u32 - 1);
+    pub fn new(index: &'a Index, viewer: Option<Viewer<'_>>) -> Self {
+        Self { index, layout: index.layouts.get(index, viewer) }
     }
 
     pub fn len(&self) -> usize {
@@ -80,7 +40,7 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn position_of_passage(&self, passage: u32) -> Option<usize> {
-        let position = self.positions[self.index.passages[passage as usize].slot as usize];
+        let position = self.positions[passage as usize];
         (position != HIDDEN).then_some(position as usize)
     }
 
@@ -90,30 +50,35 @@ impl<'a> Timeline<'a> {
 
     /// For each turn, the greatest of its passages' values.
     pub fn best_by_turn(&self, by_passage: &[f32]) -> Vec<f32> {
-        let best = |at| self.turn(at).passages.clone().map(|passage| by_passage[passage as usize]).reduce(f32::max);
-        (0..self.len()).map(|at| best(at).unwrap_or(0.0)).collect()
+        let mut best: Vec<f32> = self.first_passages.iter().map(|&first| by_passage[first as usize]).collect();
+        for &at in &self.long_turns {
+            best[at] =
+                self.turn(at).passages.clone().map(|passage| by_passage[passage as usize]).fold(best[at], f32::max);
+        }
+        best
     }
 
     /// The `count` wanted turns with the highest scores, in order. Of two equals, the later comes first.
-    pub fn best(&self, wanted: Option<Filter<'_>>, count: usize, score: impl Fn(usize) -> f32) -> Vec<(usize, f32)> {
+    pub fn best(&self, wanted: Option<Filter<'_>>, count: usize, scores: &[f32]) -> Vec<(usize, f32)> {
         let is_wanted =
             |&(at, _): &(usize, f32)| wanted.is_none_or(|wanted| self.episode(at).is_some_and(|found| wanted(found)));
-        let mut scored: Vec<(usize, f32)> = (0..self.len()).map(|at| (at, score(at))).collect();
         let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then_with(|| self.later_first(a.0, b.0));
-        let bring_forward = |scored: &mut [(usize, f32)]| {
-            if count < scored.len() {
-                scored.select_nth_unstable_by(count, order);
+        // A filter has to read each episode, so it is shown few more than it takes to satisfy it.
+        let mut depth = count;
+        loop {
+            let mut leaders = leaders(scores, depth);
+            let is_everyone = leaders.len() == scores.len();
+            leaders.retain(is_wanted);
+            if leaders.len() > count {
+                leaders.select_nth_unstable_by(count, order);
+                leaders.truncate(count);
             }
-        };
-        // Most filters pass everything, so the rest are read only if one of the best fails.
-        bring_forward(&mut scored);
-        if !scored.iter().take(count).all(is_wanted) {
-            scored.retain(is_wanted);
-            bring_forward(&mut scored);
+            if leaders.len() == count || is_everyone {
+                leaders.sort_unstable_by(order);
+                return leaders;
+            }
+            depth = depth.saturating_mul(4);
         }
-        scored.truncate(count);
-        scored.sort_unstable_by(order);
-        scored
     }
 
     pub fn later_first(&self, first: usize, second: usize) -> Ordering {
@@ -122,7 +87,7 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn episode(&self, at: usize) -> Option<&'a Arc<Episode>> {
-        self.index.episodes[self.slots[at] as usize].as_ref()
+        self.index.in_slot(self.slots[at])
     }
 
     /// The turns just before this one in its conversation, nearest first.
@@ -131,14 +96,12 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn same_speaker(&self, first: usize, second: usize) -> bool {
-        let who = |at| (self.turn(at).speaker, self.turn(at).role);
-        who(first) == who(second)
+        self.turn(first).has_speaker_of(self.turn(second))
     }
 
     /// The share of turns that follow another speaker's.
     pub fn turn_taking(&self) -> f32 {
-        let replies = self.conversations.iter().flat_map(|turns| turns.start + 1..turns.end);
-        replies.filter(|&at| !self.same_speaker(at - 1, at)).count() as f32 / self.len().max(1) as f32
+        self.replies as f32 / self.len().max(1) as f32
     }
 
     /// What someone else had just said when this turn's speaker took over, nearest first. People write in bursts, so
@@ -151,5 +114,34 @@ impl<'a> Timeline<'a> {
     /// The question that this turn follows.
     pub fn question_before(&self, at: usize) -> Option<usize> {
         self.prompt(at).find(|&other| self.turn(other).manner.asking > 0.0)
+    }
+}
+
+/// The places and values of all scores from some floor up: at least `count` of them, and seldom many more.
+fn leaders(scores: &[f32], count: usize) -> Vec<(usize, f32)> {
+    let group = scores.len() / count.saturating_mul(2).max(1);
+    if group < 2 {
+        return scores.iter().copied().enumerate().collect();
+    }
+    let peaks: Vec<f32> = scores.chunks(group).map(|group| lanes::max(group, f32::NEG_INFINITY)).collect();
+    let floor = *peaks.clone().select_nth_unstable_by(count, |a, b| b.total_cmp(a)).1;
+    let high = scores.chunks(group).zip((0..).step_by(group)).zip(peaks).filter(|&(_, peak)| peak >= floor);
+    let places = high.flat_map(|((scores, first), _)| (first..).zip(scores.iter().copied()));
+    places.filter(|&(_, score)| score >= floor).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_score_that_is_left_out_beats_a_leader() {
+        let scores: Vec<f32> = (0..1_000).map(|at| ((at * at) % 211) as f32).collect();
+        for count in [1, 7, 100, 250, 999, 5_000] {
+            let leaders = leaders(&scores, count);
+            let floor = leaders.iter().map(|&(_, score)| score).fold(f32::MAX, f32::min);
+            assert!(leaders.len() >= count.min(scores.len()) && leaders.iter().all(|&(at, score)| scores[at] == score));
+            assert_eq!(leaders.len(), scores.iter().filter(|&&score| score >= floor).count());
+        }
     }
 }

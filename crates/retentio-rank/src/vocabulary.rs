@@ -1,10 +1,11 @@
 //! An entity's terms, and the passages that hold each.
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::text::{self, english};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Posting {
     pub passage: u32,
     pub count: u32,
@@ -24,6 +25,17 @@ pub struct Vocabulary {
     /// By term, each in the order of its passages.
     postings: Vec<Vec<Posting>>,
     heap_bytes: usize,
+}
+
+/// A vocabulary in a digest.
+#[derive(Serialize, Deserialize)]
+pub struct Packed<'a> {
+    /// By term: its stem, and how many postings it has.
+    #[serde(borrow)]
+    terms: Vec<(&'a str, usize)>,
+    postings: Vec<Posting>,
+    /// Each with its term, and whether it is a keyword.
+    spellings: Vec<(&'a str, u32, bool)>,
 }
 
 impl Vocabulary {
@@ -46,12 +58,41 @@ impl Vocabulary {
         keywords
     }
 
+    pub fn pack(&self) -> Packed<'_> {
+        let mut terms = vec![("", 0); self.postings.len()];
+        self.terms.iter().for_each(|(stem, &term)| terms[term as usize] = (&**stem, self.postings_of(term).len()));
+        let mut spellings: Vec<_> = self.spellings.iter().map(|(word, it)| (&**word, it.term, it.is_keyword)).collect();
+        spellings.sort_unstable();
+        Packed { terms, postings: self.postings.concat(), spellings }
+    }
+
+    /// Adds the passages of a digest, numbered from `first_passage`.
+    pub fn absorb(&mut self, packed: &Packed<'_>, first_passage: u32) {
+        let mut terms = vec![0; packed.terms.len()];
+        for &(word, term, is_keyword) in &packed.spellings {
+            let known = self.spellings.get(word).copied();
+            terms[term as usize] =
+                known.unwrap_or_else(|| self.note(word, packed.terms[term as usize].0, is_keyword)).term;
+        }
+        let mut rest = packed.postings.as_slice();
+        for (term, &(_, count)) in terms.into_iter().zip(&packed.terms) {
+            let (postings, own) = (&mut self.postings[term as usize], rest.split_off(..count).unwrap_or_default());
+            let reserved = postings.capacity();
+            postings.extend(own.iter().map(|posting| Posting { passage: first_passage + posting.passage, ..*posting }));
+            self.heap_bytes += (postings.capacity() - reserved) * size_of::<Posting>();
+        }
+    }
+
     fn learn(&mut self, word: &str) -> Spelling {
-        let term = *self.terms.entry(text::stem(word).into()).or_insert_with(|| {
+        self.note(word, &text::stem(word), !english::is_stop_word(word))
+    }
+
+    fn note(&mut self, word: &str, stem: &str, is_keyword: bool) -> Spelling {
+        let term = *self.terms.entry(stem.into()).or_insert_with(|| {
             self.postings.push(Vec::new());
             self.postings.len() as u32 - 1
         });
-        let spelling = Spelling { term, is_keyword: !english::is_stop_word(word) };
+        let spelling = Spelling { term, is_keyword };
         self.spellings.insert(word.into(), spelling);
         self.heap_bytes += 2 * word.len().next_multiple_of(16);
         spelling

@@ -1,5 +1,6 @@
 //! How well each turn, and the talk around it, matches the query's words. Only postings are walked.
 
+use crate::lanes::divide_by_best;
 use crate::question::Question;
 use crate::timeline::Timeline;
 use crate::vocabulary::Posting;
@@ -38,7 +39,7 @@ pub struct Words {
     /// By position, from its best passage.
     pub bm25: Vec<f32>,
     /// The positions of the turns that hold one of the question's identifiers, in order.
-    identified: Vec<usize>,
+    pub identified: Vec<usize>,
     /// The weight of all the question's terms, known or not.
     pub whole: f32,
 }
@@ -46,14 +47,6 @@ pub struct Words {
 /// Inverse document frequency.
 pub fn rarity(holders: usize, all: usize) -> f32 {
     (1.0 + (all as f32 - holders as f32 + 0.5) / (holders as f32 + 0.5)).ln()
-}
-
-/// Divides by the best score, or by `least` if that is more, and returns which.
-pub fn divide_by_best(scores: &mut [f32], least: f32) -> f32 {
-    let best = scores.iter().copied().fold(least.max(1e-9), f32::max);
-    let scale = best.recip();
-    scores.iter_mut().for_each(|score| *score *= scale);
-    best
 }
 
 impl Words {
@@ -86,8 +79,10 @@ impl Words {
             terms.push(Term { weight, holders });
         }
         identified.sort_unstable();
+        identified.dedup();
         divide_by_best(&mut passage_bm25, POOR_MATCH * whole / (1.0 + BM25_K1));
-        passage_cover.iter_mut().for_each(|cover| *cover /= whole);
+        let per_whole = whole.recip();
+        passage_cover.iter_mut().for_each(|cover| *cover *= per_whole);
         Self { terms, bm25: timeline.best_by_turn(&passage_bm25), passage_bm25, passage_cover, identified, whole }
     }
 
@@ -115,17 +110,23 @@ impl Words {
             (if place < REACH { fading.before } else { fading.after }).powi(place.abs_diff(REACH) as i32)
         });
         let (mut total, mut of_term) = (vec![0.0; timeline.len()], vec![0.0_f32; timeline.len()]);
+        let reach = |at: usize| {
+            let conversation = timeline.conversation(at);
+            at.saturating_sub(REACH).max(conversation.start)..(at + REACH + 1).min(conversation.end)
+        };
         for term in self.terms.iter().filter(|term| !term.holders.is_empty()) {
             let weight = weight_of(term);
             for &at in &term.holders {
                 // A long document holds most words somewhere.
                 let strength = weight / (timeline.turn(at).passages.len() as f32).sqrt().sqrt();
-                let conversation = timeline.conversation(at);
-                let reached = at.saturating_sub(REACH).max(conversation.start)..(at + REACH + 1).min(conversation.end);
+                let reached = reach(at);
                 let shares = &profile[reached.start + REACH - at..];
                 of_term[reached].iter_mut().zip(shares).for_each(|(held, share)| *held = held.max(strength * share));
             }
-            total.iter_mut().zip(&mut of_term).for_each(|(total, held)| *total += std::mem::take(held));
+            for reached in term.holders.iter().map(|&at| reach(at)) {
+                let held = &mut of_term[reached.clone()];
+                total[reached].iter_mut().zip(held).for_each(|(total, held)| *total += std::mem::take(held));
+            }
         }
         total
     }

@@ -31,7 +31,7 @@ pub(crate) enum Change {
     Nothing,
     /// Caches can catch up from the rows' versions.
     Wrote,
-    /// Caches must reload.
+    /// Caches must reload, and the digests go.
     Deleted,
     EntityErased,
 }
@@ -72,6 +72,9 @@ impl<'a> Commit<'a> {
     ) -> Result<T> {
         let mut commit = Self { now: db.now()?, db, scope, head, change: Change::Nothing, redis: store.redis.as_ref() };
         let value = work(&mut commit)?;
+        if commit.change == Change::Deleted {
+            commit.drop_digests()?;
+        }
         if matches!(commit.change, Change::Wrote | Change::Deleted) {
             commit.advance_entity()?;
         }

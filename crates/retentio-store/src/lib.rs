@@ -26,6 +26,7 @@ use driver::{Access, Driver};
 pub use migrate::{Migrated, Progress};
 pub use redis::Redis;
 pub use tables::assertions::Filed;
+pub use tables::digests::Extent;
 pub use tables::entities::{Head, Profile, Stamp};
 pub use tables::episodes::Listing;
 pub use tables::jobs::{Job, JobCounts, JobKind, Priority};

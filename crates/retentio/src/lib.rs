@@ -29,6 +29,7 @@ mod consolidate;
 mod context;
 mod cursor;
 mod deadline;
+mod digests;
 mod engine;
 mod entities;
 mod episodes;

@@ -123,10 +123,17 @@ pub fn read(fact: &Fact, group: &[Fact], moment: Moment) -> Fact {
     Fact { status: status(fact, group, moment.time), confidence: moment.confidence(fact), ..fact.clone() }
 }
 
+/// From when a fact is superseded or withdrawn: always, if it never held, and at the end of time if it has no end.
+pub fn ended_from(fact: &Fact) -> Time {
+    match fact.valid_until {
+        Some(end) if end == fact.valid_from => Time::from_micros(i64::MIN),
+        end => end.unwrap_or(Time::from_micros(i64::MAX)),
+    }
+}
+
 /// Where a fact of `group` stands at `time`.
 pub fn status(fact: &Fact, group: &[Fact], time: Time) -> Status {
-    let never_held = fact.valid_until == Some(fact.valid_from);
-    if never_held || fact.valid_until.is_some_and(|end| end <= time) {
+    if fact.valid_until.is_some() && ended_from(fact) <= time {
         return if fact.status == Status::Invalidated { Status::Invalidated } else { Status::Superseded };
     }
     if time < fact.valid_from {

@@ -8,6 +8,8 @@ mod item;
 mod render;
 mod tokens;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -84,12 +86,40 @@ impl WorkingMemory {
 
     /// Adds a new item only if it fits with nothing evicted, and says whether it did.
     pub fn add_if_room(&mut self, item: Item) -> bool {
-        if item.validate().is_err() || self.get(&item.id).is_some() {
-            return false;
-        }
-        let held: Vec<&Entry> = self.entries.iter().collect();
-        let entry = Entry::new(item, self.encoding, self.budget).filter(|entry| self.excess(&held, entry).is_none());
-        entry.map(|entry| self.entries.push(entry)).is_some()
+        self.fill([item])[0]
+    }
+
+    /// Does as [`add_if_room`](Self::add_if_room) for each item in turn.
+    #[doc(hidden)]
+    pub fn fill(&mut self, items: impl IntoIterator<Item = Item>) -> Vec<bool> {
+        let mut ids: HashSet<String> = self.entries.iter().map(|entry| entry.item.id.clone()).collect();
+        // Bounds on the tokens in use. Counting them takes a pass over all the items, so it is put off while these decide.
+        let (mut least, mut longest_heading) = (self.tokens(), self.entries.iter().map(Entry::heading_tokens).max());
+        let (mut most, frame) = (least, render::most_frame_tokens(self.encoding));
+        let admit = |item: Item| {
+            let is_new = item.validate().is_ok() && !ids.contains(&item.id);
+            let entry = is_new.then(|| Entry::new(item, self.encoding, self.budget)).flatten();
+            let may_fit = |entry: &Entry| {
+                least + entry.tokens <= self.budget && !self.overfills_profile(self.entries.iter(), entry)
+            };
+            let Some(entry) = entry.filter(may_fit) else { return false };
+            // It can bring a heading, and make the item after it repeat one.
+            let headings = entry.heading_tokens() + longest_heading.unwrap_or(0);
+            let mut bounds = (least + entry.tokens, most + entry.tokens + headings + frame);
+            if bounds.1 > self.budget {
+                let exactly = render::tokens(self.entries.iter().chain([&entry]), self.encoding);
+                if exactly > self.budget {
+                    least = self.tokens();
+                    return false;
+                }
+                bounds = (exactly, exactly);
+            }
+            ((least, most), longest_heading) = (bounds, longest_heading.max(Some(entry.heading_tokens())));
+            ids.insert(entry.item.id.clone());
+            self.entries.push(entry);
+            true
+        };
+        items.into_iter().map(admit).collect()
     }
 
     /// Changes an item's text, by the rules of [`add`](Self::add). If the new text cannot fit, the old one stays.
@@ -142,14 +172,16 @@ impl WorkingMemory {
     }
 
     fn excess(&self, held: &[&Entry], new: &Entry) -> Option<Excess> {
-        let all = || held.iter().copied().chain([new]);
-        if new.item.kind == ItemKind::Profile {
-            let profile: usize = all().filter(|e| e.item.kind == ItemKind::Profile).map(|entry| entry.tokens).sum();
-            if profile > self.budget / PROFILE_SHARE {
-                return Some(Excess::Profile);
-            }
+        if self.overfills_profile(held.iter().copied(), new) {
+            return Some(Excess::Profile);
         }
-        (render::tokens(all(), self.encoding) > self.budget).then_some(Excess::Total)
+        (render::tokens(held.iter().copied().chain([new]), self.encoding) > self.budget).then_some(Excess::Total)
+    }
+
+    fn overfills_profile<'a>(&self, held: impl Iterator<Item = &'a Entry>, new: &Entry) -> bool {
+        let is_profile = |entry: &&Entry| entry.item.kind == ItemKind::Profile;
+        let in_use = || held.filter(is_profile).map(|entry| entry.tokens).sum::<usize>();
+        is_profile(&new) && in_use() + new.tokens > self.budget / PROFILE_SHARE
     }
 
     fn refuse(&self, kind: ItemKind) -> Result<Admission> {

@@ -56,6 +56,10 @@ impl Entry {
         let heading = heading.map(|heading| (encoding.count(&heading), heading)).map(|(tokens, text)| (text, tokens));
         Some(Self { tokens: encoding.count(&line), item, line, heading })
     }
+
+    pub fn heading_tokens(&self) -> usize {
+        self.heading.as_ref().map_or(0, |(_, tokens)| *tokens)
+    }
 }
 
 enum Piece<'a> {
@@ -78,12 +82,21 @@ pub(super) fn text<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
     text
 }
 
+fn fixed_tokens(encoding: Encoding) -> &'static [usize; FIXED.len()] {
+    static COUNTS: [OnceLock<[usize; FIXED.len()]>; 2] = [OnceLock::new(), OnceLock::new()];
+    COUNTS[encoding as usize].get_or_init(|| FIXED.map(|piece| encoding.count(piece)))
+}
+
+/// The most that one more item can add in fixed pieces: its kind's heading, and a block's two ends.
+pub(super) fn most_frame_tokens(encoding: Encoding) -> usize {
+    let counts = fixed_tokens(encoding);
+    counts[..OPEN].iter().max().unwrap_or(&0) + counts[OPEN] + counts[CLOSE]
+}
+
 pub(super) fn tokens<'a>(entries: impl Iterator<Item = &'a Entry>, encoding: Encoding) -> usize {
-    static FIXED_TOKENS: [OnceLock<[usize; FIXED.len()]>; 2] = [OnceLock::new(), OnceLock::new()];
-    let fixed = || FIXED_TOKENS[encoding as usize].get_or_init(|| FIXED.map(|piece| encoding.count(piece)));
     let mut total = 0;
     for_each_piece(entries, |piece| match piece {
-        Piece::Fixed(which) => total += fixed()[which],
+        Piece::Fixed(which) => total += fixed_tokens(encoding)[which],
         Piece::Own(_, tokens) => total += tokens,
     });
     total
@@ -117,6 +130,9 @@ fn is_line_break(character: char) -> bool {
 
 /// No line of stored text starts at the margin, where it could pass for a heading or another speaker.
 fn indented(text: &str) -> String {
+    if text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte)) {
+        return text.to_owned();
+    }
     text.split(is_line_break).filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n  ")
 }
 

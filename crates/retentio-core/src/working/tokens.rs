@@ -1,12 +1,22 @@
 //! Real token counts.
+//!
+//! The tokenizer is slow, and most words have been seen before. Both vocabularies start a new token at a space that
+//! follows anything but white space, so a text is cut there, and the count of each piece is remembered.
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use foldhash::quality::RandomState;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// No token of either vocabulary is longer.
 pub(super) const LONGEST_TOKEN_BYTES: usize = 128;
+
+/// A place for each of so many pieces: the rest of its hash, so that no text is kept, and its count in the last byte.
+static COUNTS: [AtomicU64; 1 << 17] = [const { AtomicU64::new(0) }; 1 << 17];
 
 /// The vocabulary in which a budget is counted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -24,11 +34,54 @@ pub enum Encoding {
 impl Encoding {
     /// The tokens in a text. The names of special tokens count as ordinary text.
     pub fn count(self, text: &str) -> usize {
+        let (mut total, mut start) = (0, 0);
+        for (at, pair) in (1..).zip(text.as_bytes().windows(2)) {
+            if pair[1] == b' ' && !text[..at].ends_with(char::is_whitespace) {
+                total += self.count_piece(&text[std::mem::replace(&mut start, at)..at]);
+            }
+        }
+        total + self.count_piece(&text[start..])
+    }
+
+    fn count_piece(self, piece: &str) -> usize {
+        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+        let hash = HASHER.hash_one((self as u8, piece));
+        let (place, mark) = (&COUNTS[hash as usize % COUNTS.len()], hash & !0xff);
+        if let Ok(count @ 1..) = u8::try_from(place.load(Ordering::Relaxed) ^ mark) {
+            return count.into();
+        }
+        let count = self.count_afresh(piece);
+        if let Ok(count) = u8::try_from(count) {
+            place.store(mark | u64::from(count), Ordering::Relaxed);
+        }
+        count
+    }
+
+    fn count_afresh(self, text: &str) -> usize {
         let vocabulary = match self {
             Self::O200k => tiktoken_rs::o200k_base_singleton(),
             Self::Cl100k => tiktoken_rs::cl100k_base_singleton(),
         };
         // The tokenizer gives up on an enormous run of one kind of character. Its bytes are an upper bound.
         vocabulary.encode(text, &HashSet::new()).map_or(text.len(), |(tokens, _)| tokens.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_pieces_count_as_the_whole_does(text in "( {1,3}|[\n\r\t\u{a0}\u{85}\u{1f}/'\".]|'s|Ab|the|[0-9]{1,5}|茶|\\PC){0,30}") {
+            for encoding in [Encoding::O200k, Encoding::Cl100k, Encoding::O200k] {
+                prop_assert_eq!(encoding.count(&text), encoding.count_afresh(&text));
+            }
+        }
     }
 }

@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use retentio_core::{Episode, Role, Visibility};
-use retentio_rank::{Index, Query, passages};
+use retentio_core::{Episode, Role, TextHash, Vector, Visibility, id};
+use retentio_rank::{DIGEST_LAYOUT, Index, Query, Viewer, digest, passages};
 
 use crate::{episode, index_of, now, vector};
 
@@ -31,9 +31,9 @@ fn is_unmarked(episode: &Episode) -> bool {
 
 /// Each episode's score and relevance, and the question that it answers.
 fn outcome(index: &Index, text: &str, hide_marked: bool) -> BTreeMap<i64, (f32, f32, Option<i64>)> {
-    let visible: Option<&dyn Fn(&Episode) -> bool> = hide_marked.then_some(&is_unmarked);
-    let vector = vector(&index.text_to_embed(text, visible), 0.0);
-    let hits = index.search(&Query { vector: Some(&vector), visible, limit: 100, ..Query::new(text, now()) });
+    let viewer = hide_marked.then_some(Viewer { agent: None, clock: now() });
+    let vector = vector(&index.text_to_embed(text, viewer), 0.0);
+    let hits = index.search(&Query { vector: Some(&vector), viewer, limit: 100, ..Query::new(text, now()) });
     hits.into_iter().map(|hit| (hit.episode.seq, (hit.score, hit.relevance, hit.answers.map(|it| it.seq)))).collect()
 }
 
@@ -43,6 +43,47 @@ fn assert_alike(first: &Index, hide_marked: bool, second: &Index, text: &str) {
     for (a, b) in first.values().zip(second.values()) {
         assert!((a.0 - b.0).abs() < 0.01 && (a.1 - b.1).abs() < 0.01 && a.2 == b.2, "{a:?} {b:?}");
     }
+}
+
+fn vectors_of(episodes: &[Episode]) -> Vec<(TextHash, Vector)> {
+    let texts = episodes.iter().flat_map(|episode| passages(episode, &[])).map(|passage| passage.text);
+    texts.map(|text| (TextHash::of(&text), vector(&text, 0.0))).collect()
+}
+
+#[test]
+fn a_damaged_digest_is_refused_and_changes_nothing() {
+    let whole = digest(&[], vec![episode(1, 0, "The kiln cracked")], &[]).unwrap();
+    let mut index = Index::new(Vec::new());
+    for at in 0..whole.len() {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 4;
+        assert!(!index.absorb(&flipped) && !index.absorb(&whole[..at]));
+    }
+    assert!(index.is_empty() && index.absorb(&whole) && index.len() == 1);
+}
+
+#[test]
+fn the_layout_of_digests_has_a_new_number_whenever_it_changes() {
+    let mut first = episode(1, 3, "Yesterday I bought two kilns from Ida in Zürich, ref TK-1042. Didn't you? 喝茶 C++");
+    (first.name, first.session, first.kind) = (Some("Jo".into()), Some("one".into()), Some("order".into()));
+    let mut second = episode(2, 2, &"The children were running to the ferry last week.\n\n".repeat(30));
+    (second.role, second.actions, second.expires_at) = (Role::Tool, vec!["refund".into()], Some(now()));
+    let vectors = [(TextHash::of("a"), Vector { scale: 0.5, values: vec![1, -2] })];
+    let bytes = digest(&[], vec![first, second], &vectors).unwrap();
+    let remedy = "stored digests no longer match what would be indexed: raise DIGEST_LAYOUT, then update this test";
+    assert_eq!((DIGEST_LAYOUT, id::hex(&id::digest(&[&bytes])).as_str()), (1, "PINNED"), "{remedy}");
+}
+
+#[test]
+fn an_episode_leaves_at_its_expiry_though_the_index_has_not_changed() {
+    let mut passing = episode(1, 1, "kiln");
+    passing.expires_at = Some(now());
+    let index = index_of([passing, episode(2, 1, "kiln")]);
+    let seen_at = |seconds| {
+        let viewer = Some(Viewer { agent: None, clock: now().plus_seconds(seconds) });
+        index.search(&Query { viewer, ..Query::new("kiln", now()) }).len()
+    };
+    assert_eq!([-1, 0, -1, 1].map(seen_at), [2, 1, 2, 1]);
 }
 
 proptest! {
@@ -64,6 +105,27 @@ proptest! {
             }
         }
         assert_alike(&churned, false, &index_of(history.into_iter().filter(is_unmarked)), &query);
+    }
+
+    #[test]
+    fn digests_give_the_index_that_their_episodes_would(history in history(), query in SENTENCE, size in 1..9_usize) {
+        let change = |episode: &Episode| {
+            let mut episode = episode.clone();
+            (episode.feedback, episode.quarantined) = (1, episode.seq % 2 == 0);
+            episode
+        };
+        let changed: Vec<Episode> = history.iter().step_by(3).map(change).collect();
+        // Each stretch's vectors come with the next one, as they do from workers.
+        let (mut digested, mut unembedded) = (Index::new(Vec::new()), [].as_slice());
+        for episodes in history.chunks(size).chain([changed.as_slice(), &[]]) {
+            let vectors = vectors_of(std::mem::replace(&mut unembedded, episodes));
+            prop_assert!(digested.absorb(&digest(&[], episodes.to_vec(), &vectors).unwrap()));
+        }
+        let plain = index_of(history.iter().chain(&changed).cloned());
+        for hide_marked in [false, true] {
+            prop_assert_eq!(outcome(&digested, &query, hide_marked), outcome(&plain, &query, hide_marked));
+        }
+        prop_assert!(history.iter().all(|episode| digested.episode(episode.seq) == plain.episode(episode.seq)));
     }
 
     #[test]

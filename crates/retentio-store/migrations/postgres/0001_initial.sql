@@ -61,6 +61,18 @@ CREATE INDEX vectors_by_version ON vectors (scope, version);
 CREATE INDEX vectors_by_tenant ON vectors (tenant, model);
 CREATE INDEX vectors_by_sketch ON vectors USING hnsw (sketch halfvec_ip_ops);
 
+CREATE TABLE digests (
+    scope bytea NOT NULL,
+    upto bigint NOT NULL,
+    since bigint NOT NULL,
+    episodes bigint NOT NULL,
+    layout text COLLATE "C" NOT NULL,
+    body bytea NOT NULL,
+    PRIMARY KEY (scope, upto)
+);
+-- Undoing compression would take longer than reading the rest.
+ALTER TABLE digests ALTER COLUMN body SET STORAGE EXTERNAL;
+
 CREATE TABLE assertions (
     scope bytea NOT NULL,
     id text COLLATE "C" NOT NULL,

@@ -60,6 +60,18 @@ CREATE TABLE vectors (
 CREATE INDEX vectors_by_hash ON vectors (scope, hash);
 CREATE INDEX vectors_by_version ON vectors (scope, version);
 
+-- A copy, laid out to load quickly, of the episodes and vectors whose version is above `since` and at most `upto`.
+-- It is derived: any row may be deleted, and one of another `layout` is ignored. `episodes` counts those in it and before it.
+CREATE TABLE digests (
+    scope BLOB NOT NULL,
+    upto INTEGER NOT NULL,
+    since INTEGER NOT NULL,
+    episodes INTEGER NOT NULL,
+    layout TEXT NOT NULL,
+    body BLOB NOT NULL,
+    PRIMARY KEY (scope, upto)
+) STRICT;
+
 -- `subject` and `predicate` name the group of assertions that fold together.
 CREATE TABLE assertions (
     scope BLOB NOT NULL,

@@ -55,8 +55,13 @@ impl Db<'_> {
 
     /// Those written since the entity's commit `version`, in the order in which they were stored.
     pub fn episodes_since(&mut self, scope: &Scope, version: i64) -> Result<Vec<Episode>> {
-        let sql = "SELECT seq, body FROM episodes WHERE scope = $1 AND version > $2";
-        let mut episodes = self.all(sql, &params![scope, version], decode)?;
+        self.episodes_between(scope, version, i64::MAX)
+    }
+
+    /// The same, without those that were written again after the commit `upto`.
+    pub fn episodes_between(&mut self, scope: &Scope, since: i64, upto: i64) -> Result<Vec<Episode>> {
+        let sql = "SELECT seq, body FROM episodes WHERE scope = $1 AND version > $2 AND version <= $3";
+        let mut episodes = self.all(sql, &params![scope, since, upto], decode)?;
         episodes.sort_by_key(|episode| episode.seq);
         Ok(episodes)
     }

@@ -2,6 +2,7 @@
 
 pub mod assertions;
 pub mod audit;
+pub mod digests;
 pub mod entities;
 pub mod episodes;
 pub mod erased;
@@ -16,8 +17,8 @@ pub mod queues;
 pub mod vectors;
 
 /// The tables whose key starts with the scope. Erasing an entity empties them all.
-pub const SCOPED: [&str; 9] =
-    ["episodes", "erased", "vectors", "assertions", "facts", "jobs", "queues", "paused", "entities"];
+pub const SCOPED: [&str; 10] =
+    ["episodes", "erased", "vectors", "digests", "assertions", "facts", "jobs", "queues", "paused", "entities"];
 
 /// The tables that belong to no entity.
 pub const SHARED: [&str; 3] = ["meta", "api_keys", "audit"];

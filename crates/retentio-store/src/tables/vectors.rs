@@ -24,10 +24,16 @@ pub(super) fn decode(row: &Row, column: usize) -> Result<(TextHash, Vector)> {
 }
 
 impl Db<'_> {
-    /// Those made by `model` since the entity's commit `version`.
-    pub fn vectors_since(&mut self, scope: &Scope, model: &str, version: i64) -> Result<Vec<(TextHash, Vector)>> {
-        let sql = "SELECT hash, vector FROM vectors WHERE scope = $1 AND version > $2 AND model = $3";
-        self.all(sql, &params![scope, version, model], |row| decode(row, 0))
+    /// Those made by `model` after the entity's commit `since`, and up to `upto`.
+    pub fn vectors_between(
+        &mut self,
+        scope: &Scope,
+        model: &str,
+        since: i64,
+        upto: i64,
+    ) -> Result<Vec<(TextHash, Vector)>> {
+        let sql = "SELECT hash, vector FROM vectors WHERE scope = $1 AND version > $2 AND version <= $3 AND model = $4";
+        self.all(sql, &params![scope, since, upto, model], |row| decode(row, 0))
     }
 
     /// The vectors that `model` has already made of these texts.

@@ -18,6 +18,7 @@ on_every_backend!(
     writers_that_start_together_lose_nothing,
     a_stamp_tells_writes_from_erasures,
     vectors_belong_to_one_model,
+    no_digest_outlives_a_deletion,
     a_lease_that_was_outlived_is_fenced_off,
     entities_take_turns_and_live_work_goes_first,
     each_queue_goes_to_one_worker,
@@ -163,6 +164,25 @@ fn a_stamp_tells_writes_from_erasures(scratch: &Scratch) {
     assert!(!head().follows(cached));
 }
 
+fn no_digest_outlives_a_deletion(scratch: &Scratch) {
+    let (store, ada) = (scratch.open(), scope("ada"));
+    let first = say(&store, &ada, "first").unwrap();
+    let extent = retentio_store::Extent { since: 0, upto: 1, episodes: 1, layout: "one".to_owned() };
+    store.commit(&ada, |commit| commit.put_digest(&extent, b"first")).unwrap();
+    say(&store, &ada, "second").unwrap();
+    let bodies = |layout: &str| {
+        let mut bodies = Vec::new();
+        store.read().unwrap().for_each_digest(&ada, layout, &mut |_, body| bodies.push(body.to_vec())).unwrap();
+        bodies
+    };
+    assert_eq!((bodies("one"), bodies("another")), (vec![b"first".to_vec()], vec![]));
+    let reaching = |rows| store.read().unwrap().commit_reaching(&ada, 0, rows).unwrap();
+    assert_eq!([1, 2, 3].map(reaching), [Some(1), Some(2), None]);
+
+    store.commit(&ada, |commit| commit.delete_episodes(&[first.seq])).unwrap();
+    assert_eq!(store.read().unwrap().last_digest(&ada).unwrap(), None);
+}
+
 fn vectors_belong_to_one_model(scratch: &Scratch) {
     let (store, ada, hash) = (scratch.open(), scope("ada"), TextHash::of("text"));
     let (old, new) = (Vector::new(&[1.0, -2.0, 3.0]), Vector::new(&[0.5; 3072]));
@@ -175,12 +195,12 @@ fn vectors_belong_to_one_model(scratch: &Scratch) {
     embed("old", 2, &old);
     embed("new", 1, &new);
     let mut db = store.read().unwrap();
-    assert_eq!(db.vectors_since(&ada, "new", 0).unwrap(), [(hash, new)]);
+    assert_eq!(db.vectors_between(&ada, "new", 0, i64::MAX).unwrap(), [(hash, new)]);
     assert_eq!(db.vectors_of(&ada, "old", &[hash]).unwrap()[&hash], old);
     assert_eq!(db.embedded_by_others(&ada, "new").unwrap(), [2]);
     store.commit(&ada, |commit| commit.drop_vectors_of_others("new", &[1, 2])).unwrap();
-    assert_eq!(db.vectors_since(&ada, "old", 0).unwrap(), []);
-    assert_eq!(db.vectors_since(&ada, "new", 0).unwrap().len(), 1);
+    assert_eq!(db.vectors_between(&ada, "old", 0, i64::MAX).unwrap(), []);
+    assert_eq!(db.vectors_between(&ada, "new", 0, i64::MAX).unwrap().len(), 1);
 }
 
 fn a_lease_that_was_outlived_is_fenced_off(scratch: &Scratch) {

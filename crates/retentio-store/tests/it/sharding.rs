@@ -60,7 +60,9 @@ fn the_two_schemas_are_the_same_but_for_the_sketch() {
         sql.replace(" TEXT", " text COLLATE \"C\"")
     };
     let mut postgres = schema("postgres");
-    postgres.retain(|sql| !sql.contains("vectors_by_sketch") && !sql.contains("vectors_by_tenant"));
+    postgres.retain(|sql| {
+        !sql.contains("SET STORAGE") && !sql.contains("vectors_by_sketch") && !sql.contains("vectors_by_tenant")
+    });
     postgres.iter_mut().for_each(|sql| *sql = sql.replace(" sketch halfvec(384) NOT NULL,", ""));
     assert_eq!(postgres, schema("sqlite").iter().map(translate).collect::<Vec<_>>());
 }

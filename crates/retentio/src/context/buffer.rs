@@ -19,8 +19,7 @@ pub(super) fn items(
     budget: usize,
     recalled: &mut Vec<Hit>,
 ) -> Vec<Item> {
-    let is_visible = search.visibility();
-    let is_turn = |episode: &Episode| episode.role != Role::System && is_visible(episode);
+    let is_turn = |episode: &Episode| episode.role != Role::System && search.viewer.sees(episode);
     let turns = search.views[0].1.read().index.last_turns(session, length, &is_turn);
     crate::observe::served_episodes(search.engine, turns.iter().map(|turn| &**turn));
     // At about four bytes a token, this keeps any one turn to a quarter of the budget.

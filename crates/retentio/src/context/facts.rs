@@ -69,7 +69,7 @@ pub(super) fn items(
                 .then(|| writer.item(ItemKind::Fact, at).with_priority(priority_of(hit.relevance)))
         });
     items.extend(relevant.take(lines));
-    items.extend(worked(engine, search, &found.episodes));
+    items.extend(worked(search, &found.episodes));
     items
 }
 
@@ -227,10 +227,8 @@ fn outdated_remark(sheet: &Sheet, at: usize, source: &Episode, now: Time) -> Opt
 }
 
 /// The success counts for the problem that the query or its best episodes are about, or for an action that it names.
-fn worked(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<Item> {
-    let agent = search.request.agent.as_deref();
-    let tallies: Vec<Tally> =
-        search.views.iter().flat_map(|(_, view)| view.read().facts.tallies(agent, engine.now())).collect();
+fn worked(search: &Search<'_>, hits: &[Hit]) -> Vec<Item> {
+    let tallies: Vec<Tally> = search.views.iter().flat_map(|(_, view)| view.read().tallies(search.viewer)).collect();
     if tallies.is_empty() {
         return Vec::new();
     }

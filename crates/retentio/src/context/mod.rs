@@ -42,19 +42,18 @@ pub(crate) fn context(engine: &Engine, scope: &Scope, request: Context) -> Resul
     candidates.extend(episodes::items(engine, &search, &found.episodes));
 
     candidates.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
-    let mut left_out = Vec::new();
-    for item in candidates {
-        let note = LeftOut { id: item.id.clone(), kind: item.kind, priority: item.priority() };
-        if !memory.add_if_room(item) {
-            left_out.push(note);
-        }
-    }
+    let notes =
+        candidates.iter().map(|item| LeftOut { id: item.id.clone(), kind: item.kind, priority: item.priority() });
+    let notes: Vec<LeftOut> = notes.collect();
+    let left_out =
+        notes.into_iter().zip(memory.fill(candidates)).filter_map(|(note, fits)| (!fits).then_some(note)).collect();
+    let primed = Primed { left_out, degraded: found.degraded, ..Primed::of(memory) };
     engine.count(|counters| {
         counters.contexts += 1;
-        counters.context_tokens += memory.tokens() as u64;
-        counters.contexts_near_window += u64::from(memory.tokens() as f64 > NEAR_WINDOW * settings.model_window as f64);
+        counters.context_tokens += primed.tokens as u64;
+        counters.contexts_near_window += u64::from(primed.tokens as f64 > NEAR_WINDOW * settings.model_window as f64);
     });
-    Ok(Primed { left_out, degraded: found.degraded, ..Primed::of(memory) })
+    Ok(primed)
 }
 
 fn callers_items(request: &Context) -> Result<Vec<Item>> {

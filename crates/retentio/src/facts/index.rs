@@ -9,8 +9,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use retentio_core::fold::{self, Folded, GroupKey, Moment};
 use retentio_core::graph::Graph;
-use retentio_core::worked::{self, Tally};
-use retentio_core::{Episode, Fact, Status, Time};
+use retentio_core::{Fact, Status, Time};
 
 use super::search::Terms;
 use crate::cache::View;
@@ -24,33 +23,32 @@ pub(crate) struct FactIndex {
     /// The agents that have had a view of their own. All others read the shared sheet.
     agents: BTreeSet<String>,
     sheets: Mutex<HashMap<Option<String>, Arc<Sheet>>>,
-    /// By `seq`, the episodes from which success counts are read.
-    attempts: BTreeMap<i64, Arc<Episode>>,
     bytes: usize,
 }
 
 impl FactIndex {
-    pub fn put(&mut self, key: GroupKey, folded: Folded) {
+    pub fn put_all(&mut self, groups: Vec<(GroupKey, Folded)>) {
         let bytes = |folded: &Folded| folded.in_any_view().map(|fact| FACT_BYTES + 2 * fact.text.len()).sum::<usize>();
-        self.agents.extend(folded.agents().map(str::to_owned));
-        self.bytes += bytes(&folded);
-        self.bytes -= self.groups.insert(key, folded).as_ref().map_or(0, bytes);
-        self.sheets.get_mut().clear();
-    }
-
-    /// Takes note of an episode that is new, or has changed.
-    pub fn note(&mut self, episode: &Arc<Episode>) {
-        if episode.is_searchable() && worked::is_attempt(episode) {
-            self.attempts.insert(episode.seq, episode.clone());
-        } else {
-            self.attempts.remove(&episode.seq);
+        for (key, folded) in groups {
+            self.agents.extend(folded.agents().map(str::to_owned));
+            self.bytes += bytes(&folded);
+            self.bytes -= self.groups.insert(key, folded).as_ref().map_or(0, bytes);
+            self.sheets.get_mut().clear();
         }
     }
 
-    /// The success counts of the episodes that `agent` may see at `now`.
-    pub fn tallies(&self, agent: Option<&str>, now: Time) -> Vec<Tally> {
-        let attempts = self.attempts.values().map(Arc::as_ref);
-        worked::tally(attempts.filter(|episode| episode.is_visible_to(agent) && !episode.is_expired(now)))
+    /// Does now what the first search would have to.
+    pub fn prepare(&self, entity: &str) {
+        let sheet = self.sheet(entity, None);
+        sheet.terms();
+        sheet.graph();
+    }
+
+    fn sheet(&self, entity: &str, agent: Option<&str>) -> Arc<Sheet> {
+        let agent = agent.filter(|agent| self.agents.contains(*agent));
+        let facts = || self.groups.values().flat_map(|folded| folded.facts(agent)).cloned().collect();
+        let mut sheets = self.sheets.lock();
+        sheets.entry(agent.map(str::to_owned)).or_insert_with(|| Arc::new(Sheet::new(entity, facts()))).clone()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -75,11 +73,7 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     pub fn of(view: &View, entity: &str, agent: Option<&str>) -> Arc<Self> {
-        let index = &view.facts;
-        let agent = agent.filter(|agent| index.agents.contains(*agent));
-        let facts = || index.groups.values().flat_map(|folded| folded.facts(agent)).cloned().collect();
-        let mut sheets = index.sheets.lock();
-        sheets.entry(agent.map(str::to_owned)).or_insert_with(|| Arc::new(Self::new(entity, facts()))).clone()
+        view.facts.sheet(entity, agent)
     }
 
     pub fn new(entity: &str, facts: Vec<Fact>) -> Self {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use retentio_core::fold::{self, GroupKey};
 use retentio_core::graph::{self, DEFAULT_DEPTH};
 use retentio_core::{Assertion, Code, Episode, Error, Fact, Result, Scope, Status, Time, limits, name};
+use retentio_rank::Viewer;
 use retentio_store::Db;
 
 use super::record::subject_named;
@@ -169,7 +170,8 @@ pub(crate) fn graph(engine: &Engine, scope: &Scope, request: GetGraph) -> Result
 }
 
 pub(crate) fn worked(engine: &Engine, scope: &Scope, request: ListWorked) -> Result<Worked> {
-    let mut actions = engine.view(scope)?.read().facts.tallies(request.agent.as_deref(), engine.now());
+    let mut actions =
+        engine.view(scope)?.read().tallies(Viewer { agent: request.agent.as_deref(), clock: engine.now() });
     let problem = request.problem.as_deref().map(name::key);
     actions.retain(|tally| problem.is_none() || problem == tally.problem.as_deref().map(name::key));
     actions.truncate(limits::PAGE);

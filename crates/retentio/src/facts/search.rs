@@ -4,10 +4,11 @@
 //! by hand, to put relevance on the same scale; they are not fitted to data.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
-use retentio_core::fold::Moment;
+use retentio_core::fold::{self, Moment};
 use retentio_core::graph::{DEFAULT_DEPTH, Graph};
-use retentio_core::{Fact, Scope, Status, TextHash, limits};
+use retentio_core::{Fact, Scope, TextHash, Time, limits};
 use retentio_rank::{closeness, keywords};
 
 use super::Sheet;
@@ -43,6 +44,8 @@ pub(crate) fn embedded_text(sentence: &str, entity: &str) -> String {
 pub(super) struct Terms {
     postings: HashMap<String, Vec<usize>>,
     sentences: Vec<TextHash>,
+    /// From when each is valid, to when it is superseded or withdrawn.
+    lives: Vec<Range<Time>>,
 }
 
 impl Terms {
@@ -61,6 +64,7 @@ impl Terms {
         }
         Self {
             postings,
+            lives: sheet.facts.iter().map(|fact| fact.valid_from..fold::ended_from(fact)).collect(),
             sentences: sheet
                 .facts
                 .iter()
@@ -83,7 +87,7 @@ impl Sheet {
         shares
     }
 
-    fn terms(&self) -> &Terms {
+    pub(super) fn terms(&self) -> &Terms {
         self.terms.get_or_init(|| Terms::new(self))
     }
 }
@@ -101,10 +105,8 @@ pub(crate) fn search(engine: &Engine, scope: &Scope, view: &View, search: &Searc
         return Vec::new();
     }
     let (sheet, moment) = (Sheet::of(view, scope.entity(), request.agent.as_deref()), moment_of(engine, search));
-    let is_live = |at: usize| {
-        !matches!(sheet.status(at, moment.time), Status::Superseded | Status::Invalidated)
-            && request.until.is_none_or(|until| sheet.facts[at].valid_from < until)
-    };
+    let lives = &sheet.terms().lives;
+    let is_live = |at: usize| moment.time < lives[at].end && request.until.is_none_or(|until| lives[at].start < until);
     let mut relevances = direct_relevances(&sheet, view, search);
     for past in (0..relevances.len()).filter(|&at| !is_live(at)) {
         let relevance = std::mem::take(&mut relevances[past]);
@@ -113,13 +115,13 @@ pub(crate) fn search(engine: &Engine, scope: &Scope, view: &View, search: &Searc
         }
     }
     follow_edges(&sheet, &request.query, &mut relevances, &is_live);
-    let best = best_first(&relevances).into_iter().filter(|&at| is_live(at)).take(search.limit());
-    best.map(|at| FactHit { fact: sheet.read(at, moment), relevance: relevances[at] }).collect()
+    let best = best(&relevances, (0..relevances.len()).filter(|&at| is_live(at)), search.limit());
+    best.into_iter().map(|at| FactHit { fact: sheet.read(at, moment), relevance: relevances[at] }).collect()
 }
 
 fn direct_relevances(sheet: &Sheet, view: &View, search: &Search<'_>) -> Vec<f32> {
     let relevance = |(share, sentence): (f32, &TextHash)| {
-        let similarity = search.vector.as_ref().and_then(|query| Some(view.index.vector(sentence)?.cosine(query)));
+        let similarity = search.vector.as_ref().and_then(|query| view.index.cosine(sentence, query));
         // Until a sentence is embedded, its words stand in for its meaning.
         let similarity = similarity.map_or(0.05 + 0.45 * share, |cosine| closeness(cosine, search.unrelated_cosine));
         1.0 / (1.0 + (-(BIAS + SIMILARITY_WEIGHT * similarity + WORDS_WEIGHT * share)).exp())
@@ -132,7 +134,7 @@ fn direct_relevances(sheet: &Sheet, view: &View, search: &Search<'_>) -> Vec<f32
 fn follow_edges(sheet: &Sheet, query: &str, relevances: &mut [f32], is_live: &dyn Fn(usize) -> bool) {
     let graph = sheet.graph();
     let named = graph.named_in(query).into_iter().map(|node| (node, NAMED));
-    let leads = best_first(relevances).into_iter().take(LEADS).map(|at| (graph.edges[at].1, relevances[at]));
+    let leads = best(relevances, 0..relevances.len(), LEADS).into_iter().map(|at| (graph.edges[at].1, relevances[at]));
     for (node, relevance) in named.chain(leads).collect::<Vec<_>>() {
         for (at, distance) in graph.walk(node, DEFAULT_DEPTH, |from, edge| from != Graph::ENTITY && is_live(edge)) {
             relevances[at] = relevances[at].max(relevance * PASSED_ON.powi(distance as i32));
@@ -140,8 +142,14 @@ fn follow_edges(sheet: &Sheet, query: &str, relevances: &mut [f32], is_live: &dy
     }
 }
 
-fn best_first(relevances: &[f32]) -> Vec<usize> {
-    let mut places: Vec<usize> = (0..relevances.len()).collect();
-    places.sort_by(|&a, &b| relevances[b].total_cmp(&relevances[a]));
-    places
+/// The `count` most relevant of `places`, best first.
+fn best(relevances: &[f32], places: impl Iterator<Item = usize>, count: usize) -> Vec<usize> {
+    let mut best: Vec<usize> = Vec::with_capacity(count + 1);
+    for at in places {
+        if best.len() < count || best.last().is_some_and(|&last| relevances[last] < relevances[at]) {
+            best.insert(best.partition_point(|&other| relevances[other] >= relevances[at]), at);
+            best.truncate(count);
+        }
+    }
+    best
 }

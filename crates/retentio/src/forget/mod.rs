@@ -57,6 +57,7 @@ pub(crate) fn forget(engine: &Engine, scope: &Scope, request: Forget) -> Result<
     };
     engine.cache.forget(scope);
     engine.activity.wake();
+    engine.activity.ask_for_digests(scope);
     engine.count(|counters| counters.episodes_erased += forgotten.erased.episodes as u64);
     Ok(Forgotten { files_pending: !scrub(engine, request.wait), ..forgotten })
 }

@@ -15,8 +15,8 @@ use retentio_core::{Code, Episode, Error, Result, Scope, Time, json};
 use retentio_store::{Commit, Intent, Job, JobKind, Lease};
 pub(crate) use workers::{Activity, Workers};
 
-use crate::consolidate;
 use crate::engine::Engine;
+use crate::{consolidate, digests};
 
 /// Short, so that work resumes soon after a crash. A worker renews it for as long as its model takes.
 const LEASE_SECONDS: i64 = 10;
@@ -106,7 +106,7 @@ pub(crate) fn run_due(engine: &Engine) -> Result<usize> {
         for kind in JobKind::ALL {
             batches += usize::from(run_once(engine, kind)?);
         }
-        if batches == before {
+        if batches == before && !digest_once(engine) {
             return engine.store.scrub(crate::forget::BACKGROUND_PATIENCE).map(|()| batches);
         }
     }
@@ -118,7 +118,7 @@ fn run_once(engine: &Engine, kind: JobKind) -> Result<bool> {
         return Ok(false);
     }
     let Some(lease) = engine.store.claim(kind, LEASE_SECONDS)? else { return Ok(false) };
-    let _renewed = engine.activity.hold(&lease);
+    let renewed = engine.activity.hold(&lease);
     let batch = load(engine, lease)?;
     let run = || match kind {
         JobKind::Consolidate => consolidate::run(engine, &batch),
@@ -126,7 +126,25 @@ fn run_once(engine: &Engine, kind: JobKind) -> Result<bool> {
     };
     let crashed = |_| Err(Error::new(Code::Internal, "the job crashed; please report this"));
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(crashed).or_else(|error| batch.fail(engine, &error))?;
+    drop(renewed);
+    if kind != JobKind::Consolidate || !engine.models.has_embedder() {
+        write_digest(engine, batch.scope());
+    }
     Ok(true)
+}
+
+/// Attends to one entity that has asked for digests, and says whether there was one.
+fn digest_once(engine: &Engine) -> bool {
+    engine.activity.next_undigested().map(|scope| write_digest(engine, &scope)).is_some()
+}
+
+/// A failure here only makes loads slower, so it fails no job.
+fn write_digest(engine: &Engine, scope: &Scope) {
+    match digests::write_next(engine, scope) {
+        Ok(true) => engine.activity.ask_for_digests(scope),
+        Ok(false) => {}
+        Err(error) => tracing::warn!(%error, "cannot write a digest"),
+    }
 }
 
 fn load(engine: &Engine, lease: Lease) -> Result<Batch> {

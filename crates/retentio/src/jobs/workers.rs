@@ -1,20 +1,22 @@
 //! The threads that do background work, and how they are woken.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
-use retentio_core::{Code, Error, Result};
+use retentio_core::{Code, Error, Result, Scope};
 use retentio_store::{JobKind, Lease};
 
-use super::{LEASE_SECONDS, run_once};
+use super::{LEASE_SECONDS, digest_once, run_once};
 use crate::engine::Engine;
 use crate::forget::Chores;
 
 /// One for bulk work, which the embedder spreads over the cores, and one so that a live job need not wait for it.
 const INDEXERS: usize = 2;
+const MOST_UNDIGESTED: usize = 256;
 const POLL: Duration = Duration::from_secs(1);
 const RENEWAL: Duration = Duration::from_secs(2);
 /// How long closing waits for batches in hand. One that takes longer is done again when its lease ends.
@@ -58,6 +60,8 @@ pub(crate) struct Activity {
     stop: Signal,
     stopping: AtomicBool,
     leases: Mutex<Vec<Lease>>,
+    /// Entities that may be due a digest. Nothing is lost if this is: their next write or slow load asks again.
+    undigested: Mutex<VecDeque<Scope>>,
 }
 
 impl Activity {
@@ -65,6 +69,18 @@ impl Activity {
     pub fn wake(&self) {
         self.to_index.raise_one();
         self.to_consolidate.raise_one();
+    }
+
+    pub fn ask_for_digests(&self, scope: &Scope) {
+        let mut undigested = self.undigested.lock();
+        if undigested.len() < MOST_UNDIGESTED && !undigested.contains(scope) {
+            undigested.push_back(scope.clone());
+            self.to_index.raise_one();
+        }
+    }
+
+    pub(super) fn next_undigested(&self) -> Option<Scope> {
+        self.undigested.lock().pop_front()
     }
 
     pub fn is_stopping(&self) -> bool {
@@ -148,6 +164,7 @@ fn work(engine: &Engine, kinds: &[JobKind], signal: &Signal) {
                 Err(error) => tracing::warn!(kind = kind.as_str(), %error, "background work has to wait"),
             }
         }
+        worked |= kinds.contains(&JobKind::Index) && digest_once(engine);
         if !worked {
             signal.wait(seen, POLL);
         }

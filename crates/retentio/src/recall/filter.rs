@@ -23,6 +23,18 @@ pub(super) fn validate(request: &Recall) -> Result<()> {
     Ok(())
 }
 
+/// Whether any episode could fail [`passes`].
+pub(super) fn is_narrowing(request: &Recall) -> bool {
+    request.from_agent.is_some()
+        || request.session.is_some()
+        || request.role.is_some()
+        || !request.kinds.is_empty()
+        || request.since.or(request.until).is_some()
+        || request.min_importance.is_some()
+        || !request.metadata.is_empty()
+        || request.only.is_some()
+}
+
 pub(super) fn passes(request: &Recall, episode: &Episode) -> bool {
     (request.from_agent.is_none() || request.from_agent == episode.agent)
         && (request.session.is_none() || request.session == episode.session)

@@ -8,7 +8,7 @@ mod filter;
 use std::time::Instant;
 
 use retentio_core::{Episode, Result, Scope, Tenant, Time, Vector, limits};
-use retentio_rank::{Boosts, Hit, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, blend, focus};
+use retentio_rank::{Boosts, Hit, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, Viewer, blend, focus};
 
 use crate::cache::Shared;
 use crate::engine::Engine;
@@ -41,6 +41,8 @@ pub(crate) struct Search<'a> {
     pub views: Vec<(Scope, Shared)>,
     /// The moment against which ages and time phrases are read.
     pub now: Time,
+    /// Expiry goes by the real clock, which no request can turn back.
+    pub viewer: Viewer<'a>,
     pub vector: Option<Vector>,
     /// Its cosine to unrelated texts, which differs from one embedder to another.
     pub unrelated_cosine: f32,
@@ -79,8 +81,18 @@ impl<'a> Search<'a> {
         let is_empty =
             views.iter().map(|(_, view)| view.read()).all(|view| view.index.is_empty() && view.facts.is_empty());
         let now = request.now.unwrap_or_else(|| engine.now());
-        let mut search =
-            Self { engine, request, views, now, vector: None, unrelated_cosine: 0.0, deadline, degraded: Vec::new() };
+        let viewer = Viewer { agent: request.agent.as_deref(), clock: engine.now() };
+        let mut search = Self {
+            engine,
+            request,
+            views,
+            now,
+            viewer,
+            vector: None,
+            unrelated_cosine: 0.0,
+            deadline,
+            degraded: Vec::new(),
+        };
         if !is_empty
             && !request.query.trim().is_empty()
             && let Err(error) = search.embed(scope.tenant())
@@ -92,7 +104,7 @@ impl<'a> Search<'a> {
 
     fn embed(&mut self, tenant: &Tenant) -> Result<()> {
         let models = &self.engine.models;
-        let text = self.views[0].1.read().index.text_to_embed(&self.request.query, Some(&self.visibility()));
+        let text = self.views[0].1.read().index.text_to_embed(&self.request.query, Some(self.viewer));
         if let Some(vector) = models.query_vector(&self.engine.store, tenant, &text, self.deadline)? {
             self.unrelated_cosine = models.unrelated_cosine(&vector, self.deadline)?;
             self.vector = Some(vector);
@@ -133,19 +145,13 @@ impl<'a> Search<'a> {
         found
     }
 
-    /// Whether the caller may see an episode. Expiry goes by the real clock, which no request can turn back.
-    pub fn visibility(&self) -> impl Fn(&Episode) -> bool {
-        let (agent, clock) = (self.request.agent.as_deref(), self.engine.now());
-        move |episode| episode.is_visible_to(agent) && !episode.is_expired(clock)
-    }
-
     pub fn limit(&self) -> usize {
         self.request.limit.unwrap_or(DEFAULT_LIMIT)
     }
 
     fn rank(&self, view: &Shared, distinct: bool) -> Vec<Hit> {
         let request = self.request;
-        let (visible, wanted) = (self.visibility(), |episode: &Episode| filter::passes(request, episode));
+        let wanted = |episode: &Episode| filter::passes(request, episode);
         let pool = if request.lambda().is_some() { DIVERSITY_POOL } else { 1 };
         let or = |given: Option<f64>, default: f32| given.map_or(default, |given| given as f32);
         let defaults = Boosts::default();
@@ -158,8 +164,8 @@ impl<'a> Search<'a> {
                 }
                 _ => Scoring::Linear,
             },
-            visible: Some(&visible),
-            wanted: Some(&wanted),
+            viewer: Some(self.viewer),
+            wanted: filter::is_narrowing(request).then_some(&wanted),
             boosts: Boosts {
                 recency: or(request.recency_weight, defaults.recency),
                 importance: or(request.importance_weight, defaults.importance),

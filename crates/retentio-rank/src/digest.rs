@@ -1,0 +1,110 @@
+//! A digest: some episodes and vectors with the work of indexing them already done, as bytes to store.
+//!
+//! Absorbing one leaves an index as if it had been given those episodes and vectors, in a tenth of the time.
+
+use std::sync::Arc;
+
+use retentio_core::{Code, Episode, Error, Result, TextHash, Vector};
+use serde::{Deserialize, Serialize};
+
+use crate::held::{self, Held};
+use crate::index::{Index, IndexedPassage, Turn};
+use crate::{matrix, vocabulary};
+
+/// Raise this with any change to these structs, or to how an episode becomes passages, terms, times or a manner.
+pub const DIGEST_LAYOUT: u32 = 1;
+
+/// The parts of a small index. Every number in it is that index's own.
+#[derive(Serialize, Deserialize)]
+struct Digest<'a> {
+    /// The `seq` of each episode that is not to be searched.
+    absent: Vec<i64>,
+    turns: Vec<Turn>,
+    /// The episodes as text, one after another, and where each ends.
+    episodes: &'a str,
+    ends: Vec<usize>,
+    passages: Vec<IndexedPassage>,
+    mentions: Vec<std::ops::Range<f32>>,
+    sessions: Vec<&'a str>,
+    speakers: Vec<&'a str>,
+    owners: Vec<&'a str>,
+    vocabulary: vocabulary::Packed<'a>,
+    matrix: matrix::Packed<'a>,
+}
+
+/// The digest of some episodes, each once, and of any vectors. It ends in a checksum.
+pub fn digest(metadata_keys: &[String], episodes: Vec<Episode>, vectors: &[(TextHash, Vector)]) -> Result<Vec<u8>> {
+    let failed = |cause: &dyn std::fmt::Display| Error::new(Code::Internal, format!("cannot make a digest: {cause}"));
+    let mut index = Index::new(metadata_keys.to_vec());
+    let (mut absent, mut packed, mut ends) = (Vec::new(), String::new(), Vec::new());
+    for episode in episodes.into_iter().map(Arc::new) {
+        index.upsert(episode.clone());
+        if index.episode(episode.seq).is_none() {
+            absent.push(episode.seq);
+            continue;
+        }
+        packed.push_str(&held::pack(&episode).map_err(|error| failed(&error))?);
+        ends.push(packed.len());
+    }
+    vectors.iter().for_each(|(hash, vector)| index.matrix.set(*hash, vector));
+    let mut values = Vec::new();
+    let digest = Digest {
+        absent,
+        turns: std::mem::take(&mut index.turns),
+        episodes: &packed,
+        ends,
+        passages: std::mem::take(&mut index.passages),
+        mentions: std::mem::take(&mut index.mentions),
+        sessions: index.session_names.in_order(),
+        speakers: index.speaker_names.in_order(),
+        owners: index.owners.in_order(),
+        vocabulary: index.vocabulary.pack(),
+        matrix: index.matrix.pack(&mut values),
+    };
+    let mut bytes = postcard::to_extend(&digest, Vec::new()).map_err(|error| failed(&error))?;
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    Ok(bytes)
+}
+
+impl Index {
+    /// Takes in a digest of this [`DIGEST_LAYOUT`] and these metadata keys. If it is damaged, nothing changes, and the
+    /// answer is false.
+    #[must_use]
+    pub fn absorb(&mut self, digest: &[u8]) -> bool {
+        let whole = digest.split_last_chunk().filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
+        let Some(digest) = whole.and_then(|(body, _)| postcard::from_bytes::<Digest<'_>>(body).ok()) else {
+            return false;
+        };
+        let (first_slot, first_passage, first_mention) =
+            (self.turns.len() as u32, self.passages.len() as u32, self.mentions.len() as u32);
+        self.vocabulary.absorb(&digest.vocabulary, first_passage);
+        let rows = self.matrix.absorb(&digest.matrix);
+        self.passages.extend(digest.passages.into_iter().map(|passage| IndexedPassage {
+            slot: first_slot + passage.slot,
+            row: rows[passage.row as usize],
+            ..passage
+        }));
+        self.mentions.extend(digest.mentions);
+
+        let sessions: Vec<u32> = digest.sessions.iter().map(|name| self.session_number(name)).collect();
+        let speakers: Vec<u32> = digest.speakers.iter().map(|name| self.speaker_number(name)).collect();
+        let owners: Vec<u32> = digest.owners.iter().map(|name| self.owners.number(name)).collect();
+        let (episodes, mut start) = (Arc::<str>::from(digest.episodes), 0);
+        self.packed_bytes += episodes.len();
+        digest.absent.into_iter().for_each(|seq| self.remove(seq));
+        for (turn, end) in digest.turns.into_iter().zip(digest.ends) {
+            self.remove(turn.seq);
+            let turn = Turn {
+                passages: first_passage + turn.passages.start..first_passage + turn.passages.end,
+                mentions: first_mention + turn.mentions.start..first_mention + turn.mentions.end,
+                session: sessions[turn.session as usize],
+                speaker: turn.speaker.map(|speaker| speakers[speaker as usize]),
+                owner: turn.owner.map(|owner| owners[owner as usize]),
+                ..turn
+            };
+            self.push(turn, Held::packed(episodes.clone(), start..end));
+            start = end;
+        }
+        true
+    }
+}
