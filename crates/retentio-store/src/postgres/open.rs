@@ -44,8 +44,9 @@ pub(super) fn migrate(store: &Postgres) -> Result<String> {
     }
     let mut script = format!("SET LOCAL search_path = \"{schema}\", {pgvector_schema};");
     if version == 0 {
-        script +=
-            &format!("CREATE TABLE \"{schema}\".{MARKER} (version bigint NOT NULL); INSERT INTO {MARKER} VALUES (0);");
+        // A database that publishes all its tables refuses to update one that has no key.
+        script += &format!("CREATE TABLE \"{schema}\".{MARKER} (version bigint PRIMARY KEY);");
+        script += &format!("INSERT INTO {MARKER} VALUES (0);");
     }
     script.extend(MIGRATIONS[version as usize..].iter().copied());
     script += &format!("UPDATE {MARKER} SET version = {FORMAT_VERSION}");
