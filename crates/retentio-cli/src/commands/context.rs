@@ -2,7 +2,7 @@ use retentio::{Context, Mode, Result};
 use retentio_core::limits;
 
 use super::recall::Asker;
-use super::text_or_standard_input;
+use super::{text_or_standard_input, warn_if_unknown};
 use crate::app::{App, Exit};
 use crate::terminal::{self, PLAIN, counted};
 
@@ -37,7 +37,11 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     (request.budget, request.mode, request.session, request.task) = (args.budget, args.mode, args.session, args.task);
     (request.agent, request.now, request.min_relevance) = (asker.agent, asker.now, asker.min_relevance);
 
-    let reply = app.open()?.entity(&asker.entity)?.context(request)?;
+    let entity = app.open()?.entity(&asker.entity)?;
+    let reply = entity.context(request)?;
+    if reply.items.is_empty() && reply.left_out.is_empty() {
+        warn_if_unknown(&entity)?;
+    }
     terminal::warn(&reply.degraded);
     let exit = app.reply(&reply, |page, reply| {
         page.put(PLAIN, &reply.text);

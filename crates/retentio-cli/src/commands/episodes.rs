@@ -1,10 +1,10 @@
 use retentio::{Episodes, ListEpisodes, Result};
 
-use super::Paging;
+use super::{Paging, warn_if_unknown};
 use crate::app::{App, Exit};
 use crate::terminal::{BOLD, DIM, NOTABLE, PLAIN, Page, date, excerpt};
 
-/// List an entity's episodes, the latest first
+/// List an entity's episodes, the last stored first
 #[derive(clap::Args)]
 pub struct Args {
     /// The user, customer or project
@@ -20,7 +20,12 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let mut request = ListEpisodes::default().newest_first(true);
     (request.session, request.limit, request.cursor) = (args.session, args.paging.limit, args.paging.cursor);
-    app.reply(&app.open()?.entity(&args.entity)?.episodes(request)?, describe)
+    let entity = app.open()?.entity(&args.entity)?;
+    let reply = entity.episodes(request)?;
+    if reply.episodes.is_empty() {
+        warn_if_unknown(&entity)?;
+    }
+    app.reply(&reply, describe)
 }
 
 pub fn describe(page: &mut Page, reply: &Episodes) {

@@ -1,15 +1,18 @@
-use retentio::{CorrectFact, Fact, FactDetail, InvalidateFact, ListFacts, NewFact, Result, Status, Time};
+use retentio::{
+    CorrectFact, Error, Fact, FactDetail, InvalidateFact, ListFacts, NewFact, Result, Status, Time, WriteFacts,
+};
 
-use super::Paging;
+use super::{Paging, warn_if_unknown};
 use crate::app::{App, Exit};
 use crate::terminal::{self, BOLD, DIM, GOOD, NOTABLE, PLAIN, Page, counted, date, excerpt};
 
 /// Show what is known, or was; add to it or correct it
 #[derive(clap::Args)]
 pub struct Args {
-    /// The user, customer or project
-    #[arg(long, short)]
-    entity: String,
+    /// The user, customer or project (required)
+    // Global, so that it can follow an action's name too; clap cannot then require it.
+    #[arg(long, short, global = true)]
+    entity: Option<String>,
     /// What was true then
     #[arg(long, value_name = "TIME")]
     as_of: Option<Time>,
@@ -26,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     predicate: Option<String>,
     /// The agent that asks, which also sees what is private to it
-    #[arg(long)]
+    #[arg(long, global = true)]
     agent: Option<String>,
     #[command(flatten)]
     paging: Paging,
@@ -37,10 +40,15 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Show the words that a fact came from, and its revisions
-    Show { id: String },
+    Show {
+        /// The fact's id
+        id: String,
+    },
     /// Write a fact, pinned: what people say cannot supersede it
     Add {
+        /// Such as lives_in or plan
         predicate: String,
+        /// Its value
         object: String,
         /// Who or what it is about [default: the entity]
         #[arg(long)]
@@ -54,7 +62,9 @@ enum Action {
     },
     /// Replace the value of a fact that was wrong
     Correct {
+        /// The fact's id
         id: String,
+        /// The right value
         object: String,
         /// Why
         #[arg(long)]
@@ -62,6 +72,7 @@ enum Action {
     },
     /// Withdraw a fact; it stays in the history
     Invalidate {
+        /// The fact's id
         id: String,
         /// Why
         #[arg(long)]
@@ -72,18 +83,26 @@ enum Action {
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
+    let Some(id) = args.entity else {
+        terminal::report(&Error::invalid("--entity", "it is missing; name the user, customer or project"), app.json);
+        return Ok(Exit::WrongUsage);
+    };
+    let is_read = matches!(args.action, None | Some(Action::Show { .. } | Action::Conflicts));
+    let entity = if is_read { app.open() } else { app.open_to_write() }?.entity(&id)?;
     let Some(action) = args.action else {
         let mut request = ListFacts::default().history(args.history);
         (request.as_of, request.known_at, request.agent) = (args.as_of, args.known_at, args.agent);
         (request.subject, request.predicate) = (args.subject, args.predicate);
         (request.limit, request.cursor) = (args.paging.limit, args.paging.cursor);
-        return app.reply(&app.open()?.entity(&args.entity)?.facts(request)?, |page, reply| {
+        let reply = entity.facts(request)?;
+        if reply.facts.is_empty() {
+            warn_if_unknown(&entity)?;
+        }
+        return app.reply(&reply, |page, reply| {
             reply.facts.iter().for_each(|fact| describe_with_id(page, fact));
             Paging::end(page, reply.facts.is_empty(), reply.next_cursor.as_deref());
         });
     };
-    let is_read = matches!(action, Action::Show { .. } | Action::Conflicts);
-    let entity = if is_read { app.open() } else { app.open_to_write() }?.entity(&args.entity)?;
     let exit = match action {
         Action::Show { id } => {
             let mut request = retentio::GetFact::from(id.as_str());
@@ -103,7 +122,9 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         Action::Add { predicate, object, subject, topic, valid_from } => {
             let mut fact = NewFact::new(predicate, object);
             (fact.subject, fact.topic, fact.valid_from) = (subject, topic, valid_from);
-            app.reply(&entity.write_facts(fact)?, |page, reply| {
+            let mut request = WriteFacts::from(fact);
+            request.agent = args.agent;
+            app.reply(&entity.write_facts(request)?, |page, reply| {
                 reply.facts.iter().for_each(|fact| describe_with_id(page, fact))
             })
         }

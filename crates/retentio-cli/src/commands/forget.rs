@@ -2,6 +2,7 @@ use std::io::IsTerminal;
 
 use retentio::{Forget, Forgotten, Result};
 
+use super::warn_if_unknown;
 use crate::app::{App, Exit};
 use crate::terminal::{self, DIM, NOTABLE, PLAIN, Page, counted};
 
@@ -38,6 +39,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     (request.episode, request.session, request.person, request.fact) =
         (args.episode, args.session, args.person, args.fact);
     let entity = if args.dry_run { app.open() } else { app.open_to_write() }?.entity(&args.entity)?;
+    warn_if_unknown(&entity)?;
     if !args.yes && !args.dry_run {
         terminal::note(format_args!(
             "This erases {}, for good.",

@@ -1,9 +1,10 @@
 //! One file for each command. Its `Args` carries its help, and its `run` does it.
 
-use retentio::{Error, Metadata, Result};
+use retentio::blocking::Entity;
+use retentio::{Code, Error, Metadata, Result};
 
 use crate::app::{App, Exit};
-use crate::terminal::{DIM, Page};
+use crate::terminal::{self, DIM, Page};
 
 macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
@@ -34,6 +35,7 @@ mod episodes;
 mod eval;
 mod export;
 mod facts;
+mod feedback;
 mod forget;
 mod graph;
 mod import;
@@ -62,6 +64,7 @@ commands! {
     Context => context,
     Chat => chat,
     Search => search,
+    Feedback => feedback,
     Facts => facts,
     Graph => graph,
     Forget => forget,
@@ -123,6 +126,18 @@ fn text_or_standard_input(argument: String, limit: usize) -> Result<String> {
     retentio_core::limits::at_most("standard input", bytes.len(), limit, "bytes or more")?;
     let text = String::from_utf8(bytes).map_err(|_| Error::invalid("standard input", "it is not UTF-8; convert it"))?;
     Ok(text.trim_end_matches(['\r', '\n']).to_owned())
+}
+
+/// For a reply that holds nothing: a mistyped entity, tenant or store must not pass for a memory with no answer.
+fn warn_if_unknown(entity: &Entity) -> Result<()> {
+    match entity.describe(()) {
+        Err(error) if error.code == Code::NotFound => {
+            let remedy = "`retentio entities` lists them, and `retentio status` names the store";
+            terminal::warn([format!("{}; {remedy}", error.detail)]);
+            Ok(())
+        }
+        described => described.map(drop),
+    }
 }
 
 /// The flags of every list.

@@ -1,7 +1,7 @@
 use retentio::{Mode, Recall, Recalled, Result, Role, Time};
 use retentio_core::limits;
 
-use super::{key_and_value, metadata, text_or_standard_input};
+use super::{key_and_value, metadata, text_or_standard_input, warn_if_unknown};
 use crate::app::{App, Exit};
 use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN, Page, date, excerpt};
 
@@ -92,12 +92,16 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     (request.session, request.role, request.from_agent) = (filters.session, filters.role, filters.from_agent);
     (request.since, request.until, request.min_importance) = (filters.since, filters.until, filters.min_importance);
 
-    let reply = app.open()?.entity(&asker.entity)?.recall(request)?;
+    let entity = app.open()?.entity(&asker.entity)?;
+    let reply = entity.recall(request)?;
+    if reply.episodes.is_empty() && reply.facts.is_empty() {
+        warn_if_unknown(&entity)?;
+    }
     terminal::warn(&reply.degraded);
     app.reply(&reply, describe)
 }
 
-pub fn describe(page: &mut Page, reply: &Recalled) {
+fn describe(page: &mut Page, reply: &Recalled) {
     if reply.episodes.is_empty() && reply.facts.is_empty() {
         page.line(DIM, "Nothing relevant.");
     }
@@ -107,7 +111,7 @@ pub fn describe(page: &mut Page, reply: &Recalled) {
     for fact in &reply.facts {
         page.put(PLAIN, "  ");
         super::facts::describe(page, fact);
-        page.line(PLAIN, "");
+        page.line(DIM, format_args!(", {}", fact.id));
     }
     if !reply.episodes.is_empty() {
         page.line(BOLD, "Episodes");
@@ -115,7 +119,8 @@ pub fn describe(page: &mut Page, reply: &Recalled) {
     for episode in &reply.episodes {
         page.put(GOOD, format_args!("  {:.2}  ", episode.relevance)).put(DIM, format_args!("{}  ", date(episode.time)));
         page.put(BOLD, format_args!("{}: ", excerpt(episode.name.as_deref().unwrap_or(episode.role.as_str()), 40)));
-        page.line(PLAIN, excerpt(episode.passage.as_ref().unwrap_or(&episode.content), EXCERPT_LENGTH));
+        page.put(PLAIN, excerpt(episode.passage.as_ref().unwrap_or(&episode.content), EXCERPT_LENGTH));
+        page.line(DIM, format_args!("  {}", episode.id));
         for part in &episode.explanation {
             page.line(DIM, format_args!("        {:+.2} {}", part.score, part.feature));
         }

@@ -1,4 +1,4 @@
-use retentio::{NewEpisode, OnConflict, Remember, Result, Role, State, Time, Visibility, Wait};
+use retentio::{Error, NewEpisode, OnConflict, Remember, Result, Role, State, Time, Visibility, Wait};
 use retentio_core::limits;
 
 use super::{key_and_value, metadata, text_or_standard_input};
@@ -78,7 +78,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 
     let on_conflict = if args.revise { OnConflict::Revise } else { OnConflict::Refuse };
     let request = Remember::from(episode).on_conflict(on_conflict).wait(Wait::Consolidated).deadline_ms(0);
-    let reply = app.open_to_write()?.entity(&args.entity)?.remember(request)?;
+    let reply = app.open_to_write()?.entity(&args.entity)?.remember(request).map_err(with_flags)?;
     terminal::warn(reply.degraded.iter().chain(&reply.warnings));
     app.reply(&reply, |page, reply| {
         for receipt in &reply.episodes {
@@ -97,4 +97,9 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     })?;
     let has_failed = reply.episodes.iter().any(|receipt| receipt.state == State::Failed);
     Ok(if has_failed { Exit::DoneInPart } else { Exit::Done })
+}
+
+/// The engine's remedy names a request's field, which is a flag here.
+fn with_flags(error: Error) -> Error {
+    Error::new(error.code, error.detail.replace(r#"`on_conflict: "revise"`"#, "--revise"))
 }

@@ -55,7 +55,8 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             page.put(GOOD, format_args!("{:.2}  ", episode.relevance));
             page.put(DIM, format_args!("{}  ", date(episode.time)));
             page.put(BOLD, format_args!("{}  ", excerpt(&episode.entity, 60)));
-            page.line(PLAIN, excerpt(episode.passage.as_ref().unwrap_or(&episode.content), 200));
+            page.put(PLAIN, excerpt(episode.passage.as_ref().unwrap_or(&episode.content), 200));
+            page.line(DIM, format_args!("  {}", episode.id));
         }
     })
 }

@@ -28,12 +28,52 @@ fn wrong_usage_and_failure_have_their_own_statuses() {
         (&["remember", "-e", "a", "--importance", "7", "hi"], 1, "importance"),
         (&["context", "-e", "a", "--budget", "3", "--constraint", "Never quote a price."], 1, "budget"),
         (&["recall", "-e", "a", "--mode", "slow", "hi"], 2, "classic"),
+        (&["facts", "add", "plan", "Pro"], 2, "--entity"),
         (&["status", "--config", "absent.toml"], 1, "absent.toml"),
     ] {
         let ran = shell.run(arguments);
         assert_eq!((ran.status, ran.errors.contains(named)), (status, true), "{arguments:?}: {}", ran.errors);
     }
     assert_eq!(shell.json(&["status"])["episodes"], 0);
+}
+
+#[test]
+fn a_mistyped_entity_is_told_from_an_empty_answer() {
+    let shell = Shell::new();
+    shell.output(&["facts", "add", "-e", "ana", "plan", "Pro"]);
+    for command in [&["recall", "tents"][..], &["context"], &["episodes"], &["facts"], &["forget", "--dry-run"]] {
+        for (entity, is_unknown) in [("ana", false), ("anna", true)] {
+            let ran = shell.run(&[command, &["-e", entity]].concat());
+            let outcome = (ran.status, ran.errors.contains("nothing is stored"));
+            assert_eq!(outcome, (0, is_unknown), "{command:?} of {entity}: {}", ran.errors);
+        }
+    }
+}
+
+#[test]
+fn a_conflict_names_the_flag_that_resolves_it() {
+    let shell = Shell::new();
+    let ticket = ["remember", "-e", "a", "--external-id", "T-1"];
+    shell.output(&[&ticket[..], &["Open."]].concat());
+    assert!(shell.run(&[&ticket[..], &["Closed."]].concat()).errors.contains("--revise"));
+    shell.output(&[&ticket[..], &["--revise", "Closed."]].concat());
+}
+
+#[test]
+fn feedback_moves_an_episode_by_the_id_that_recall_shows() {
+    let shell = Shell::new();
+    for locker in ["12", "14"] {
+        shell.output(&["remember", "-e", "a", "--time", "2026-05-01", &format!("The parcel is in locker {locker}.")]);
+    }
+    let first = || {
+        let shown = shell.output(&["recall", "-e", "a", "--limit", "1", "Where is the parcel?"]);
+        shown.split_whitespace().find(|word| word.starts_with("ep_")).unwrap().to_owned()
+    };
+    let before = first();
+    for _ in 0..3 {
+        shell.output(&["feedback", "-e", "a", &before, "--not-useful"]);
+    }
+    assert_ne!(first(), before);
 }
 
 #[test]

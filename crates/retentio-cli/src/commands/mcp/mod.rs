@@ -14,7 +14,7 @@ const AUTO: &str = "auto";
 #[derive(clap::Args)]
 pub struct Args {
     /// Whose memory; `auto` is the project, named after its git remote
-    #[arg(long, env = "RETENTIO_ENTITY")]
+    #[arg(long, short, env = "RETENTIO_ENTITY")]
     entity: String,
     /// Draw on this entity too, such as `me` for personal memory; may be repeated
     #[arg(long, value_name = "ENTITY")]
