@@ -239,11 +239,12 @@ def function_of(operation: Operation) -> str:
     fields = ", ".join(f'"{name}": {identifier(name)}' for name in operation.fields)
     # A role above `read` does not mean that it writes: listing keys needs `admin`.
     writes = operation.spec["x-role"] != "read" and not operation.route.startswith("GET")
+    traits = f'writes={writes}, repeatable="{operation.spec["x-repeatable"]}"'
     return (
         f"def {operation.function}({', '.join(parameters)}) -> Call[{operation.reply}]:\n"
         + docstring(operation.spec["summary"] + ".", "    ", *(["", "Args:", *arguments] if arguments else []))
         + f"    fields = given({{{fields}}})\n"
-        + f'    return Call("{operation.name}", "{operation.route}", {operation.reply}, fields, writes={writes})\n'
+        + f'    return Call("{operation.name}", "{operation.route}", {operation.reply}, fields, {traits})\n'
     )
 
 

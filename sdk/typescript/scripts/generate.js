@@ -9,12 +9,7 @@ const BANNER = "// Generated from the OpenAPI document by scripts/generate.js.\n
 function method(path, verb, operation) {
   const id = operation.operationId;
   const name = id.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
-  const route = JSON.stringify({
-    id,
-    method: verb.toUpperCase(),
-    path,
-    reads: verb === "get" || operation["x-role"] === "read",
-  });
+  const route = JSON.stringify({ method: verb.toUpperCase(), path, repeatable: operation["x-repeatable"] });
   const body = operation.requestBody;
   const isRequired = body?.required || operation.parameters?.some((field) => field.required && field.name !== "entity");
   return `  /** ${operation.summary}. */

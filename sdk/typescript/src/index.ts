@@ -20,6 +20,9 @@ export class Memory extends TenantOperations {
   }
 }
 
+/** One episode, and how to write it. */
+export type OneEpisode = NewEpisode & Pick<Remember, "wait" | "on_conflict" | "restore_erased" | "deadline_ms">;
+
 /** The memory of one user, customer or project. */
 export class Entity extends EntityOperations {
   constructor(
@@ -31,11 +34,14 @@ export class Entity extends EntityOperations {
 
   /** Stores a user's words, one episode, several, or a whole request: all of it or none. */
   override remember(
-    what: string | NewEpisode | NewEpisode[] | Remember = {},
+    what: string | OneEpisode | NewEpisode[] | Remember = {},
     options?: CallOptions,
   ): Promise<Remembered> {
     const given = typeof what === "string" ? { content: what } : what;
-    return super.remember(Array.isArray(given) || "content" in given ? { episodes: [given].flat() } : given, options);
+    if (Array.isArray(given)) return super.remember({ episodes: given }, options);
+    if (!("content" in given)) return super.remember(given, options);
+    const { wait, on_conflict, restore_erased, deadline_ms, ...episode } = given;
+    return super.remember({ episodes: [episode], wait, on_conflict, restore_erased, deadline_ms }, options);
   }
 
   /** Finds the episodes and facts that bear on a query, best first. */

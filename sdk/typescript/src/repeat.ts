@@ -1,24 +1,18 @@
-// Which calls may be sent again when it is not known whether the first arrived.
+// Whether a call may be sent again when it is not known whether the first arrived.
 
 import type { Remember, WriteFacts } from "./generated/schema.js";
 import type { Fields, Route } from "./transport.js";
 
-/** These have the same effect however often they are sent. */
-const IDEMPOTENT = ["begin_turn", "end_turn", "set_entity"];
-
 /** The request, with external ids where those make it safe to repeat, and whether it is. */
 export function repeatable(route: Route, request: Fields): [Fields, boolean] {
-  // A repeated revision could undo a later one by someone else.
-  const revises = request.on_conflict === "revise";
-  if (route.id === "remember") {
-    const { episodes, messages } = request as Remember;
-    return [{ ...request, episodes: episodes?.map(identified) }, !messages?.length && !revises];
-  }
-  if (route.id === "write_facts") {
-    const { episode } = request as WriteFacts;
-    return [episode ? { ...request, episode: identified(episode) } : identified(request), !revises];
-  }
-  return [request, route.reads || IDEMPOTENT.includes(route.id)];
+  if (route.repeatable !== "with_external_ids") return [request, route.repeatable === "always"];
+  const { episodes, messages, episode, facts, on_conflict } = request as Partial<Remember & WriteFacts>;
+  // Messages have no ids, and a repeated revision could undo a later one by someone else.
+  const isSafe = !messages?.length && on_conflict !== "revise";
+  if (!facts) return [{ ...request, episodes: episodes?.map(identified) }, isSafe];
+  // An id would give these facts one source, so that erasing one of them erased them all.
+  if (facts.length > 1 && !episode && !request.external_id) return [request, false];
+  return [identified(request), isSafe];
 }
 
 function identified<T extends { external_id?: unknown }>(record: T): T {

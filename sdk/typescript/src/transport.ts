@@ -32,10 +32,10 @@ export type Request<Id extends keyof operations> = Json<Part<operations[Id], "re
 export type Reply<Id extends keyof operations> = Json<operations[Id]["responses"][200]>;
 
 export interface Route {
-  id: string;
   method: string;
   path: string;
-  reads: boolean;
+  /** The operation's `x-repeatable` in the OpenAPI document. */
+  repeatable: "always" | "with_external_ids" | "never";
 }
 
 export type Fields = Record<string, unknown>;
@@ -56,6 +56,7 @@ export class RetentioError extends Error {
   }
 }
 
+const DEFAULT_URL = "http://127.0.0.1:7377";
 const LONGEST_WAIT_MS = 30_000;
 
 export abstract class Caller {
@@ -76,7 +77,8 @@ export abstract class Caller {
         return (await this.#send(route.method, url, body, options)) as T;
       } catch (error) {
         if (!(error instanceof RetentioError) || attempt >= (this.#options.retries ?? 2)) throw error;
-        const wasNotBegun = error.code === "rate_limited" || error.code === "overloaded";
+        // Not `overloaded`: a node can run out of connections to the store after it has written.
+        const wasNotBegun = error.code === "rate_limited";
         const mayPass = error.status === undefined || [502, 503, 504].includes(error.status);
         const wait = error.retryAfterMs ?? 200 * 2 ** attempt * (1 + Math.random());
         if (!(wasNotBegun || (mayPass && mayRepeat)) || wait > LONGEST_WAIT_MS) throw error;
@@ -96,11 +98,16 @@ export abstract class Caller {
       }
       return encodeURIComponent(value);
     });
-    const url = new URL((this.#options.url ?? "http://127.0.0.1:7377").replace(/\/+$/, "") + path);
+    const server = this.#options.url ?? DEFAULT_URL;
+    if (!/^https?:\/\//i.test(server) || !URL.canParse(server)) {
+      throw new RetentioError("invalid_config", `url: give the server's address, such as ${DEFAULT_URL}`);
+    }
+    const url = new URL(server.replace(/\/+$/, "") + path);
     if (route.method !== "GET" && route.method !== "DELETE") return [url, JSON.stringify(Object.fromEntries(rest))];
     for (const [name, value] of rest) {
       for (const item of [value ?? []].flat()) {
-        url.searchParams.append(name, typeof item === "string" ? item : JSON.stringify(item));
+        const plain = item instanceof Date ? item.toISOString() : item;
+        url.searchParams.append(name, typeof plain === "string" ? plain : JSON.stringify(plain));
       }
     }
     return [url, undefined];

@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
 import pytest
+from openai.types.chat import ChatCompletionMessage
 from retentio import AsyncEntity, AsyncMemory, Entity, Memory, errors
 
 
@@ -34,6 +35,15 @@ def test_facts_are_written_corrected_and_withdrawn(ana: Entity) -> None:
     assert [(edge.from_, edge.to) for edge in ana.graph(from_="Globex").edges] == [("ana", "Globex")]
     assert ana.conflicts().conflicts == []
     assert ana.invalidate(right.id).status == "invalidated"
+
+
+def test_a_turn_takes_the_reply_as_a_client_returns_it(ana: Entity) -> None:
+    reply: Any = ChatCompletionMessage(role="assistant", content="Try a patch.")
+    history = [{"role": "user", "content": "My kayak leaks."}]
+    turn = ana.begin_turn(history)
+    ana.end_turn([reply], session=turn.session, after=turn.after)
+    assert ana.begin_turn([*history, reply, {"role": "user", "content": "Which glue?"}]).stored == 1
+    assert [episode.role for episode in ana.episodes().episodes] == ["user", "assistant", "user"]
 
 
 def test_episodes_are_paged_searched_and_erased(memory: Memory, ana: Entity) -> None:

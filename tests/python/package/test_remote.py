@@ -55,10 +55,12 @@ def test_a_lost_reply_never_writes_twice(server: Server) -> None:
         ana = Memory(url=url).entity("ana")
         assert ana.remember("With an id.", external_id="1").episodes[0].duplicate
         assert len(ana.episodes().episodes) == 1
+        turn = ana.begin_turn([{"role": "user", "content": "In a turn."}])
+        ana.end_turn([{"role": "assistant", "content": "Noted."}], session=turn.session, after=turn.after)
         with pytest.raises(errors.UnreachableError, match="may have been done"):
             ana.remember("With none.")
-    assert len(paths) == 5
-    assert len(Memory(url=server.url).entity("ana").episodes().episodes) == 2
+    assert len(paths) == 9
+    assert len(Memory(url=server.url).entity("ana").episodes().episodes) == 4
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 //! The OpenAPI document, written from the table of routes.
 
+use axum::http::Method;
 use serde_json::{Value, json};
 
 use super::decode::has_body;
-use super::route::{Content, Route};
+use super::route::{Content, Head, Route};
 use super::schemas::{Components, Shape};
 use super::{problem, routes};
+use crate::Need;
 
 pub(super) fn document() -> Value {
     let (mut paths, mut components) = (json!({}), Components::default());
@@ -62,6 +64,7 @@ fn operation(route: &Route, components: &mut Components) -> Value {
         "summary": head.summary,
         "description": format!("Needs the role `{}`.", head.need.as_str()),
         "x-role": head.need,
+        "x-repeatable": repeatable(head),
         "parameters": parameters,
         "responses": {
             "200": { "description": "Done.", "content": reply },
@@ -77,6 +80,16 @@ fn operation(route: &Route, components: &mut Components) -> Value {
             json!({ "required": required, "content": { "application/json": { "schema": schema } } });
     }
     operation
+}
+
+/// Whether a client may send the request again when it cannot tell if the first one was done. The SDKs obey this.
+fn repeatable(head: &Head) -> &'static str {
+    match head.name {
+        "remember" | "write_facts" => "with_external_ids",
+        "begin_turn" | "end_turn" | "set_entity" => "always",
+        _ if head.method == Method::GET || head.need == Need::Read => "always",
+        _ => "never",
+    }
 }
 
 fn bytes(media_types: &[&str]) -> Value {

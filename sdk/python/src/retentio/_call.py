@@ -11,7 +11,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeAlias, TypeVar
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
 
 from retentio._json import decode
 
@@ -34,6 +34,8 @@ class Call(Generic[R]):
     reply: type[R]
     fields: dict[str, Any]
     writes: bool
+    repeatable: Literal["always", "with_external_ids", "never"]
+    """The operation's `x-repeatable` in the OpenAPI document."""
 
 
 class Backend(Protocol):

@@ -30,6 +30,9 @@ def plain(value: Any) -> Any:
         return value.isoformat()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {name.rstrip("_"): field for name, field in dataclasses.asdict(value).items() if field is not None}
+    # Pydantic's models, such as the messages that OpenAI's and Anthropic's clients return.
+    if hasattr(value, "model_dump") and not isinstance(value, type):
+        return value.model_dump(mode="json", exclude_none=True)
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):

@@ -1,7 +1,7 @@
 """A server, over HTTP.
 
-A call is tried again only if that cannot write twice: it is a read, it never left, the rate limit turned it away, or
-all that it writes has an `external_id`.
+A call is tried again only if that cannot write twice: it never left, the rate limit turned it away, or the OpenAPI
+document says that it can be repeated.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ class Remote:
         if self._is_closed:
             raise InvalidInputError("this memory is closed; open another")
         method, target, body = _request(entity, call)
-        can_repeat = not call.writes or _is_idempotent(call)
+        can_repeat = _can_repeat(call)
         attempt = 0
         while True:
             try:
@@ -127,12 +127,14 @@ def _request(entity: str | None, call: Call[Any]) -> tuple[str, str, str | None]
     return method, f"{path}?{urlencode(pairs, errors='surrogatepass')}" if pairs else path, None
 
 
-def _is_idempotent(call: Call[Any]) -> bool:
+def _can_repeat(call: Call[Any]) -> bool:
+    if call.repeatable != "with_external_ids":
+        return call.repeatable == "always"
     fields = json.loads(encode(call.fields))
     # A late second revision could undo another caller's.
     if fields.get("on_conflict") == "revise" or fields.get("messages"):
         return False
-    written = {"remember": fields.get("episodes"), "write_facts": [fields]}.get(call.operation)
+    written = fields.get("episodes") or [fields]
     return isinstance(written, list) and all(isinstance(part, dict) and part.get("external_id") for part in written)
 
 

@@ -281,7 +281,14 @@ def remember_all(
             "wait": wait,
         }
     )
-    return Call("remember", "POST /v1/entities/{entity}/episodes", Remembered, fields, writes=True)
+    return Call(
+        "remember",
+        "POST /v1/entities/{entity}/episodes",
+        Remembered,
+        fields,
+        writes=True,
+        repeatable="with_external_ids",
+    )
 
 
 def episodes(
@@ -317,7 +324,7 @@ def episodes(
             "session": session,
         }
     )
-    return Call("episodes", "GET /v1/entities/{entity}/episodes", Episodes, fields, writes=False)
+    return Call("episodes", "GET /v1/entities/{entity}/episodes", Episodes, fields, writes=False, repeatable="always")
 
 
 def episode(id: str, *, agent: str | None = None) -> Call[Episode]:
@@ -328,7 +335,9 @@ def episode(id: str, *, agent: str | None = None) -> Call[Episode]:
         agent: The agent that asks, which does not see other agents' private episodes.
     """
     fields = given({"id": id, "agent": agent})
-    return Call("episode", "GET /v1/entities/{entity}/episodes/{id}", Episode, fields, writes=False)
+    return Call(
+        "episode", "GET /v1/entities/{entity}/episodes/{id}", Episode, fields, writes=False, repeatable="always"
+    )
 
 
 def release(id: str, *, agent: str | None = None) -> Call[Episode]:
@@ -339,7 +348,9 @@ def release(id: str, *, agent: str | None = None) -> Call[Episode]:
         agent: The agent that asks, which does not see other agents' private episodes.
     """
     fields = given({"id": id, "agent": agent})
-    return Call("release", "POST /v1/entities/{entity}/episodes/{id}/release", Episode, fields, writes=True)
+    return Call(
+        "release", "POST /v1/entities/{entity}/episodes/{id}/release", Episode, fields, writes=True, repeatable="never"
+    )
 
 
 def feedback(id: str, *, agent: str | None = None, useful: bool | None = None) -> Call[Episode]:
@@ -351,7 +362,14 @@ def feedback(id: str, *, agent: str | None = None, useful: bool | None = None) -
         useful: `true` by default. With `false` it ranks lower.
     """
     fields = given({"id": id, "agent": agent, "useful": useful})
-    return Call("feedback", "POST /v1/entities/{entity}/episodes/{id}/feedback", Episode, fields, writes=True)
+    return Call(
+        "feedback",
+        "POST /v1/entities/{entity}/episodes/{id}/feedback",
+        Episode,
+        fields,
+        writes=True,
+        repeatable="never",
+    )
 
 
 def buffer(session: str, *, agent: str | None = None, turns: int | None = None) -> Call[Episodes]:
@@ -363,7 +381,9 @@ def buffer(session: str, *, agent: str | None = None, turns: int | None = None) 
         turns: How many of its last turns; 20 by default.
     """
     fields = given({"session": session, "agent": agent, "turns": turns})
-    return Call("buffer", "GET /v1/entities/{entity}/sessions/{session}", Episodes, fields, writes=False)
+    return Call(
+        "buffer", "GET /v1/entities/{entity}/sessions/{session}", Episodes, fields, writes=False, repeatable="always"
+    )
 
 
 def settle(*, deadline_ms: int | None = None, wait: Wait | None = None) -> Call[Settled]:
@@ -374,4 +394,4 @@ def settle(*, deadline_ms: int | None = None, wait: Wait | None = None) -> Call[
         wait: How far it must have got; `consolidated` by default.
     """
     fields = given({"deadline_ms": deadline_ms, "wait": wait})
-    return Call("settle", "POST /v1/entities/{entity}/settle", Settled, fields, writes=False)
+    return Call("settle", "POST /v1/entities/{entity}/settle", Settled, fields, writes=False, repeatable="always")

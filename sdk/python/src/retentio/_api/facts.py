@@ -228,7 +228,7 @@ def facts(
             "topic": topic,
         }
     )
-    return Call("facts", "GET /v1/entities/{entity}/facts", Facts, fields, writes=False)
+    return Call("facts", "GET /v1/entities/{entity}/facts", Facts, fields, writes=False, repeatable="always")
 
 
 def write_facts(
@@ -273,7 +273,14 @@ def write_facts(
             "visibility": visibility,
         }
     )
-    return Call("write_facts", "POST /v1/entities/{entity}/facts", WrittenFacts, fields, writes=True)
+    return Call(
+        "write_facts",
+        "POST /v1/entities/{entity}/facts",
+        WrittenFacts,
+        fields,
+        writes=True,
+        repeatable="with_external_ids",
+    )
 
 
 def fact(id: str, *, agent: str | None = None) -> Call[FactDetail]:
@@ -284,7 +291,7 @@ def fact(id: str, *, agent: str | None = None) -> Call[FactDetail]:
         agent: The agent that asks. It also sees what is private to it.
     """
     fields = given({"id": id, "agent": agent})
-    return Call("fact", "GET /v1/entities/{entity}/facts/{id}", FactDetail, fields, writes=False)
+    return Call("fact", "GET /v1/entities/{entity}/facts/{id}", FactDetail, fields, writes=False, repeatable="always")
 
 
 def correct(
@@ -307,7 +314,9 @@ def correct(
         trust: By default `application`, which pins the new value. No other can correct a pinned fact.
     """
     fields = given({"id": id, "agent": agent, "object": object, "reason": reason, "text": text, "trust": trust})
-    return Call("correct", "POST /v1/entities/{entity}/facts/{id}/correct", Fact, fields, writes=True)
+    return Call(
+        "correct", "POST /v1/entities/{entity}/facts/{id}/correct", Fact, fields, writes=True, repeatable="never"
+    )
 
 
 def invalidate(
@@ -322,7 +331,9 @@ def invalidate(
         trust: By default `application`. No other can withdraw a pinned fact.
     """
     fields = given({"id": id, "agent": agent, "reason": reason, "trust": trust})
-    return Call("invalidate", "POST /v1/entities/{entity}/facts/{id}/invalidate", Fact, fields, writes=True)
+    return Call(
+        "invalidate", "POST /v1/entities/{entity}/facts/{id}/invalidate", Fact, fields, writes=True, repeatable="never"
+    )
 
 
 def profile(*, agent: str | None = None, as_of: Time | None = None) -> Call[Profile]:
@@ -333,7 +344,7 @@ def profile(*, agent: str | None = None, as_of: Time | None = None) -> Call[Prof
         as_of: Now by default.
     """
     fields = given({"agent": agent, "as_of": as_of})
-    return Call("profile", "GET /v1/entities/{entity}/profile", Profile, fields, writes=False)
+    return Call("profile", "GET /v1/entities/{entity}/profile", Profile, fields, writes=False, repeatable="always")
 
 
 def conflicts(*, agent: str | None = None, as_of: Time | None = None) -> Call[Conflicts]:
@@ -344,4 +355,6 @@ def conflicts(*, agent: str | None = None, as_of: Time | None = None) -> Call[Co
         as_of: Now by default.
     """
     fields = given({"agent": agent, "as_of": as_of})
-    return Call("conflicts", "GET /v1/entities/{entity}/conflicts", Conflicts, fields, writes=False)
+    return Call(
+        "conflicts", "GET /v1/entities/{entity}/conflicts", Conflicts, fields, writes=False, repeatable="always"
+    )

@@ -139,7 +139,7 @@ def forget(
             "wait": wait,
         }
     )
-    return Call("forget", "POST /v1/entities/{entity}/forget", Forgotten, fields, writes=True)
+    return Call("forget", "POST /v1/entities/{entity}/forget", Forgotten, fields, writes=True, repeatable="never")
 
 
 def audit(*, cursor: str | None = None, entity: str | None = None, limit: int | None = None) -> Call[Audit]:
@@ -151,7 +151,7 @@ def audit(*, cursor: str | None = None, entity: str | None = None, limit: int | 
         limit: 100 by default, up to 1,000.
     """
     fields = given({"cursor": cursor, "entity": entity, "limit": limit})
-    return Call("audit", "GET /v1/audit", Audit, fields, writes=False)
+    return Call("audit", "GET /v1/audit", Audit, fields, writes=False, repeatable="always")
 
 
 def sweep(*, dry_run: bool | None = None) -> Call[Swept]:
@@ -161,4 +161,4 @@ def sweep(*, dry_run: bool | None = None) -> Call[Swept]:
         dry_run: Counts what would be removed, and removes nothing.
     """
     fields = given({"dry_run": dry_run})
-    return Call("sweep", "POST /v1/store/sweep", Swept, fields, writes=True)
+    return Call("sweep", "POST /v1/store/sweep", Swept, fields, writes=True, repeatable="never")

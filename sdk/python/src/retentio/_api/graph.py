@@ -91,7 +91,7 @@ def graph(
         limit: The most edges; 1,000 by default and at most.
     """
     fields = given({"agent": agent, "as_of": as_of, "depth": depth, "from": from_, "limit": limit})
-    return Call("graph", "GET /v1/entities/{entity}/graph", Graph, fields, writes=False)
+    return Call("graph", "GET /v1/entities/{entity}/graph", Graph, fields, writes=False, repeatable="always")
 
 
 def worked(*, agent: str | None = None, problem: str | None = None) -> Call[Worked]:
@@ -102,4 +102,4 @@ def worked(*, agent: str | None = None, problem: str | None = None) -> Call[Work
         problem: Only on this kind of problem.
     """
     fields = given({"agent": agent, "problem": problem})
-    return Call("worked", "GET /v1/entities/{entity}/worked", Worked, fields, writes=False)
+    return Call("worked", "GET /v1/entities/{entity}/worked", Worked, fields, writes=False, repeatable="always")

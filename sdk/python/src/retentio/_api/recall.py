@@ -307,7 +307,7 @@ def recall(
             "until": until,
         }
     )
-    return Call("recall", "POST /v1/entities/{entity}/recall", Recalled, fields, writes=False)
+    return Call("recall", "POST /v1/entities/{entity}/recall", Recalled, fields, writes=False, repeatable="always")
 
 
 def context(
@@ -366,7 +366,7 @@ def context(
             "tool_results": tool_results,
         }
     )
-    return Call("context", "POST /v1/entities/{entity}/context", Primed, fields, writes=False)
+    return Call("context", "POST /v1/entities/{entity}/context", Primed, fields, writes=False, repeatable="always")
 
 
 def pause(
@@ -391,7 +391,7 @@ def pause(
     fields = given(
         {"agent": agent, "budget": budget, "encoding": encoding, "id": id, "items": items, "ttl_seconds": ttl_seconds}
     )
-    return Call("pause", "POST /v1/entities/{entity}/paused", Paused, fields, writes=True)
+    return Call("pause", "POST /v1/entities/{entity}/paused", Paused, fields, writes=True, repeatable="never")
 
 
 def resume(id: str, *, agent: str | None = None) -> Call[Primed]:
@@ -402,7 +402,7 @@ def resume(id: str, *, agent: str | None = None) -> Call[Primed]:
         agent: The agent that paused it.
     """
     fields = given({"id": id, "agent": agent})
-    return Call("resume", "GET /v1/entities/{entity}/paused/{id}", Primed, fields, writes=False)
+    return Call("resume", "GET /v1/entities/{entity}/paused/{id}", Primed, fields, writes=False, repeatable="always")
 
 
 def discard_paused(id: str, *, agent: str | None = None) -> Call[Discarded]:
@@ -413,7 +413,9 @@ def discard_paused(id: str, *, agent: str | None = None) -> Call[Discarded]:
         agent: The agent that paused it.
     """
     fields = given({"id": id, "agent": agent})
-    return Call("discard_paused", "DELETE /v1/entities/{entity}/paused/{id}", Discarded, fields, writes=True)
+    return Call(
+        "discard_paused", "DELETE /v1/entities/{entity}/paused/{id}", Discarded, fields, writes=True, repeatable="never"
+    )
 
 
 def search(
@@ -457,4 +459,4 @@ def search(
             "until": until,
         }
     )
-    return Call("search", "POST /v1/search", Searched, fields, writes=False)
+    return Call("search", "POST /v1/search", Searched, fields, writes=False, repeatable="always")

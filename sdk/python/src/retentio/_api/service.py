@@ -183,7 +183,7 @@ class Keys:
 def describe() -> Call[EntityInfo]:
     """Describe the entity."""
     fields = given({})
-    return Call("describe", "GET /v1/entities/{entity}", EntityInfo, fields, writes=False)
+    return Call("describe", "GET /v1/entities/{entity}", EntityInfo, fields, writes=False, repeatable="always")
 
 
 def set_entity(*, aliases: Sequence[str] | None = None, entity_type: str | None = None) -> Call[EntityInfo]:
@@ -195,7 +195,7 @@ def set_entity(*, aliases: Sequence[str] | None = None, entity_type: str | None 
             entity.
     """
     fields = given({"aliases": aliases, "entity_type": entity_type})
-    return Call("set_entity", "PATCH /v1/entities/{entity}", EntityInfo, fields, writes=True)
+    return Call("set_entity", "PATCH /v1/entities/{entity}", EntityInfo, fields, writes=True, repeatable="always")
 
 
 def consolidate(*, session: str | None = None) -> Call[Queued]:
@@ -205,7 +205,9 @@ def consolidate(*, session: str | None = None) -> Call[Queued]:
         session: Only those of this session.
     """
     fields = given({"session": session})
-    return Call("consolidate", "POST /v1/entities/{entity}/consolidate", Queued, fields, writes=True)
+    return Call(
+        "consolidate", "POST /v1/entities/{entity}/consolidate", Queued, fields, writes=True, repeatable="never"
+    )
 
 
 def entities(*, cursor: str | None = None, limit: int | None = None, search: str | None = None) -> Call[Entities]:
@@ -217,7 +219,7 @@ def entities(*, cursor: str | None = None, limit: int | None = None, search: str
         search: Only those whose id holds this.
     """
     fields = given({"cursor": cursor, "limit": limit, "search": search})
-    return Call("entities", "GET /v1/entities", Entities, fields, writes=False)
+    return Call("entities", "GET /v1/entities", Entities, fields, writes=False, repeatable="always")
 
 
 def jobs(
@@ -232,7 +234,7 @@ def jobs(
         limit: 100 by default, up to 1,000.
     """
     fields = given({"cursor": cursor, "entity": entity, "failed": failed, "limit": limit})
-    return Call("jobs", "GET /v1/jobs", Jobs, fields, writes=False)
+    return Call("jobs", "GET /v1/jobs", Jobs, fields, writes=False, repeatable="always")
 
 
 def retry_jobs(*, entity: str | None = None) -> Call[Queued]:
@@ -242,13 +244,13 @@ def retry_jobs(*, entity: str | None = None) -> Call[Queued]:
         entity: Only this entity's.
     """
     fields = given({"entity": entity})
-    return Call("retry_jobs", "POST /v1/jobs/retry", Queued, fields, writes=True)
+    return Call("retry_jobs", "POST /v1/jobs/retry", Queued, fields, writes=True, repeatable="never")
 
 
 def status() -> Call[StatusReport]:
     """Report on the store, the queue and the models."""
     fields = given({})
-    return Call("status", "GET /v1/status", StatusReport, fields, writes=False)
+    return Call("status", "GET /v1/status", StatusReport, fields, writes=False, repeatable="always")
 
 
 def create_key(
@@ -280,7 +282,7 @@ def create_key(
             "role": role,
         }
     )
-    return Call("create_key", "POST /v1/keys", CreatedKey, fields, writes=True)
+    return Call("create_key", "POST /v1/keys", CreatedKey, fields, writes=True, repeatable="never")
 
 
 def keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Keys]:
@@ -291,7 +293,7 @@ def keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Keys]:
         limit: 100 by default, up to 1,000.
     """
     fields = given({"cursor": cursor, "limit": limit})
-    return Call("keys", "GET /v1/keys", Keys, fields, writes=False)
+    return Call("keys", "GET /v1/keys", Keys, fields, writes=False, repeatable="always")
 
 
 def revoke_key(id: str) -> Call[ApiKey]:
@@ -301,7 +303,7 @@ def revoke_key(id: str) -> Call[ApiKey]:
         id: Its id, not its secret.
     """
     fields = given({"id": id})
-    return Call("revoke_key", "DELETE /v1/keys/{id}", ApiKey, fields, writes=True)
+    return Call("revoke_key", "DELETE /v1/keys/{id}", ApiKey, fields, writes=True, repeatable="never")
 
 
 def all_keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Keys]:
@@ -312,10 +314,10 @@ def all_keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Key
         limit: 100 by default, up to 1,000.
     """
     fields = given({"cursor": cursor, "limit": limit})
-    return Call("all_keys", "GET /v1/store/keys", Keys, fields, writes=False)
+    return Call("all_keys", "GET /v1/store/keys", Keys, fields, writes=False, repeatable="always")
 
 
 def reembed() -> Call[Queued]:
     """Embed the whole store with this node's embedder."""
     fields = given({})
-    return Call("reembed", "POST /v1/store/reembed", Queued, fields, writes=True)
+    return Call("reembed", "POST /v1/store/reembed", Queued, fields, writes=True, repeatable="never")

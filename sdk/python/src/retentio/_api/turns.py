@@ -85,7 +85,9 @@ def begin_turn(
         session: The conversation's name. Without it, conversations are told apart by how they begin.
     """
     fields = given({"agent": agent, "context": context, "messages": messages, "session": session})
-    return Call("begin_turn", "POST /v1/entities/{entity}/turns/begin", OpenTurn, fields, writes=True)
+    return Call(
+        "begin_turn", "POST /v1/entities/{entity}/turns/begin", OpenTurn, fields, writes=True, repeatable="always"
+    )
 
 
 def end_turn(
@@ -100,4 +102,6 @@ def end_turn(
         session: The `session` of the open turn.
     """
     fields = given({"after": after, "agent": agent, "messages": messages, "session": session})
-    return Call("end_turn", "POST /v1/entities/{entity}/turns/end", Remembered, fields, writes=True)
+    return Call(
+        "end_turn", "POST /v1/entities/{entity}/turns/end", Remembered, fields, writes=True, repeatable="always"
+    )
