@@ -9,7 +9,7 @@ import pytest
 
 from .support import ROOT, Answer, python, serving
 
-PAGES = [*sorted(page.name for page in ROOT.glob("*.md")), "docs/python.md", "sdk/python/README.md"]
+PAGES = [*sorted(page.name for page in ROOT.glob("*.md")), "docs/agent.md", "docs/python.md", "sdk/python/README.md"]
 DOCUMENTED_URL = "http://127.0.0.1:7377"
 # A snippet that imports one of these frameworks is given a `model` for it.
 MODELS = {
