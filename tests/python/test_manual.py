@@ -64,7 +64,7 @@ def test_every_command_is_described(retentio: Retentio) -> None:
     assert commands == set(re.findall(r"`([a-z]+)", first_cells))
 
 
-@pytest.mark.parametrize("page", filter(sessions, markdown_pages()), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in markdown_pages() if sessions(page)], ids=lambda page: page.name)
 def test_a_terminal_session_is_true(page: Path, retentio: Retentio) -> None:
     """A page's commands share a new store. Output is compared where it is shown, and `…` stands for an id."""
     for step in re.split(r"(?m)^\$ retentio ", sessions(page))[1:]:

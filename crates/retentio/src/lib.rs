@@ -56,3 +56,8 @@ pub use retentio_core::working::{Admission, Encoding, Item, ItemKind, WorkingMem
 pub use retentio_core::{
     Code, Episode, Error, Fact, Metadata, NewEpisode, Result, Role, Status, Time, Trust, Visibility,
 };
+
+/// Compiles the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
