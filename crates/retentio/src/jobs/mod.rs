@@ -90,7 +90,9 @@ impl Batch {
 
 /// None when the job has failed for good.
 fn next_attempt(engine: &Engine, job: &Job, error: &Error, now: Time) -> Option<Time> {
-    if error.code == Code::ModelRefused || job.attempts + 1 >= i64::from(engine.config.jobs.attempts) {
+    // A full disk is no fault of the job's, however long it lasts.
+    let is_spent = error.code != Code::StoreUnavailable && job.attempts + 1 >= i64::from(engine.config.jobs.attempts);
+    if error.code == Code::ModelRefused || is_spent {
         return None;
     }
     let backoff = 1 << (2 * job.attempts).clamp(0, 20);

@@ -52,6 +52,7 @@ fn until_done(
     last_seq: i64,
     deadline: Option<Instant>,
 ) -> Result<Option<String>> {
+    let started = Instant::now();
     loop {
         let seen = engine.activity.progress.count();
         let mut db = engine.store.read()?;
@@ -67,6 +68,9 @@ fn until_done(
             if let Some(problem) = engine.models.embedding_problem(&engine.store) {
                 return Ok(Some(format!("searchable by words alone, for now: {problem}")));
             }
+        }
+        if let Some(trouble) = engine.activity.trouble_since(started) {
+            return Ok(Some(format!("background work has to wait: {trouble}")));
         }
         let left = deadline.map_or(POLL, |deadline| deadline.saturating_duration_since(Instant::now()));
         if left.is_zero() {

@@ -57,6 +57,8 @@ pub(crate) struct Activity {
     to_consolidate: Signal,
     /// Raised after each batch.
     pub progress: Signal,
+    /// The last time that a worker could not even record a failure, and why.
+    trouble: Mutex<Option<(Instant, Error)>>,
     stop: Signal,
     stopping: AtomicBool,
     leases: Mutex<Vec<Lease>>,
@@ -85,6 +87,10 @@ impl Activity {
 
     pub fn is_stopping(&self) -> bool {
         self.stopping.load(Ordering::SeqCst)
+    }
+
+    pub fn trouble_since(&self, since: Instant) -> Option<Error> {
+        self.trouble.lock().clone().filter(|(when, _)| *when >= since).map(|(_, error)| error)
     }
 
     /// Keeps a lease renewed until the guard is dropped.
@@ -161,7 +167,10 @@ fn work(engine: &Engine, kinds: &[JobKind], signal: &Signal) {
         for &kind in kinds {
             match run_once(engine, kind) {
                 Ok(ran) => worked |= ran,
-                Err(error) => tracing::warn!(kind = kind.as_str(), %error, "background work has to wait"),
+                Err(error) => {
+                    tracing::warn!(kind = kind.as_str(), %error, "background work has to wait");
+                    *engine.activity.trouble.lock() = Some((Instant::now(), error));
+                }
             }
         }
         worked |= kinds.contains(&JobKind::Index) && digest_once(engine);
