@@ -7,7 +7,8 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Mapping
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -38,10 +39,22 @@ class Retentio:
 
     def run(self, *arguments: str) -> Any:
         """Runs a command that must succeed, and returns its JSON."""
-        command = [self.binary, "--json", *arguments]
-        done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
+        done = self.attempt(*arguments)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+    def attempt(self, *arguments: str, under: Sequence[str] = ()) -> subprocess.CompletedProcess[str]:
+        """Runs a command that may fail. `under` is a program that starts it, such as `prlimit`."""
+        command = [*under, self.binary, "--json", *arguments]
+        return subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=START_SECONDS)
+
+    def doctor(self, *flags: str, under: Sequence[str] = ()) -> dict[str, str]:
+        """The faults that `retentio doctor` finds, by name."""
+        done = self.attempt("doctor", *flags, under=under)
+        report = json.loads(done.stdout)
+        faults = {check["name"]: check["detail"] for check in report["checks"] if check["state"] == "fault"}
+        assert (done.returncode, report["healthy"]) == ((1, False) if faults else (0, True))
+        return faults
 
     def create_key(self, *flags: str) -> str:
         """The secret of a new key. The flags are those of `retentio keys create`."""
@@ -94,6 +107,27 @@ class Server(Retentio):
 def retentio(tmp_path: Path) -> Retentio:
     """The command, with no server running."""
     return Retentio(tmp_path)
+
+
+class Postgres:
+    """An empty store, in a schema of its own."""
+
+    def __init__(self) -> None:
+        self.server = os.environ["RETENTIO_TEST_POSTGRES"]
+        self.schema = f"test_{uuid.uuid4().hex}"
+        self.address = f"{self.server}{'&' if '?' in self.server else '?'}connect_timeout=30&schema={self.schema}"
+
+    def execute(self, sql: str) -> None:
+        psql = Path(os.environ["RETENTIO_TEST_POSTGRES_BIN"]) / "psql"
+        sql = f"SET client_min_messages = warning; SET search_path = {self.schema}; {sql}"
+        subprocess.run([psql, "--quiet", "--no-psqlrc", self.server, "--command", sql], check=True)
+
+
+@pytest.fixture
+def postgres() -> Iterator[Postgres]:
+    store = Postgres()
+    yield store
+    store.execute(f"DROP SCHEMA IF EXISTS {store.schema} CASCADE")
 
 
 @pytest.fixture

@@ -3,5 +3,11 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    // A write past a limit on file size then fails, as on a full disk, and does not kill the process.
+    #[cfg(unix)]
+    // SAFETY: no handler is installed, and no other thread has started.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
     retentio_cli::run(std::env::args_os()).into()
 }

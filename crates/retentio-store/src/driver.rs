@@ -30,6 +30,11 @@ pub(crate) trait Driver: Send + Sync {
         Ok(())
     }
 
+    /// Reads the files whole, and fails if they are damaged. Returns whether they are ours to read.
+    fn check_files(&self) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Writes a consistent copy to a new file, and returns its size.
     fn back_up(&self, _to: &Path) -> Result<u64> {
         let detail = "back PostgreSQL up with pg_dump or pg_basebackup, or copy it to a file with `retentio migrate`";

@@ -3,6 +3,7 @@
 //!
 //! No decision is made here: the engine decides, inside [`Store::commit`], and this crate writes it down.
 
+mod check;
 mod commit;
 mod driver;
 mod migrate;

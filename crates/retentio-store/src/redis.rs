@@ -53,6 +53,11 @@ impl Redis {
         reply.ok().map(|(count, left)| (count, Duration::from_millis(left.max(0) as u64)))
     }
 
+    /// Fails unless the server answers.
+    pub fn ping(&self) -> Result<()> {
+        self.run(&cmd("PING"))
+    }
+
     pub(crate) fn set(&self, key: &str, value: &str, seconds: i64) -> Result<()> {
         self.run(cmd("SET").arg(key).arg(value).arg("EX").arg(seconds.max(1)))
     }

@@ -21,6 +21,8 @@
 pub mod blocking;
 pub mod config;
 #[doc(hidden)]
+pub mod doctor;
+#[doc(hidden)]
 pub mod transfer;
 
 mod api;

@@ -6,6 +6,9 @@ use retentio_store::FORMAT_VERSION;
 use crate::engine::Engine;
 use crate::{Nothing, QueueStatus, StatusReport, consolidate};
 
+pub(crate) const FILES_PENDING: &str =
+    "erased text may still be in the store's log; close other readers, and run `retentio sweep`";
+
 pub(crate) fn status(engine: &Engine, tenant: &Tenant, _: Nothing) -> Result<StatusReport> {
     let (config, models) = (&engine.config, &engine.models);
     let mut warnings: Vec<String> =
@@ -13,9 +16,7 @@ pub(crate) fn status(engine: &Engine, tenant: &Tenant, _: Nothing) -> Result<Sta
     let store_embedder = models.target(&engine.store)?;
     let files_pending = engine.store.is_scrub_pending()?;
     if files_pending {
-        warnings.push(
-            "erased text may still be in the store's log; close other readers, and run `retentio sweep`".to_owned(),
-        );
+        warnings.push(FILES_PENDING.to_owned());
     }
     let mut db = engine.store.read()?;
     let unsupported_language = db.unsupported_turns(tenant)?;

@@ -69,29 +69,32 @@ fn retry(app: &App, entity: Option<String>) -> Result<Exit> {
 
 /// Waits, with a bar, for the background work of one entity or of all the tenant's. Work left undone is named.
 pub fn finish(memory: &Memory, entity: Option<&str>) -> Result<Exit> {
+    let entities = entity.map_or_else(|| with_pending_jobs(memory), |entity| Ok(vec![entity.to_owned()]))?;
+    let settle = |entity: &String| Ok(memory.entity(entity)?.settle(Settle::default())?.degraded);
+    let settle_all = || entities.iter().map(settle).collect::<Result<Vec<_>>>();
+    let mut problems = with_bar(memory, memory.status(())?.jobs.pending, settle_all)?.concat();
+    problems.dedup();
+    terminal::warn(&problems);
+    Ok(if problems.is_empty() { Exit::Done } else { Exit::DoneInPart })
+}
+
+/// Shows how many of `jobs` this process has done, until `work` ends.
+pub fn with_bar<T: Send>(memory: &Memory, jobs: u64, work: impl FnOnce() -> T + Send) -> T {
     let style =
         ProgressStyle::with_template("{bar:30} {pos}/{len} jobs, {eta} left").unwrap_or(ProgressStyle::default_bar());
-    let bar = ProgressBar::new(memory.status(())?.jobs.pending).with_style(style);
-    let entities = entity.map_or_else(|| with_pending_jobs(memory), |entity| Ok(vec![entity.to_owned()]))?;
-    let mut problems = std::thread::scope(|threads| {
-        let waiter = threads.spawn(|| {
-            let settle = |entity: &String| Ok(memory.entity(entity)?.settle(Settle::default())?.degraded);
-            entities.iter().map(settle).collect::<Result<Vec<_>>>()
-        });
-        let before = memory.counters().jobs_done;
-        while !waiter.is_finished() {
+    let bar = ProgressBar::new(jobs).with_style(style);
+    let before = memory.counters().jobs_done;
+    std::thread::scope(|threads| {
+        let worker = threads.spawn(work);
+        while !worker.is_finished() {
             let done = memory.counters().jobs_done - before;
             bar.set_length(bar.length().unwrap_or(0).max(done));
             bar.set_position(done);
             std::thread::sleep(std::time::Duration::from_millis(20));
         }
-        waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })?
-    .concat();
-    bar.finish_and_clear();
-    problems.dedup();
-    terminal::warn(&problems);
-    Ok(if problems.is_empty() { Exit::Done } else { Exit::DoneInPart })
+        bar.finish_and_clear();
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 fn with_pending_jobs(memory: &Memory) -> Result<Vec<String>> {

@@ -30,6 +30,7 @@ mod consolidate;
 mod context;
 mod demo;
 mod distribute;
+mod doctor;
 mod entities;
 mod episodes;
 mod eval;
@@ -77,6 +78,7 @@ commands! {
     Keys => keys,
     Worker => worker,
     Status => status,
+    Doctor => doctor,
     Jobs => jobs,
     Consolidate => consolidate,
     Sweep => sweep,

@@ -6,19 +6,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use retentio_core::id::hex;
 use retentio_core::{Error, Result};
-use sha2::{Digest, Sha256};
 use ureq::http::{Method, Request, Response};
 use ureq::{Agent, Body};
 
+use super::checksum::{self, SHA256_DIGITS};
 use super::{Hub, cached};
 use crate::http::{self, header};
 use crate::{LocalModel, unavailable};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const MOST_REDIRECTS: u32 = 5;
-const SHA256_DIGITS: usize = 64;
 /// Smaller files get no progress bar.
 const SLOW_BYTES: u64 = 4 << 20;
 
@@ -34,10 +32,9 @@ pub fn fetch(hub: &Hub, model: &LocalModel, repository: &Path, files: &[&str]) -
     for file in files {
         let listing = download.look_up(&commit, file)?;
         commit.clone_from(&listing.commit);
-        let blob = repository.join("blobs").join(&listing.checksum);
         let entry = repository.join("snapshots").join(&commit).join(file);
         if !entry.is_file() {
-            download.save(file, &listing, &blob)?;
+            let blob = download.save(file, &listing, &repository.join("blobs"))?;
             link(&blob, &entry).map_err(unwritable)?;
         }
     }
@@ -48,7 +45,7 @@ pub fn fetch(hub: &Hub, model: &LocalModel, repository: &Path, files: &[&str]) -
 /// What the hub says of a file.
 struct Listing {
     commit: String,
-    /// SHA-256 for weights and other large files; Git's id for small ones, which are checked by being parsed.
+    /// SHA-256 for weights and other large files; Git's id for small ones, though a mirror may give any tag.
     checksum: String,
 }
 
@@ -81,14 +78,14 @@ impl Download<'_> {
         }
     }
 
-    fn save(&self, file: &str, listing: &Listing, blob: &Path) -> Result<()> {
+    /// Returns the blob, whose name is its checksum.
+    fn save(&self, file: &str, listing: &Listing, blobs: &Path) -> Result<PathBuf> {
         let unwritable = |error| unwritable(self.hub, &error);
         let body = self.send(Method::GET, &self.path(&listing.commit, file), MOST_REDIRECTS)?.into_body();
         let bar = self.bar(body.content_length().unwrap_or(0));
         let mut reader = bar.wrap_read(body.into_reader());
-        let partial = blob.with_extension("partial");
+        let partial = blobs.join(&listing.checksum).with_extension("partial");
         let mut writer = create(&partial).map_err(unwritable)?;
-        let mut hasher = Sha256::new();
         let mut buffer = vec![0; 1 << 16];
         loop {
             let count = reader.read(&mut buffer);
@@ -96,14 +93,15 @@ impl Download<'_> {
             if count == 0 {
                 break;
             }
-            hasher.update(&buffer[..count]);
             writer.write_all(&buffer[..count]).map_err(unwritable)?;
         }
-        if listing.checksum.len() == SHA256_DIGITS && listing.checksum != hex(&hasher.finalize()) {
+        let checksum = checksum::of(&partial, listing.checksum.len()).map_err(unwritable)?;
+        if listing.checksum.len() == SHA256_DIGITS && listing.checksum != checksum {
             fs::remove_file(&partial).map_err(unwritable)?;
             return Err(unavailable(format!("{file} does not match its checksum; try again")));
         }
-        writer.sync_all().and_then(|()| fs::rename(&partial, blob)).map_err(unwritable)
+        let blob = blobs.join(checksum);
+        writer.sync_all().and_then(|()| fs::rename(&partial, &blob)).map(|()| blob).map_err(unwritable)
     }
 
     fn send(&self, method: Method, path: &str, redirects: u32) -> Result<Response<Body>> {

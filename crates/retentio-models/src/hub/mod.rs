@@ -2,6 +2,7 @@
 //!
 //! The layout is the standard one, so other tools share the files. A cached model is never checked for updates.
 
+mod checksum;
 mod download;
 
 use std::path::{Path, PathBuf};
@@ -49,16 +50,30 @@ impl Hub {
         if !is_hub_name(name) {
             return Err(unavailable("there is no such folder; name a folder, or a hub model as OWNER/NAME"));
         }
-        let repository = self.cache.join(format!("models--{}", name.replace('/', "--")));
-        if let Some(snapshot) = cached(&repository, files) {
-            return Ok(snapshot);
-        }
+        let repository = self.repository(name);
+        let snapshot = cached(&repository, files).map_or_else(|| self.download(model, &repository, files), Ok)?;
+        checksum::verify_changed(&repository, &files.iter().map(|file| snapshot.join(file)).collect::<Vec<_>>())?;
+        Ok(snapshot)
+    }
+
+    /// Reads all that the cache has of a model, and returns how many files had a checksum to match. A folder has none.
+    pub fn verify(&self, name: &str) -> Result<usize> {
+        let repository = self.repository(name);
+        let snapshot = cached(&repository, &[]).filter(|_| !Path::new(name).is_dir());
+        snapshot.map_or(Ok(0), |snapshot| checksum::verify_all(&repository, &snapshot))
+    }
+
+    fn repository(&self, name: &str) -> PathBuf {
+        self.cache.join(format!("models--{}", name.replace('/', "--")))
+    }
+
+    fn download(&self, model: &LocalModel, repository: &Path, files: &[&str]) -> Result<PathBuf> {
         if self.offline || !model.download {
             let remedy = if self.offline { "unset HF_HUB_OFFLINE" } else { "allow downloads" };
             let cache = self.cache.display();
             return Err(unavailable(format!("it is not in {cache}; {remedy}, or name a folder that holds it")));
         }
-        download::fetch(self, model, &repository, files)
+        download::fetch(self, model, repository, files)
     }
 }
 

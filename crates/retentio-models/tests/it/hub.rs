@@ -1,4 +1,5 @@
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 use std::{fs, thread};
 
 use retentio_core::Result;
@@ -28,15 +29,18 @@ fn hub_server(mut failures: Vec<Vec<u8>>) -> Server {
     })
 }
 
-fn fetch(server: &Server, home: &Path, name: &str, offline: bool) -> Result<PathBuf> {
-    let hub = Hub::from_variables(&|variable| match variable {
+fn hub(server: &Server, home: &Path, offline: bool) -> Hub {
+    Hub::from_variables(&|variable| match variable {
         "HF_HOME" => Some(home.to_str().unwrap().into()),
         "HF_ENDPOINT" => Some(server.url.clone()),
         "HF_TOKEN" => Some("hf_secret".into()),
         "HF_HUB_OFFLINE" => Some(offline.to_string()),
         _ => None,
-    });
-    hub.folder(&LocalModel::named(name), &["weights"])
+    })
+}
+
+fn fetch(server: &Server, home: &Path, name: &str, offline: bool) -> Result<PathBuf> {
+    hub(server, home, offline).folder(&LocalModel::named(name), &["weights"])
 }
 
 #[test]
@@ -66,6 +70,29 @@ fn a_download_that_is_wrong_or_broken_off_is_not_kept() {
     let fetch = || fetch(&server, home.path(), "acme/new", false);
     assert!(fetch().unwrap_err().detail.contains("checksum"));
     assert!(fetch().unwrap_err().detail.contains("broke off"));
+    assert_eq!(fs::read(fetch().unwrap().join("weights")).unwrap(), WEIGHTS);
+}
+
+#[test]
+fn a_load_hashes_a_file_only_when_it_has_changed() {
+    let (server, home) = (hub_server(Vec::new()), tempfile::tempdir().unwrap());
+    let fetch = || fetch(&server, home.path(), "acme/new", false);
+    let verify = || hub(&server, home.path(), false).verify("acme/new");
+    let weights = fetch().unwrap().join("weights");
+    let replace = |content: &[u8], changed| {
+        fs::write(&weights, content).unwrap();
+        fs::File::options().write(true).open(&weights).unwrap().set_modified(changed).unwrap();
+    };
+
+    replace(b"many numberz", UNIX_EPOCH);
+    assert!(fetch().unwrap_err().detail.contains("does not match its checksum"));
+    replace(WEIGHTS, UNIX_EPOCH);
+    assert!(fetch().is_ok() && verify() == Ok(1));
+
+    replace(b"many numberz", UNIX_EPOCH);
+    assert!(fetch().is_ok(), "a load reads no file that looks unchanged");
+    assert!(verify().is_err() && fetch().is_err());
+    fs::remove_dir_all(home.path().join("hub/models--acme--new")).unwrap();
     assert_eq!(fs::read(fetch().unwrap().join("weights")).unwrap(), WEIGHTS);
 }
 

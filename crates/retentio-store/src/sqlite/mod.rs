@@ -14,6 +14,7 @@ use crate::driver::{Access, Cell, Connection, Driver, Param, Row, damaged, witho
 pub(crate) use open::{Column, columns_of};
 
 const IDLE_READERS: usize = 8;
+const CHECK_PERMISSIONS: &str = "check that it is a file, and that you may write to it and to its folder";
 
 pub(crate) struct Sqlite {
     path: PathBuf,
@@ -33,6 +34,15 @@ impl Sqlite {
 impl Driver for Sqlite {
     fn address(&self) -> String {
         self.path.display().to_string()
+    }
+
+    fn check_files(&self) -> Result<bool> {
+        let found =
+            open::connect(&self.path)?.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
+        match found.map_err(explain)?.as_str() {
+            "ok" => Ok(true),
+            problem => Err(damaged(problem.lines().last().unwrap_or_default())),
+        }
     }
 
     fn back_up(&self, to: &Path) -> Result<u64> {
@@ -157,10 +167,12 @@ fn explain(error: rusqlite::Error) -> Error {
         Some(ErrorCode::NotADatabase) => return open::not_a_store(),
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => "another process is holding it; try again",
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => "check that the disk has room, and try again",
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-            "check that it is a file, and that you may write to it and to its folder"
-        }
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => CHECK_PERMISSIONS,
         _ => return Error::new(Code::Internal, format!("SQLite refused a statement: {error}")),
     };
-    Error::new(Code::StoreUnavailable, format!("the store cannot be used ({error}); {remedy}"))
+    unusable(error, remedy)
+}
+
+fn unusable(cause: impl std::fmt::Display, remedy: &str) -> Error {
+    Error::new(Code::StoreUnavailable, format!("the store cannot be used ({cause}); {remedy}"))
 }

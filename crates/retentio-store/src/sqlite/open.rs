@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use retentio_core::{Code, Error, Result};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, TransactionBehavior};
 
-use super::explain;
+use super::{CHECK_PERMISSIONS, explain, unusable};
 use crate::FORMAT_VERSION;
-use crate::driver::{Param, too_new};
+use crate::driver::{Param, damaged, too_new};
 
 /// "RTNO", in the file's header.
 const APPLICATION_ID: i64 = 0x5254_4E4F;
@@ -23,6 +23,7 @@ const BUSY_STEPS: i32 = 30_000;
 /// A connection to the store at `path`, in the current format.
 pub(super) fn migrated(path: &Path) -> Result<Connection> {
     let place = path.display();
+    refuse_if_emptied(path).map_err(|error| error.within(&place))?;
     create_if_absent(path).map_err(|error| {
         Error::new(
             Code::StoreUnavailable,
@@ -34,6 +35,9 @@ pub(super) fn migrated(path: &Path) -> Result<Connection> {
     // Closing would otherwise fold the log of a file that we refuse into it.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log).map_err(explain)?;
     let version = format_of(&connection, path)?;
+    if !has_log {
+        refuse_if_cut_short(&connection, path).map_err(|error| error.within(&place))?;
+    }
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false).map_err(explain)?;
     use_write_ahead_log(&connection).map_err(|error| explain(error).within(&place))?;
     if version < FORMAT_VERSION {
@@ -45,6 +49,10 @@ pub(super) fn migrated(path: &Path) -> Result<Connection> {
 pub(super) fn connect(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let mut connection = Connection::open_with_flags(path, flags).map_err(explain)?;
+    // SQLite would read on, and leave its other files behind read-only, which no later write gets past.
+    if connection.is_readonly(MAIN_DB).map_err(explain)? {
+        return Err(unusable("its file is read-only", CHECK_PERMISSIONS));
+    }
     connection.busy_handler(Some(wait_a_step)).map_err(explain)?;
     connection.set_prepared_statement_cache_capacity(128);
     let settings = "PRAGMA secure_delete = ON; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 67108864";
@@ -94,6 +102,25 @@ fn create_if_absent(path: &Path) -> io::Result<()> {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
     }
+}
+
+/// SQLite takes an empty file for a new store, and would delete the log beside it, with the latest writes.
+fn refuse_if_emptied(path: &Path) -> Result<()> {
+    // A new store's file is written before its log, so the log is looked at first.
+    let has_writes = fs::metadata(format!("{}-wal", path.display())).is_ok_and(|log| log.len() > 0);
+    if has_writes && fs::metadata(path).is_ok_and(|file| file.len() == 0) {
+        return Err(damaged("its file is empty, though its log is not"));
+    }
+    Ok(())
+}
+
+/// SQLite notices missing pages, but reads zeros for the missing end of one. A log may hold that page whole.
+fn refuse_if_cut_short(connection: &Connection, path: &Path) -> Result<()> {
+    let page: u32 = connection.query_row("PRAGMA page_size", [], |row| row.get(0)).map_err(explain)?;
+    if fs::metadata(path).is_ok_and(|file| !file.len().is_multiple_of(page.into())) {
+        return Err(damaged("its last page is cut short"));
+    }
+    Ok(())
 }
 
 /// The format version; 0 for an empty file.

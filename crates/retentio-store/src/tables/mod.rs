@@ -14,6 +14,7 @@ pub mod meta;
 pub mod nearest;
 pub mod paused;
 pub mod queues;
+pub mod rebuilding;
 pub mod vectors;
 
 /// The tables whose key starts with the scope. Erasing an entity empties them all.

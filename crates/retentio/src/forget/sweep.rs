@@ -66,7 +66,7 @@ fn fingerprint(settings: &ForgettingSettings) -> Option<String> {
     (days.is_some() || !by_kind.is_empty() || least.is_some()).then(|| id::derived("policy", &[&policy]))
 }
 
-fn all_entities(engine: &Engine, tenant: Option<&Tenant>) -> Result<Vec<Scope>> {
+pub(crate) fn all_entities(engine: &Engine, tenant: Option<&Tenant>) -> Result<Vec<Scope>> {
     let (mut scopes, mut after) = (Vec::new(), None);
     loop {
         let page = engine.store.read()?.all_entities(after.as_ref(), limits::PAGE)?;
