@@ -5,6 +5,7 @@ mod context;
 mod facts;
 mod harness;
 mod jobs;
+mod lockstep;
 mod quality;
 mod remember;
 mod remote;
