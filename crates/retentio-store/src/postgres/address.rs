@@ -54,6 +54,9 @@ impl Address {
         if !(1..=63).contains(&schema.len()) || !schema.bytes().all(is_plain) {
             return Err(wrong("name the schema with 1 to 63 lower-case letters, digits and underscores"));
         }
+        if schema.starts_with("pg_") {
+            return Err(wrong("names that begin with pg_ are PostgreSQL's own; give the schema another"));
+        }
         Ok(Self { config, tls, schema, pool_size })
     }
 

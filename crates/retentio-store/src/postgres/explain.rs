@@ -6,7 +6,7 @@ use std::io;
 use std::time::Duration;
 
 use retentio_core::{Code, Error};
-use tokio_postgres::error::SqlState;
+use tokio_postgres::error::{Severity, SqlState};
 
 use crate::driver::damaged;
 
@@ -44,7 +44,8 @@ pub(super) fn explain(error: &tokio_postgres::Error) -> Error {
 /// Whether the connection is gone, as opposed to a statement being refused on it.
 pub(super) fn is_disconnection(error: &tokio_postgres::Error) -> bool {
     error.as_db_error().is_none_or(|refusal| {
-        refusal.severity() == "FATAL"
+        // `severity` is in the server's language.
+        matches!(refusal.parsed_severity(), Some(Severity::Fatal | Severity::Panic))
             || refusal.code().code().starts_with("08")
             || refusal.code().code().starts_with("57P")
     })

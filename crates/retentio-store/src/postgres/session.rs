@@ -20,6 +20,9 @@ use crate::driver::{Access, Cell, Connection, Param, Row, without_nul};
 /// The limits keep a node that has frozen from holding an entity's lock for ever.
 const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '30s'; \
                      SET LOCAL idle_in_transaction_session_timeout = '60s'";
+/// A server or a role may be set to report a commit before it is on disk. Any stronger setting is left as it is.
+const DURABLY: &str =
+    "SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'";
 const CLOCK: &str = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
 /// How many statements are sent ahead of their replies.
 const PIPELINE: usize = 256;
@@ -45,7 +48,7 @@ impl<'a> Session<'a> {
     pub fn new(store: &'a Postgres, access: Access) -> Result<Self> {
         let begin = match access {
             Access::Read => None,
-            Access::Write => Some(BEGIN.to_owned()),
+            Access::Write => Some(format!("{BEGIN}; {DURABLY}")),
             Access::Rewritable => Some(format!("{BEGIN}; SET LOCAL synchronous_commit = off")),
         };
         let _turn = block_on(store.pool.turn())?;

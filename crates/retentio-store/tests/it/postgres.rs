@@ -42,6 +42,7 @@ fn no_message_holds_the_password() {
         (format!("postgres://127.0.0.1:{port}/memory?password=x@hunter2"), Code::InvalidConfig),
         (format!("postgres://ada:hunter2@127.0.0.1:{port}/memory?sslmode=perhaps"), Code::InvalidConfig),
         (format!("postgres://ada:hunter2@127.0.0.1:{port}/memory?schema=a;b"), Code::InvalidConfig),
+        (format!("postgres://ada:hunter2@127.0.0.1:{port}/memory?schema=pg_memory"), Code::InvalidConfig),
         ("postgres://ada:hunter2/memory".to_owned(), Code::InvalidConfig),
     ] {
         let detail = refusal(&address, code);
@@ -176,6 +177,33 @@ fn a_store_outlives_a_restart_of_its_server() {
     server.crash();
     server.start();
     assert_eq!(texts(&store, &ada), ["before", "after"]);
+}
+
+#[test]
+fn a_write_outlives_a_crash_of_a_server_that_does_not_wait_for_its_disk() {
+    let server = OwnPostgres::create();
+    server.configure("synchronous_commit = off\nwal_writer_delay = 10s\nbgwriter_lru_maxpages = 0");
+    server.start();
+    let (scratch, ada) = (Scratch::on(&server.address()), scope("ada"));
+    let store = scratch.open();
+    say(&store, &ada, "Hello.").unwrap();
+    server.crash();
+    server.start();
+    assert_eq!(texts(&store, &ada), ["Hello."]);
+}
+
+/// As change-data capture sets a database up. It then refuses to update or delete from a table that has no key.
+#[test]
+fn a_database_may_publish_all_its_tables() {
+    let server = OwnPostgres::create();
+    server.configure("wal_level = logical");
+    server.start();
+    let (scratch, ada) = (Scratch::on(&server.address()), scope("ada"));
+    scratch.administer("CREATE PUBLICATION everything FOR ALL TABLES").unwrap();
+    let store = scratch.open();
+    say(&store, &ada, "Hello.").unwrap();
+    store.commit(&ada, |commit| commit.erase_entity()).unwrap();
+    assert!(texts(&store, &ada).is_empty());
 }
 
 #[test]
