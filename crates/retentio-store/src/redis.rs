@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use redis::{Client, Cmd, Connection, FromRedisValue, RedisError, cmd};
+use redis::{Client, Cmd, Connection, ConnectionAddr, FromRedisValue, RedisError, cmd};
 use retentio_core::{Code, Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(1);
@@ -28,11 +28,13 @@ impl Redis {
     pub fn new(address: &str) -> Result<Self> {
         let wrong =
             |_| Error::new(Code::InvalidConfig, "redis: give redis://[:PASSWORD@]HOST[:PORT], or rediss:// for TLS");
-        Ok(Self {
-            client: Client::open(address).map_err(wrong)?,
-            idle: Mutex::default(),
-            count_failed_at: Mutex::default(),
-        })
+        let client = Client::open(address).map_err(wrong)?;
+        if matches!(client.get_connection_info().addr(), ConnectionAddr::TcpTls { .. }) {
+            // The client takes the process's cryptography, and panics if a program links two kinds and has chosen none.
+            #[allow(deprecated, reason = "the provider with post-quantum algorithms is a far larger C build")]
+            let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+        }
+        Ok(Self { client, idle: Mutex::default(), count_failed_at: Mutex::default() })
     }
 
     /// Counts an event in the window that the first one starts, and returns the count and the time left. None while the
