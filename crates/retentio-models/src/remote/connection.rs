@@ -45,6 +45,7 @@ impl Connection {
 
         let mut headers = Vec::new();
         if provider.api == Api::Anthropic {
+            // What is sent is valid in 2026-10-21 too, but not every host of the API offers that version.
             headers.push(("anthropic-version", HeaderValue::from_static("2023-06-01")));
         }
         if let Some(key) = provider.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty()) {
@@ -58,6 +59,10 @@ impl Connection {
             headers.push((name, value));
         }
         Ok(Self { provider: provider.clone(), agent: http::agent(provider.timeout), uri, headers })
+    }
+
+    pub fn is_openai_itself(&self) -> bool {
+        self.uri.host().is_some_and(|host| host == "api.openai.com" || host.ends_with(".api.openai.com"))
     }
 
     /// The provider's reply, whatever its status.

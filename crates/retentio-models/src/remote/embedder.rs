@@ -11,7 +11,8 @@ use super::connection::{Connection, Limit};
 use super::{Api, Provider};
 use crate::{math, unavailable};
 
-const TEXTS_A_REQUEST: usize = 128;
+/// OpenAI takes 2,048, and Gemini 100.
+const TEXTS_A_REQUEST: usize = 100;
 /// About the 8,192 tokens that the largest models read.
 const LONGEST_TEXT_BYTES: usize = 32 << 10;
 /// If a text this short is too long, length is not the trouble.

@@ -16,21 +16,42 @@ const MESSAGE_CHARACTERS: usize = 240;
 /// A message that shares a run this long with what was sent is quoting it.
 const ECHO_CHARACTERS: usize = 16;
 
-const SPENT: [&str; 4] = ["insufficient_quota", "billing_hard_limit", "credit balance", "spend_limit"];
-const TOO_LONG: [&str; 7] =
-    ["too large", "too long", "context length", "context size", "maximum input", "tokens per request", "batch size"];
+const SPENT: [&str; 8] = [
+    "insufficient_quota",
+    "billing_hard_limit",
+    "billing_not_active",
+    "billing_error",
+    "credit balance",
+    "credit_balance",
+    "spend_limit",
+    "specified api usage limits",
+];
+const TOO_LONG: [&str; 8] = [
+    "too large",
+    "too long",
+    "context length",
+    "context size",
+    "maximum input",
+    "tokens per request",
+    "batch size",
+    "in one batch",
+];
 
 pub struct Failure {
     status: u16,
     retry_after: Option<Duration>,
+    /// Whether the provider says to try again, whatever the status. Its word against is not taken: that is meant for
+    /// a client's few quick tries, and would fail a job for good.
+    should_retry: bool,
     message: String,
-    /// The message, type, code and parameter, in lower case.
+    /// The message, type, codes and parameter, in lower case.
     clues: String,
 }
 
 impl Failure {
     pub fn of_response<B>(response: &Response<B>, body: &Value) -> Self {
-        let mut failure = Self { retry_after: retry_after(response), ..Self::of_body(body) };
+        let should_retry = header(response, "x-should-retry") == Some("true");
+        let mut failure = Self { retry_after: retry_after(response), should_retry, ..Self::of_body(body) };
         if !response.status().is_success() {
             failure.status = response.status().as_u16();
         }
@@ -43,10 +64,11 @@ impl Failure {
         let error = body.get("error").unwrap_or(body);
         let messages = [&error["message"], error, &body["detail"], &body["detail"][0]["msg"]];
         let message = messages.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned();
-        let place = &body["detail"][0]["loc"];
-        let clues = format!("{message} {} {} {} {place}", error["type"], error["code"], error["param"]).to_lowercase();
+        let codes = [&error["type"], &error["code"], &error["error_code"], &error["details"]["error_code"]];
+        let labels = codes.into_iter().chain([&error["param"], &body["detail"][0]["loc"]]);
+        let clues = labels.fold(message.clone(), |clues, label| format!("{clues} {label}")).to_lowercase();
         let status = error["code"].as_u64().filter(|code| (400..600).contains(code)).map_or(500, |code| code as u16);
-        Self { status, retry_after: None, message, clues }
+        Self { status, retry_after: None, should_retry: false, message, clues }
     }
 
     /// Whether the provider objects to the request, in words that include one of these.
@@ -55,7 +77,9 @@ impl Failure {
     }
 
     pub fn is_too_long(&self) -> bool {
-        self.status == 413 || self.objects_to(&TOO_LONG)
+        // One request that is over a whole minute's allowance gets 429, however long it waits.
+        let is_over_allowance = self.status == 429 && self.mentions(&["request too large"]);
+        self.status == 413 || is_over_allowance || self.objects_to(&TOO_LONG)
     }
 
     fn mentions(&self, words: &[&str]) -> bool {
@@ -66,6 +90,7 @@ impl Failure {
     pub fn into_error(self, provider: &Provider, sent: &[&str]) -> Error {
         let (code, remedy) = match self.status {
             _ if self.status == 402 || self.mentions(&SPENT) => (Code::ModelRefused, "add to the account's quota"),
+            _ if self.should_retry => (Code::ModelUnavailable, "try again later"),
             408 | 409 | 425 | 429 | 500.. => (Code::ModelUnavailable, "try again later"),
             401 | 403 => (Code::ModelRefused, "check api_key"),
             ..=399 | 404 | 405 => (Code::ModelRefused, "check base_url and model"),

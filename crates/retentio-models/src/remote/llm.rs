@@ -15,6 +15,8 @@ use super::{Api, Provider, anthropic, openai};
 use crate::http::header;
 use crate::unavailable;
 
+const FORWARDED_HEADERS: [&str; 4] = ["retry-after", "retry-after-ms", "x-should-retry", "x-request-id"];
+
 /// A language model behind an OpenAI-compatible or Anthropic API.
 pub struct RemoteLlm {
     connection: Connection,
@@ -25,6 +27,8 @@ pub struct RemoteLlm {
 pub struct Forwarded {
     pub status: u16,
     pub content_type: String,
+    /// Those that tell a client when to try again, and what to quote to the provider.
+    pub headers: Vec<(&'static str, String)>,
     pub body: Box<dyn Read + Send>,
 }
 
@@ -52,7 +56,9 @@ impl RemoteLlm {
             return Err(Failure::of_response(&response, &Value::Null).into_error(&self.connection.provider, &[]));
         }
         let content_type = header(&response, "content-type").unwrap_or("application/json").to_owned();
-        Ok(Forwarded { status, content_type, body: Box::new(response.into_body().into_reader()) })
+        let named = |name| Some((name, header(&response, name)?.to_owned()));
+        let headers = FORWARDED_HEADERS.into_iter().filter_map(named).collect();
+        Ok(Forwarded { status, content_type, headers, body: Box::new(response.into_body().into_reader()) })
     }
 
     /// Calls the model, and again at once without any parameter that it refuses.
@@ -109,6 +115,10 @@ impl RemoteLlm {
             Api::Anthropic => anthropic::request(provider, prompt, refused),
         };
         body["stream"] = streamed.into();
+        // A project may keep every call by default, where no erasure would reach it. Other servers may refuse the field.
+        if self.connection.is_openai_itself() {
+            body["store"] = false.into();
+        }
         body
     }
 
@@ -136,5 +146,31 @@ impl Llm for RemoteLlm {
 
     fn stream(&self, prompt: &Prompt, on_text: &mut dyn FnMut(&str)) -> Result<String> {
         self.call(prompt, true, on_text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn openai_alone_is_asked_not_to_keep_the_call() {
+        let store = |base_url: Option<&str>| {
+            let provider = Provider {
+                api: Api::OpenAi,
+                base_url: base_url.map(str::to_owned),
+                model: "small".into(),
+                api_key: None,
+                timeout: Duration::from_secs(1),
+                max_tokens: None,
+                dimensions: None,
+            };
+            let prompt = Prompt { system: String::new(), turns: Vec::new(), schema: None };
+            RemoteLlm::new(&provider).unwrap().request(&prompt, Refused::default(), false)["store"].as_bool()
+        };
+        assert_eq!(store(None), Some(false));
+        assert_eq!(store(Some("http://localhost:11434/v1")), None);
     }
 }

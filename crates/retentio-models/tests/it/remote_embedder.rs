@@ -45,6 +45,19 @@ fn splits_a_text_that_is_too_long_and_keeps_both_halves() {
 }
 
 #[test]
+fn halves_a_batch_that_no_wait_would_let_through() {
+    for (status, message) in
+        [(400, "at most 2 requests can be in one batch"), (429, "Request too large for small on tokens per min (TPM)")]
+    {
+        let server = Server::new(move |request| match request.body["input"].as_array().unwrap().len() {
+            count @ ..=2 => json_reply(200, json!({"data": vec![json!({"embedding": [1, 0]}); count]})),
+            _ => json_reply(status, json!({"error": {"message": message}})),
+        });
+        assert_eq!(embed(&server.provider(Api::OpenAi), &["a"; 5]).unwrap(), [[1.0, 0.0]; 5]);
+    }
+}
+
+#[test]
 fn refuses_vectors_that_are_missing_or_of_the_wrong_size() {
     let server = Server::always(json_reply(200, json!({"data": [{"index": 0, "embedding": [1, 2]}]})));
     assert_eq!(embed(&server.provider(Api::OpenAi), &["a", "b"]).unwrap_err().code, Code::ModelUnavailable);

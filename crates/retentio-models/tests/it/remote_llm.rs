@@ -74,6 +74,8 @@ fn tells_failures_that_pass_from_those_that_do_not() {
         failure(429, "rate_limit_error", "Slow down"),
         failure(529, "overloaded_error", "Overloaded"),
         failure(200, "server_error", "The upstream failed"),
+        reply(400, "x-should-retry: true\r\n", ""),
+        reply(503, "x-should-retry: false\r\n", ""),
         reply(500, "", "<html>Bad day</html>"),
         reply(200, "", "<html>Sign in</html>"),
         cut[..cut.len() - 5].to_vec(),
@@ -85,6 +87,8 @@ fn tells_failures_that_pass_from_those_that_do_not() {
     let lasting = [
         failure(429, "insufficient_quota", "You exceeded your current quota"),
         failure(400, "invalid_request_error", "Your credit balance is too low"),
+        failure(429, "billing_not_active", "Your account is not active"),
+        json_reply(429, json!({"error": {"type": null, "code": "credit_balance_exhausted"}})),
         failure(401, "authentication_error", "Wrong key"),
         json_reply(404, json!({"error": "model not found"})),
         reply(307, "location: /elsewhere\r\n", ""),
@@ -95,6 +99,35 @@ fn tells_failures_that_pass_from_those_that_do_not() {
             let error = complete(Api::OpenAi, answer.clone()).unwrap_err();
             assert_eq!(error.code, code, "{}: {error}", String::from_utf8_lossy(answer));
         }
+    }
+}
+
+#[test]
+fn tells_anthropics_spent_budget_from_its_rate_limit() {
+    let code = json!("enforced_spend_limit_reached");
+    for answer in [
+        json_reply(429, json!({"error": {"type": "rate_limit_error", "error_code": code}})),
+        json_reply(429, json!({"error": {"type": "rate_limit_error", "details": {"error_code": code}}})),
+        failure(400, "invalid_request_error", "You have reached your specified API usage limits."),
+        events(&[json!({"type": "error", "error": {"type": "billing_error"}})]),
+    ] {
+        let error = complete(Api::Anthropic, answer).unwrap_err();
+        assert!(error.code == Code::ModelRefused && error.detail.ends_with("quota"), "{error}");
+    }
+}
+
+#[test]
+fn takes_anthropics_text_only_if_it_came_to_an_end() {
+    for (stop_reason, code) in [
+        ("stop_sequence", None),
+        ("max_tokens", Some(Code::ModelUnavailable)),
+        ("model_context_window_exceeded", Some(Code::ModelUnavailable)),
+        ("schema_enforcement_failed", Some(Code::ModelUnavailable)),
+        ("pause_turn", Some(Code::ModelUnavailable)),
+        ("refusal", Some(Code::ModelRefused)),
+    ] {
+        let answer = json_reply(200, json!({"content": [{"type": "text", "text": "{}"}], "stop_reason": stop_reason}));
+        assert_eq!(complete(Api::Anthropic, answer).err().map(|error| error.code), code, "{stop_reason}");
     }
 }
 
