@@ -19,6 +19,8 @@ class Provider(BaseHTTPRequestHandler):
         reply = self.server.script(request)
         if isinstance(reply, int):
             return self.send(reply, "application/json", json.dumps({"error": {"message": "scripted refusal"}}))
+        if isinstance(reply, str):
+            return self.send(200, "text/event-stream", reply)
         if not request.get("stream"):
             choice = {"index": 0, "message": {"role": "assistant", **reply}, "finish_reason": "stop"}
             return self.send(200, "application/json", json.dumps({"id": "c", "choices": [choice]}))
@@ -40,6 +42,9 @@ class Provider(BaseHTTPRequestHandler):
     def send(self, status, content_type, body):
         self.send_response(status)
         self.send_header("Content-Type", content_type)
+        self.send_header("X-Request-Id", "req_1")
+        if status == 429:
+            self.send_header("Retry-After", "7")
         self.end_headers()
         self.wfile.write(body.encode())
 
@@ -124,14 +129,47 @@ def test_tool_calls_pass_through_and_a_resent_history_is_stored_once(start_serve
 def test_a_failure_is_passed_on_and_loses_nothing(start_server, provider):
     server = start_server(**provider.settings)
     provider.script = lambda _: 429
-    with pytest.raises(openai.RateLimitError, match="scripted refusal"):
+    with pytest.raises(openai.RateLimitError, match="scripted refusal") as limited:
         say(server, [user("Hello")], stream=True)
+    assert (limited.value.response.headers["retry-after"], limited.value.request_id) == ("7", "req_1")
+    provider.script = lambda _: 401
+    with pytest.raises(openai.InternalServerError, match="check api_key") as refused:
+        say(server, [user("Hello")], stream=True)
+    assert refused.value.response.headers["x-should-retry"] == "false"
     provider.script = lambda _: {"content": "Half a", "cut": True}
     with pytest.raises(openai.APIError, match="stopped early"):
         say(server, [user("Hello")], stream=True)
     with pytest.raises(openai.BadRequestError, match="name the user"):
         say(server, [user("Hello")], stream=False, user=openai.omit)
     assert stored(server) == ["Hello"]
+
+
+def event(delta: object, finish_reason: str | None = None) -> str:
+    return f"data: {json.dumps({'choices': [{'index': 0, 'delta': delta, 'finish_reason': finish_reason}]})}\n\n"
+
+
+def test_a_stream_that_fails_in_any_way_stores_no_reply(start_server, provider):
+    server, half = start_server(**provider.settings), event({"content": "Half a"}, "")
+    for events, complaint in [
+        (half + 'data: {"error": {"message": "Overloaded"}}\n\ndata: [DONE]\n\n', "Overloaded"),
+        (half + event({}, "abort") + "data: [DONE]\n\n", "ended in an error"),
+        (half + 'data: {"choi', "stopped early"),
+        (half.strip(), "stopped early"),
+    ]:
+        provider.script = lambda _, events=events: events
+        with pytest.raises(openai.APIError, match=complaint):
+            say(server, [user("Hello")], stream=True)
+    assert stored(server) == ["Hello"]
+
+
+def test_calls_are_stored_however_a_stream_numbers_them(start_server, provider):
+    server = start_server(**provider.settings)
+    calls = [{"index": 0, "id": name, "function": {"name": name, "arguments": "{}"}} for name in ("rain", "wind")]
+    older = [{"function_call": {"name": "tide"}}, {"function_call": {"arguments": "{}"}}]
+    for question, deltas in [("Weather?", [{"tool_calls": [call]} for call in calls]), ("Sea?", older)]:
+        provider.script = lambda _, deltas=deltas: "".join(map(event, deltas)) + event({}, "stop")
+        say(server, [user(question)], stream=True)
+    assert stored(server) == ["Weather?", "rain({})", "wind({})", "Sea?", "tide({})"]
 
 
 def test_keys_hold_on_the_chat_route(start_server, provider):

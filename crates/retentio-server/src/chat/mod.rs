@@ -12,7 +12,7 @@ use axum::body::Body;
 use axum::extract::Request;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
 use reply::Streamed;
@@ -55,7 +55,7 @@ async fn complete(request: Request) -> Result<Response> {
 
     let (respond, response) = oneshot::channel();
     tokio::spawn(off_thread(move || {
-        Exchange { respond: Some(respond), stream: None, held_back: None }.run(entity.blocking(), turn, body);
+        Exchange { respond: Some(respond), ..Exchange::default() }.run(entity.blocking(), turn, body);
         // The request keeps its place among those in hand until its stream ends.
         drop(caller);
         Ok(())
@@ -72,7 +72,9 @@ fn header(headers: &HeaderMap, name: &str) -> Result<Option<String>> {
 fn refusal(error: Error) -> Response {
     let status = StatusCode::from_u16(error.code.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let wait = error.retry_after.map(|wait| [(RETRY_AFTER, wait.as_secs().max(1).to_string())]);
-    (status, wait, Json(error_body(&error))).into_response()
+    // Those clients try every 5xx again, unless they are told not to.
+    let is_final = status.is_server_error() && !error.code.is_transient();
+    (status, wait, is_final.then_some([("x-should-retry", "false")]), Json(error_body(&error))).into_response()
 }
 
 fn error_body(error: &Error) -> Value {
@@ -81,10 +83,15 @@ fn error_body(error: &Error) -> Value {
 
 /// One request's way back to its client. The end of the reply is held back until the reply has been stored, so that
 /// a client which has seen it can rely on that.
+#[derive(Default)]
 struct Exchange {
     respond: Option<oneshot::Sender<Response>>,
     stream: Option<mpsc::Sender<Vec<u8>>>,
+    /// Whether the stream's last event still lacks the empty line that ends it.
+    is_event_open: bool,
     held_back: Option<Response>,
+    /// The provider's headers that go with its reply.
+    headers: Vec<(&'static str, String)>,
 }
 
 impl Exchange {
@@ -93,6 +100,7 @@ impl Exchange {
             entity.turn(turn, |context| {
                 let reply = upstream.forward(&with_memory(body, context))?;
                 let status = StatusCode::from_u16(reply.status).unwrap_or(StatusCode::BAD_GATEWAY);
+                self.headers = reply.headers;
                 if status.is_success() && reply.content_type.starts_with("text/event-stream") {
                     return self.relay(reply.body);
                 }
@@ -101,7 +109,8 @@ impl Exchange {
         });
         if let Some(stream) = self.stream {
             let last = outcome.map_or_else(|error| error_body(&error).to_string(), |_| "[DONE]".to_owned());
-            return drop(stream.blocking_send(format!("data: {last}\n\n").into_bytes()));
+            let gap = if self.is_event_open { "\n" } else { "" };
+            return drop(stream.blocking_send(format!("{gap}data: {last}\n\n").into_bytes()));
         }
         let response = match (outcome, self.held_back) {
             (Ok(_), Some(reply)) => reply,
@@ -117,7 +126,7 @@ impl Exchange {
         let mut bytes = Vec::new();
         body.take(limits::REQUEST_BYTES as u64).read_to_end(&mut bytes).map_err(broken)?;
         let message = json::parse::<Value>(&bytes).ok().and_then(|reply| reply.pointer("/choices/0/message").cloned());
-        self.held_back = Some((status, [(CONTENT_TYPE, content_type)], bytes).into_response());
+        self.held_back = Some((status, [(CONTENT_TYPE, content_type)], self.take_headers(), bytes).into_response());
         let mut message = message
             .filter(|message| status.is_success() && message.is_object())
             .ok_or_else(|| broken("it holds no message"))?;
@@ -129,26 +138,36 @@ impl Exchange {
     fn relay(&mut self, body: impl Read) -> Result<Value> {
         let (sender, receiver) = mpsc::channel(64);
         let events = Body::from_stream(ReceiverStream::new(receiver).map(Ok::<_, Infallible>));
-        let response = ([(CONTENT_TYPE, "text/event-stream"), (CACHE_CONTROL, "no-cache")], events).into_response();
+        let headers = [(CONTENT_TYPE, "text/event-stream"), (CACHE_CONTROL, "no-cache")];
+        let response = (headers, self.take_headers(), events).into_response();
         self.respond.take().map(|respond| respond.send(response));
         let stream = self.stream.insert(sender);
 
         let (mut lines, mut streamed) = (BufReader::new(body), Streamed::default());
         loop {
             let mut line = Vec::new();
-            if lines.by_ref().take(limits::REQUEST_BYTES as u64).read_until(b'\n', &mut line).map_err(broken)? == 0 {
-                return streamed.is_finished().then(|| streamed.message()).ok_or_else(|| broken("it stopped early"));
+            lines.by_ref().take(limits::REQUEST_BYTES as u64).read_until(b'\n', &mut line).map_err(broken)?;
+            match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii).map(|data| (data, json::parse::<Value>(data))) {
+                Some((b"[DONE]", _)) => return streamed.message(),
+                Some((_, Ok(chunk))) => streamed.add(&chunk),
+                _ if line.ends_with(b"\n") => {}
+                // The end. Half a line is not passed on, since the client would fail on it before it read the error.
+                _ if streamed.is_finished() => return streamed.message(),
+                _ => return Err(broken("it stopped early")),
             }
-            match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) {
-                Some(b"[DONE]") => return Ok(streamed.message()),
-                Some(data) => json::parse(data).iter().for_each(|chunk| streamed.add(chunk)),
-                None => {}
+            if !line.ends_with(b"\n") {
+                line.push(b'\n');
             }
+            self.is_event_open = !line.trim_ascii().is_empty();
             // A client that has gone saw only this much.
             if stream.blocking_send(line).is_err() {
-                return Ok(streamed.message());
+                return streamed.message();
             }
         }
+    }
+
+    fn take_headers(&mut self) -> AppendHeaders<Vec<(&'static str, String)>> {
+        AppendHeaders(std::mem::take(&mut self.headers))
     }
 }
 

@@ -1,43 +1,59 @@
 //! The message that a stream of chunks adds up to. Only the first choice is kept.
 
-use std::collections::BTreeMap;
-
+use retentio::Result;
 use serde_json::{Value, json};
+
+use super::broken;
 
 #[derive(Default)]
 pub(super) struct Streamed {
     content: String,
     refusal: String,
-    calls: BTreeMap<u64, Call>,
+    calls: Vec<Call>,
     finished: bool,
+    /// Some servers report an error, and then end the stream as usual.
+    failed: bool,
 }
 
 #[derive(Default)]
 struct Call {
+    index: u64,
     id: String,
     name: String,
     arguments: String,
 }
 
-fn append(text: &mut String, piece: &Value) {
-    text.push_str(piece.as_str().unwrap_or_default());
+fn text(piece: &Value) -> &str {
+    piece.as_str().unwrap_or_default()
 }
 
 impl Streamed {
     pub fn add(&mut self, chunk: &Value) {
+        self.failed |= !chunk["error"].is_null();
         let mut choices = chunk["choices"].as_array().into_iter().flatten();
         let Some(choice) = choices.find(|choice| choice["index"].as_u64().unwrap_or(0) == 0) else { return };
-        self.finished |= choice["finish_reason"].is_string();
+        self.finished |= !text(&choice["finish_reason"]).is_empty();
+        self.failed |= matches!(text(&choice["finish_reason"]), "error" | "abort");
         let delta = &choice["delta"];
-        append(&mut self.content, &delta["content"]);
-        append(&mut self.refusal, &delta["refusal"]);
+        self.content += text(&delta["content"]);
+        self.refusal += text(&delta["refusal"]);
         for (place, piece) in (0..).zip(delta["tool_calls"].as_array().into_iter().flatten()) {
-            let call = self.calls.entry(piece["index"].as_u64().unwrap_or(place)).or_default();
-            if call.id.is_empty() {
-                append(&mut call.id, &piece["id"]);
+            self.add_to_call(piece["index"].as_u64().unwrap_or(place), text(&piece["id"]), &piece["function"]);
+        }
+        if delta["function_call"].is_object() {
+            self.add_to_call(0, "", &delta["function_call"]);
+        }
+    }
+
+    fn add_to_call(&mut self, index: u64, id: &str, function: &Value) {
+        let (name, arguments) = (text(&function["name"]), text(&function["arguments"]));
+        match self.calls.iter_mut().rfind(|call| call.index == index) {
+            // Some servers give every call the same index. A new id with a name starts another.
+            Some(call) if id.is_empty() || name.is_empty() || call.id == id => {
+                call.name += name;
+                call.arguments += arguments;
             }
-            append(&mut call.name, &piece["function"]["name"]);
-            append(&mut call.arguments, &piece["function"]["arguments"]);
+            _ => self.calls.push(Call { index, id: id.into(), name: name.into(), arguments: arguments.into() }),
         }
     }
 
@@ -45,9 +61,12 @@ impl Streamed {
         self.finished
     }
 
-    pub fn message(&self) -> Value {
+    pub fn message(&self) -> Result<Value> {
+        if self.failed {
+            return Err(broken("it ended in an error"));
+        }
         let call = |call: &Call| json!({"id": call.id, "function": {"name": call.name, "arguments": call.arguments}});
-        let calls: Vec<Value> = self.calls.values().map(call).collect();
-        json!({"role": "assistant", "content": self.content, "refusal": self.refusal, "tool_calls": calls})
+        let calls: Vec<Value> = self.calls.iter().map(call).collect();
+        Ok(json!({"role": "assistant", "content": self.content, "refusal": self.refusal, "tool_calls": calls}))
     }
 }
