@@ -263,6 +263,13 @@ def test_http_refuses_a_web_page_and_a_wrong_address(server: Server) -> None:
         assert post(query).status_code == 400 and post(query).json()["detail"].startswith(named)
 
 
+def test_a_key_does_not_let_a_web_page_in(server: Server) -> None:
+    client = server.client(server.create_key())
+    for origin, status in [(server.url, 200), ("https://pages.example", 403), ("null", 403)]:
+        reply = client.post("/mcp?entity=ana", json=handshake("2025-11-25"), headers={**ACCEPT, "Origin": origin})
+        assert reply.status_code == status, origin
+
+
 async def test_no_tool_gives_anything_to_the_wrong_key(server: Server) -> None:
     keys, address = Keys.create(server), f"entity={ENTITY}"
     async with over_http(server, "", server.create_key("--entity", ENTITY)) as owner:

@@ -15,19 +15,15 @@ pub(super) fn check(request: &Parts) -> Result<()> {
 }
 
 fn objection(request: &Parts) -> Option<&'static str> {
-    let header = |name: &str| request.headers.get(name).map(|value| value.to_str().unwrap_or("?"));
+    let header = |name: &str| header(request, name);
     // A site can point its own name at 127.0.0.1, but cannot hide that name.
-    let host = request.uri.authority().map(Authority::as_str).or(header("host")).unwrap_or_default();
-    if !is_loopback(host) {
+    if !is_loopback(host(request)) {
         return Some("the Host is not localhost or a loopback address");
     }
     if ["forwarded", "x-forwarded-for", "x-real-ip"].iter().any(|name| header(name).is_some()) {
         return Some("the request came through a proxy");
     }
-    let origin = header("origin");
-    if origin.is_some_and(|origin| origin.strip_prefix("http://") != Some(host))
-        || header("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none")
-    {
+    if is_from_another_site(request) {
         return Some("the request came from another site's page");
     }
     // A form needs no permission to post, and old browsers send no Origin with one. `curl -d` is let through: its type
@@ -36,8 +32,22 @@ fn objection(request: &Parts) -> Option<&'static str> {
     let is_browser = header("user-agent").is_some_and(|agent| agent.starts_with("Mozilla/"));
     let may_be_form =
         media_type.starts_with("text/plain") || (is_browser && !media_type.starts_with("application/json"));
-    (request.method == Method::POST && origin.is_none() && may_be_form)
+    (request.method == Method::POST && header("origin").is_none() && may_be_form)
         .then_some("it could be a web form's request, unless it has `Content-Type: application/json`")
+}
+
+/// Whether a browser says that a page other than the server's own sent the request.
+pub(crate) fn is_from_another_site(request: &Parts) -> bool {
+    header(request, "origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host(request)))
+        || header(request, "sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none")
+}
+
+fn header<'a>(request: &'a Parts, name: &str) -> Option<&'a str> {
+    request.headers.get(name).map(|value| value.to_str().unwrap_or("?"))
+}
+
+fn host(request: &Parts) -> &str {
+    request.uri.authority().map(Authority::as_str).or(header(request, "host")).unwrap_or_default()
 }
 
 fn is_loopback(host: &str) -> bool {

@@ -18,6 +18,7 @@ use retentio::Result;
 pub use bound::Bound;
 pub use caller::Caller;
 pub(crate) use gate::Gate;
+pub(crate) use keyless::is_from_another_site;
 /// The role that an operation needs.
 pub use retentio::KeyRole as Need;
 

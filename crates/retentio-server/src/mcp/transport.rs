@@ -6,6 +6,7 @@ use axum::Router;
 use axum::body::Body;
 use axum::extract::Request;
 use axum::http::Uri;
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use retentio::{Code, Error, Result};
@@ -17,7 +18,7 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
 use super::{Mcp, McpScope};
-use crate::Caller;
+use crate::access::{self, Caller};
 use crate::http::{self, Problem};
 
 const PIPE_BYTES: usize = 64 << 10;
@@ -56,12 +57,13 @@ pub(crate) fn routes() -> Router {
 
 async fn answer(request: Request) -> Result<Response, Problem> {
     let (head, body) = request.into_parts();
+    refuse_other_sites(&head)?;
     let caller = Caller::of(&head.extensions)?;
     let scope = scope_in(&head.uri, &caller)?;
     let mcp = Mcp::new(caller, scope)?;
     let failure = mcp.failure.clone();
     let body = json::mend_escapes(&http::read_body(body).await?).into_owned();
-    // With no sessions, any node can answer, and each request's key is checked. Host and Origin are the gate's to check.
+    // With no sessions, any node can answer, and each request's key is checked. The Host is the gate's to check.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
@@ -73,6 +75,14 @@ async fn answer(request: Request) -> Result<Response, Problem> {
         response.extensions_mut().insert(error.clone());
     }
     Ok(response)
+}
+
+/// The specification asks this of every server, whether or not it takes a key.
+fn refuse_other_sites(request: &Parts) -> Result<()> {
+    if access::is_from_another_site(request) {
+        return Err(Error::new(Code::Forbidden, "/mcp does not serve another site's page; connect with no `Origin`"));
+    }
+    Ok(())
 }
 
 fn scope_in(uri: &Uri, caller: &Caller) -> Result<McpScope> {
