@@ -110,6 +110,10 @@ pub struct NewEpisode {
     pub metadata: Metadata,
     /// `false` keeps it searchable, but learns no facts from it.
     pub consolidate: Option<bool>,
+    /// How many parts of its JSON content were not text.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub skipped_parts: usize,
 }
 
 crate::setters!(NewEpisode {

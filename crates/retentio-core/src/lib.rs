@@ -11,6 +11,7 @@ pub mod json;
 pub mod limits;
 pub mod message;
 pub mod name;
+pub mod parts;
 pub mod ports;
 pub mod predicate;
 pub mod scope;

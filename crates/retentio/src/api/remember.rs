@@ -5,6 +5,7 @@ request! {
     /// Episodes to store. Text, an episode or a list of episodes converts into one.
     pub struct Remember {
         /// Up to 1,000, together with `messages`.
+        #[serde(deserialize_with = "retentio_core::parts::episodes")]
         pub episodes: Vec<NewEpisode>,
         /// Messages in OpenAI's or Anthropic's shape. They are stored after `episodes`.
         #[schema(value_type = Vec<Object>)]

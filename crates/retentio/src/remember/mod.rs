@@ -99,7 +99,7 @@ fn follow(
     Ok(progress)
 }
 
-/// The request's episodes, and how many parts of its messages were not text.
+/// The request's episodes, and how many parts of their content were not text.
 fn drafts(engine: &Engine, request: &mut Remember) -> Result<(Vec<Draft>, usize)> {
     limits::at_most("episodes", request.episodes.len() + request.messages.len(), limits::BATCH, "episodes")?;
     if request.episodes.is_empty() && request.messages.is_empty() {
@@ -107,6 +107,7 @@ fn drafts(engine: &Engine, request: &mut Remember) -> Result<(Vec<Draft>, usize)
     }
     let conversation = Conversation::read(&request.messages)?;
     let given = request.episodes.len();
+    let skipped: usize = request.episodes.iter().map(|episode| episode.skipped_parts).sum();
     let all = std::mem::take(&mut request.episodes).into_iter().chain(conversation.episodes);
     let draft = |(place, mut episode): (usize, NewEpisode)| {
         episode.session = episode.session.or_else(|| request.session.clone());
@@ -114,7 +115,7 @@ fn drafts(engine: &Engine, request: &mut Remember) -> Result<(Vec<Draft>, usize)
         let field = if place < given { format!("episodes[{place}]") } else { "messages".to_owned() };
         Draft::new(engine, episode).map_err(|error| error.within(field))
     };
-    Ok((all.enumerate().map(draft).collect::<Result<_>>()?, conversation.skipped_parts))
+    Ok((all.enumerate().map(draft).collect::<Result<_>>()?, skipped + conversation.skipped_parts))
 }
 
 fn redact_credentials(episode: &mut NewEpisode) -> usize {

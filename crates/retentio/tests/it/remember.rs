@@ -93,6 +93,24 @@ fn providers_messages_are_stored_and_their_other_parts_counted() {
 }
 
 #[test]
+fn an_episodes_own_content_may_hold_an_image() {
+    let read = |episode| retentio_core::json::from_value::<Remember>(json!({"episodes": [episode]}));
+    let (story, image) = (Story::new(), json!({"type": "image_url", "image_url": {"url": "data:,"}}));
+    let content = json!([{"type": "text", "text": "Before"}, image, {"type": "text", "text": "after"}]);
+    let reply = story.ana.remember(read(json!({"content": content, "session": "s"})).unwrap()).unwrap();
+    assert_eq!((reply.skipped_parts, stored(&story)[0].content.as_str()), (1, "Before\nafter"));
+
+    for (episode, complaint) in [
+        (json!({"content": [image]}), "episodes[0]: `content` holds no text"),
+        (json!({"content": "a", "time": "soon"}), "episodes[0].time:"),
+        (json!({"content": "a", "colour": 1}), "unknown field `colour`"),
+    ] {
+        let error = read(episode).unwrap_err();
+        assert!(error.detail.contains(complaint), "{error}");
+    }
+}
+
+#[test]
 fn nul_is_replaced_everywhere_and_emoji_are_not() {
     let story = Story::new();
     let metadata = json!({"k\0": ["v\0"]}).as_object().unwrap().clone();
