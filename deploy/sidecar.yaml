@@ -58,6 +58,9 @@ spec:
           volumeMounts:
             - name: models
               mountPath: /data
+            # Imports, exports and SQLite's large sorts write temporary files.
+            - name: scratch
+              mountPath: /tmp
       containers:
         - name: agent
           image: your-agent:1.0
@@ -66,4 +69,6 @@ spec:
               value: http://127.0.0.1:7377
       volumes:
         - name: models
+          emptyDir: {}
+        - name: scratch
           emptyDir: {}
