@@ -42,7 +42,6 @@ class Provider(BaseHTTPRequestHandler):
     def send(self, status, content_type, body):
         self.send_response(status)
         self.send_header("Content-Type", content_type)
-        self.send_header("X-Request-Id", "req_1")
         if status == 429:
             self.send_header("Retry-After", "7")
         self.end_headers()
@@ -131,7 +130,7 @@ def test_a_failure_is_passed_on_and_loses_nothing(start_server, provider):
     provider.script = lambda _: 429
     with pytest.raises(openai.RateLimitError, match="scripted refusal") as limited:
         say(server, [user("Hello")], stream=True)
-    assert (limited.value.response.headers["retry-after"], limited.value.request_id) == ("7", "req_1")
+    assert limited.value.response.headers["retry-after"] == "7"
     provider.script = lambda _: 401
     with pytest.raises(openai.InternalServerError, match="check api_key") as refused:
         say(server, [user("Hello")], stream=True)

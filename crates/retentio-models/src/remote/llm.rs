@@ -15,7 +15,7 @@ use super::{Api, Provider, anthropic, openai};
 use crate::http::header;
 use crate::unavailable;
 
-const FORWARDED_HEADERS: [&str; 4] = ["retry-after", "retry-after-ms", "x-should-retry", "x-request-id"];
+const FORWARDED_HEADERS: [&str; 3] = ["retry-after", "retry-after-ms", "x-should-retry"];
 
 /// A language model behind an OpenAI-compatible or Anthropic API.
 pub struct RemoteLlm {
@@ -27,7 +27,7 @@ pub struct RemoteLlm {
 pub struct Forwarded {
     pub status: u16,
     pub content_type: String,
-    /// Those that tell a client when to try again, and what to quote to the provider.
+    /// Those that tell a client whether to try again, and when.
     pub headers: Vec<(&'static str, String)>,
     pub body: Box<dyn Read + Send>,
 }
