@@ -129,6 +129,7 @@ impl NewEpisode {
     }
 
     /// Refuses what cannot be stored, naming the field.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<()> {
         if self.content.trim().is_empty() {
             return Err(Error::invalid("content", "it is empty; give the text to remember"));
@@ -282,6 +283,7 @@ pub struct Episode {
     pub hidden: bool,
     /// Facts that came with it, and were not extracted.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
     pub supplied: Option<Supplied>,
     /// Its place in the order in which the entity's episodes were stored, from 1.
     #[serde(skip)]

@@ -108,12 +108,14 @@ impl Error {
     }
 
     /// Wrong input in the field named.
+    #[doc(hidden)]
     pub fn invalid(field: &str, problem: impl fmt::Display) -> Self {
         Self::new(Code::InvalidInput, format!("{field}: {problem}"))
     }
 
     /// The same error, with the place where it arose put in front.
     #[must_use]
+    #[doc(hidden)]
     pub fn within(mut self, place: impl fmt::Display) -> Self {
         self.detail = format!("{place}: {}", self.detail);
         self
@@ -121,6 +123,7 @@ impl Error {
 
     /// The same error, with a time to wait.
     #[must_use]
+    #[doc(hidden)]
     pub fn retry_after(mut self, wait: Duration) -> Self {
         self.retry_after = Some(wait);
         self

@@ -32,6 +32,7 @@ pub enum Trust {
 }
 
 /// What a claim does to the fact that it names.
+// A variant's number goes into the ids of assertions, so a new one comes last.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

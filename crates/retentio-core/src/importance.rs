@@ -79,6 +79,7 @@ impl Default for ImportanceRules {
 
 impl ImportanceRules {
     /// The importance that the rules give an episode.
+    #[doc(hidden)]
     pub fn score(&self, episode: &NewEpisode) -> f64 {
         let added: f64 = self.rules.iter().filter(|rule| rule.matches(episode)).map(|rule| rule.add).sum();
         ((self.base + added).clamp(0.0, 1.0) * 1e6).round() / 1e6

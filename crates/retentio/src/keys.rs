@@ -101,11 +101,13 @@ fn audit(db: &mut Db<'_>, tenant: &Tenant, action: AuditAction, key: &ApiKey) ->
 
 impl blocking::Memory {
     /// The key that has this secret, of whichever tenant, revoked or not.
+    #[doc(hidden)]
     pub fn find_key(&self, secret: &str) -> Result<Option<ApiKey>> {
         self.engine().store.read()?.key_with_hash(&Sha256::digest(secret))
     }
 
     /// Whether any tenant has ever had a key.
+    #[doc(hidden)]
     pub fn has_keys(&self) -> Result<bool> {
         self.engine().store.read()?.has_keys()
     }

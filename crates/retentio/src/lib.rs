@@ -14,6 +14,8 @@
 //! ```
 //!
 //! [`Memory`] needs a Tokio runtime. [`blocking::Memory`] has the same methods, and needs none.
+//!
+//! What these pages show keeps working in later releases. What they hide is for Retentio's other crates, and may change.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]

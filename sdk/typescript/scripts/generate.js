@@ -40,7 +40,10 @@ export async function generate(url) {
     rootTypesNoSchemaPrefix: true,
   };
   const schema = astToString(await openapiTS(document, options));
+  const names = Object.keys(document.components.schemas).map((name) => `  ${name},\n`);
   return {
+    // The package exports these, and not the generator's own scaffolding beside them.
+    "types.ts": `${BANNER}export type {\n${names.join("")}} from "./schema.js";\n`,
     "schema.ts": BANNER + schema.replace(/^ *\w+\?: never;\n/gm, ""),
     "operations.ts": `${BANNER}import { type CallOptions, Caller, type Reply, type Request } from "../transport.js";
 

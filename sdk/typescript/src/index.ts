@@ -2,7 +2,7 @@ import { EntityOperations, TenantOperations } from "./generated/operations.js";
 import type { Context, NewEpisode, Primed, Recall, Recalled, Remember, Remembered } from "./generated/schema.js";
 import type { CallOptions, Options } from "./transport.js";
 
-export type * from "./generated/schema.js";
+export type * from "./generated/types.js";
 export { type CallOptions, type Options, RetentioError } from "./transport.js";
 
 /** A Retentio server, as one key's tenant sees it. */

@@ -117,6 +117,7 @@ impl Item {
     }
 
     /// Refuses what cannot be rendered, naming the field.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<()> {
         if self.text.trim().is_empty() {
             return Err(Error::invalid("text", "it is empty; give the item's text"));

@@ -203,6 +203,7 @@ enum Excess {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(as = WorkingMemory)]
+#[doc(hidden)]
 pub struct Snapshot {
     pub budget: usize,
     #[serde(default)]

@@ -54,6 +54,7 @@ impl LocalModel {
 /// The arithmetic of a model's dense layers. Vectors made in either can be compared with each other.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Precision {
     /// Faster, in a quarter of the memory.
     #[default]

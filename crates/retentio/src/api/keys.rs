@@ -96,6 +96,7 @@ response! {
 
 impl ApiKey {
     /// How every secret starts.
+    #[doc(hidden)]
     pub const PREFIX: &str = "rtk_";
 }
 

@@ -79,6 +79,7 @@ impl Recall {
 
     /// Finds only episodes that pass a test of the caller's own. Like the other filters, it runs before the limit.
     #[must_use]
+    #[doc(hidden)]
     pub fn only(self, test: impl Fn(&Episode) -> bool + Send + Sync + 'static) -> Self {
         Self { only: Some(EpisodeTest(Arc::new(test))), ..self }
     }

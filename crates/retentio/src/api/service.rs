@@ -226,15 +226,18 @@ response! {
         /// The size of the cache now.
         pub cache_bytes: u64,
         /// The calls of each operation, by its name.
+        #[doc(hidden)]
         pub operations: BTreeMap<String, OperationCounts>,
     }
 }
 
 /// The upper bounds of [`OperationCounts::by_duration`], in seconds.
+#[doc(hidden)]
 pub const TIMING_BOUNDS: [f64; 12] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0];
 
 response! {
     /// The calls of one operation.
+    #[doc(hidden)]
     pub struct OperationCounts {
         /// How many fell between each two of `TIMING_BOUNDS`, and last how many took longer.
         pub by_duration: Vec<u64>,

@@ -26,6 +26,8 @@ from retentio.adapters._prompt import memory_for
 from retentio.errors import InvalidInputError
 from retentio.types import NewEpisode
 
+__all__ = ["EntityChoice", "RetentioMiddleware", "memory_tools", "recall_node", "remember_node"]
+
 EntityChoice: TypeAlias = str | Callable[[RunnableConfig], str] | None
 """An entity's id, or a function that finds it in the run's config. By default, `configurable["user_id"]`."""
 

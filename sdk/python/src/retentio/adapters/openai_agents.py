@@ -22,6 +22,8 @@ from retentio._memory import AsyncMemory, Memory, blocking_entity
 from retentio.adapters._prompt import memory_for
 from retentio.types import Episode, NewEpisode, Role
 
+__all__ = ["RetentioSession"]
+
 Item = dict[str, Any]
 Place = list[str | int]
 
