@@ -59,9 +59,14 @@ fn code_unit(bytes: &[u8], at: usize) -> Option<u32> {
 }
 
 /// Applies the rule to text that did not come as JSON.
+pub fn without_nul(text: &str) -> Cow<'_, str> {
+    if text.contains('\0') { text.replace('\0', "\u{fffd}").into() } else { text.into() }
+}
+
+/// The same, in place.
 pub fn mend_text(text: &mut String) {
-    if text.contains('\0') {
-        *text = text.replace('\0', "\u{fffd}");
+    if let Cow::Owned(mended) = without_nul(text) {
+        *text = mended;
     }
 }
 

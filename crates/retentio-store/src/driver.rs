@@ -1,8 +1,9 @@
 //! The little that a database must offer: statements with `$n` parameters, three column types, and transactions.
 
-use std::borrow::Cow;
 use std::path::Path;
 
+// PostgreSQL refuses NUL in text, so both drivers replace it in every parameter.
+pub(crate) use retentio_core::json::without_nul;
 use retentio_core::{Code, Error, Result, Scope, Tenant, Time};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -138,11 +139,6 @@ pub(crate) enum Param<'a> {
     Int(Option<i64>),
     Text(Option<&'a str>),
     Blob(Option<&'a [u8]>),
-}
-
-/// PostgreSQL refuses NUL in text, so both drivers replace it as the engine does in what it stores.
-pub(crate) fn without_nul(text: &str) -> Cow<'_, str> {
-    if text.contains('\0') { text.replace('\0', "\u{fffd}").into() } else { text.into() }
 }
 
 /// A list of parameters, from values of any type that can be one.

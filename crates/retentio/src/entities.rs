@@ -9,7 +9,7 @@ use crate::{Entities, EntityInfo, ListEntities, Nothing, cursor};
 pub(crate) fn list(engine: &Engine, tenant: &Tenant, request: ListEntities) -> Result<Entities> {
     let size = cursor::page_size(request.limit)?;
     let after: String = cursor::position(request.cursor.as_deref())?.unwrap_or_default();
-    let part = request.search.unwrap_or_default().replace('\0', "\u{fffd}");
+    let part = request.search.unwrap_or_default();
     limits::at_most("search", part.len(), limits::NAME_BYTES, "bytes")?;
     let mut db = engine.store.read()?;
     let mut heads = db.entities(tenant, &part, &after, size + 1)?;

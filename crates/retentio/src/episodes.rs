@@ -1,6 +1,6 @@
 //! Reading episodes back as they were stored.
 
-use retentio_core::{Code, Episode, Error, Result, Scope, Time, limits};
+use retentio_core::{Code, Episode, Error, Result, Scope, Time, json, limits};
 use retentio_store::{Intent, Listing};
 
 use crate::engine::Engine;
@@ -8,7 +8,7 @@ use crate::{Buffer, Episodes, Feedback, GetEpisode, ListEpisodes, cursor};
 
 pub(crate) fn list(engine: &Engine, scope: &Scope, request: ListEpisodes) -> Result<Episodes> {
     let size = cursor::page_size(request.limit)?;
-    let session = request.session.map(|session| session.replace('\0', "\u{fffd}"));
+    let session = request.session.as_deref().map(json::without_nul);
     let listing = Listing {
         after: cursor::position(request.cursor.as_deref())?,
         newest_first: request.newest_first,
@@ -18,9 +18,7 @@ pub(crate) fn list(engine: &Engine, scope: &Scope, request: ListEpisodes) -> Res
         limit: size + 1,
     };
     let mut page = match request.external_id {
-        Some(id) => {
-            listing.among(engine.store.read()?.episodes_by_external_id(scope, &[&id.replace('\0', "\u{fffd}")])?)
-        }
+        Some(id) => listing.among(engine.store.read()?.episodes_by_external_id(scope, &[&id])?),
         None => engine.store.read()?.episodes(scope, &listing)?,
     };
     let next_cursor = cursor::cut(&mut page, size, |episode| episode.seq);

@@ -21,11 +21,8 @@ impl blocking::Entity {
     /// Runs a whole turn. `model` is given the context, and returns the model's reply as a message in OpenAI's or
     /// Anthropic's shape. The user's words are on disk before it is called; facts are learned in the background.
     pub fn turn(&self, request: impl Into<Turn>, model: impl FnOnce(&Primed) -> Result<Value>) -> Result<OpenTurn> {
-        let request = request.into();
-        let agent = request.agent.clone();
         let turn = self.begin_turn(request)?;
-        let reply = model(&turn.context)?;
-        self.end_turn(EndTurn { agent, ..EndTurn::new(&turn, [reply]) })?;
+        self.end_turn(EndTurn::new(&turn, [model(&turn.context)?]))?;
         Ok(turn)
     }
 
@@ -45,11 +42,9 @@ impl Entity {
     where
         F: Future<Output = Result<Value>>,
     {
-        let request = request.into();
-        let agent = request.agent.clone();
         let turn = self.begin_turn(request).await?;
         let reply = model(turn.context.clone()).await?;
-        self.end_turn(EndTurn { agent, ..EndTurn::new(&turn, [reply]) }).await?;
+        self.end_turn(EndTurn::new(&turn, [reply])).await?;
         Ok(turn)
     }
 }
@@ -84,7 +79,7 @@ pub(crate) fn begin(engine: &Engine, scope: &Scope, mut request: Turn) -> Result
         stored += written.episodes.iter().filter(|receipt| !receipt.duplicate).count();
         after = written.episodes.last().and_then(|receipt| receipt.external_id.clone()).unwrap_or(after);
     }
-    Ok(OpenTurn { context: primed, session, after, stored })
+    Ok(OpenTurn { context: primed, session, after, stored, agent: request.agent })
 }
 
 pub(crate) fn end(engine: &Engine, scope: &Scope, request: EndTurn) -> Result<Remembered> {
@@ -103,8 +98,8 @@ fn context_only(engine: &Engine, scope: &Scope, request: Turn) -> Result<OpenTur
         return Err(Error::invalid("messages", "there are none; give the conversation so far"));
     }
     let session = request.session.unwrap_or_else(|| id::random("chat"));
-    let context = context::context(engine, scope, crate::Context { agent: request.agent, ..request.context })?;
-    Ok(OpenTurn { context, after: session.clone(), session, stored: 0 })
+    let context = context::context(engine, scope, crate::Context { agent: request.agent.clone(), ..request.context })?;
+    Ok(OpenTurn { context, after: session.clone(), session, stored: 0, agent: request.agent })
 }
 
 /// System prompts are left out: they are the application's, and often differ from one call to the next.

@@ -1,21 +1,19 @@
 use retentio_core::{Time, setters};
 
-/// What a key may do. Each role includes those before it.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, utoipa::ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum KeyRole {
-    /// Recall, contexts and lists.
-    Read,
-    /// Storing, correcting and erasing too.
-    #[default]
-    Write,
-    /// The tenant's keys, jobs, quarantine and audit record too.
-    Admin,
-    /// What acts on the whole store too, every tenant included.
-    Operator,
+choice! {
+    /// What a key may do. Each role includes those before it.
+    #[derive(PartialOrd, Ord)]
+    pub enum KeyRole {
+        /// Recall, contexts and lists.
+        Read,
+        /// Storing, correcting and erasing too.
+        #[default]
+        Write,
+        /// The tenant's keys, jobs, quarantine and audit record too.
+        Admin,
+        /// What acts on the whole store too, every tenant included.
+        Operator,
+    }
 }
 
 impl KeyRole {
@@ -27,14 +25,6 @@ impl KeyRole {
             Self::Admin => "admin",
             Self::Operator => "operator",
         }
-    }
-}
-
-impl std::str::FromStr for KeyRole {
-    type Err = crate::Error;
-
-    fn from_str(text: &str) -> crate::Result<Self> {
-        retentio_core::json::from_value(text.into())
     }
 }
 

@@ -45,6 +45,9 @@ response! {
         pub after: String,
         /// How many were new.
         pub stored: usize,
+        /// The reply is stored under the same agent as the messages.
+        #[serde(skip)]
+        pub(crate) agent: Option<String>,
     }
 }
 
@@ -68,9 +71,9 @@ request! {
 setters!(EndTurn { text: [agent] });
 
 impl EndTurn {
-    /// The reply to `turn`.
+    /// The reply to `turn`, by the agent that began it.
     pub fn new(turn: &OpenTurn, messages: impl IntoIterator<Item = Value>) -> Self {
         let (session, after) = (turn.session.clone(), turn.after.clone());
-        Self { messages: messages.into_iter().collect(), session, after, agent: None }
+        Self { messages: messages.into_iter().collect(), session, after, agent: turn.agent.clone() }
     }
 }

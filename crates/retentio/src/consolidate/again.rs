@@ -15,7 +15,7 @@ pub(crate) fn consolidate(engine: &Engine, scope: &Scope, request: Consolidate) 
             "there is no extractor; set `extraction.extractor` to local or llm",
         ));
     }
-    let session = request.session.map(|session| session.replace('\0', "\u{fffd}"));
+    let session = request.session.as_deref();
     engine.store.amend(scope, Intent::Durable, |commit| {
         if session.is_none() {
             commit.count_unsupported(-commit.head().profile.unsupported_turns)?;
@@ -23,7 +23,7 @@ pub(crate) fn consolidate(engine: &Engine, scope: &Scope, request: Consolidate) 
         // The table of predicates may have changed too.
         record::regroup(engine, commit)
     })?;
-    let mut listing = Listing { session: session.as_deref(), limit: limits::PAGE, ..Listing::default() };
+    let mut listing = Listing { session, limit: limits::PAGE, ..Listing::default() };
     let mut queued = 0;
     loop {
         let last = engine.store.amend(scope, Intent::Durable, |commit| {

@@ -19,7 +19,6 @@ pub(super) fn write(commit: &mut Commit<'_>, hashes: &Tombstones, target: &str, 
 pub(crate) fn list(engine: &Engine, tenant: &Tenant, request: ListAudit) -> Result<Audit> {
     let size = cursor::page_size(request.limit)?;
     let mut before: Option<(Time, String)> = cursor::position(request.cursor.as_deref())?;
-    before.iter_mut().for_each(|(_, id)| retentio_core::json::mend_text(id));
     let hashes = request.entity.map(|entity| engine.tombstones(&tenant.entity(&entity)?)).transpose()?;
     let wanted = hashes.as_ref().map(entity_hash);
     let position = |record: &AuditRecord| (record.time, record.id.clone());

@@ -35,10 +35,7 @@ pub(crate) fn append(
 ) -> Result<Vec<Appended>> {
     let external_ids: Vec<&str> = drafts.iter().filter_map(|draft| draft.episode.external_id.as_deref()).collect();
     let erased = erased_among(commit, &external_ids, rules)?;
-    let mut revisions: HashMap<String, Vec<Episode>> = HashMap::new();
-    for episode in commit.db.episodes_by_external_id(commit.scope, &external_ids)? {
-        revisions.entry(episode.external_id.clone().unwrap_or_default()).or_default().push(episode);
-    }
+    let mut revisions = revisions_of(commit, &external_ids)?;
 
     let (mut appended, mut changed, mut revised) = (Vec::new(), BTreeMap::new(), Vec::new());
     for (place, draft) in drafts.into_iter().enumerate() {
@@ -142,6 +139,15 @@ fn receipt(episode: &Episode) -> Receipt {
 
 fn repeat(stored: &Episode, conflict: bool) -> Appended {
     Appended { receipt: Receipt { duplicate: true, conflict, ..receipt(stored) }, seq: stored.seq, episode: None }
+}
+
+/// The stored episodes with each of these external ids, oldest first.
+pub(crate) fn revisions_of(commit: &mut Commit<'_>, external_ids: &[&str]) -> Result<HashMap<String, Vec<Episode>>> {
+    let mut revisions: HashMap<String, Vec<Episode>> = HashMap::new();
+    for episode in commit.db.episodes_by_external_id(commit.scope, external_ids)? {
+        revisions.entry(episode.external_id.clone().unwrap_or_default()).or_default().push(episode);
+    }
+    Ok(revisions)
 }
 
 pub(crate) fn erased_among(commit: &mut Commit<'_>, external_ids: &[&str], rules: &Rules) -> Result<HashSet<String>> {

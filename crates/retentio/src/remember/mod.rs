@@ -2,7 +2,7 @@
 
 mod append;
 
-pub(crate) use append::{Appended, Rules, append, erased_among};
+pub(crate) use append::{Appended, Rules, append, erased_among, revisions_of};
 use retentio_core::fact::Supplied;
 use retentio_core::message::Conversation;
 use retentio_core::{Code, Error, NewEpisode, Result, Role, Scope, limits};

@@ -12,7 +12,7 @@ use super::Run;
 use super::format::{About, Erasures, Held};
 use crate::engine::Engine;
 use crate::facts::{self, record};
-use crate::remember::{Draft, erased_among};
+use crate::remember::{Draft, erased_among, revisions_of};
 use crate::{OnConflict, Receipt, blocking};
 
 /// Every write checks its ids against each of them.
@@ -127,11 +127,7 @@ impl Shelf {
         let ids: Vec<&str> = batch.iter().map(|held| held.episode.id.as_str()).collect();
         let ids = commit.db.episodes_by_id(commit.scope, &ids)?.into_iter().map(|episode| episode.id).collect();
         let external_ids: Vec<&str> = batch.iter().filter_map(|held| held.episode.external_id.as_deref()).collect();
-        let mut revisions: HashMap<String, Vec<Episode>> = HashMap::new();
-        for episode in commit.db.episodes_by_external_id(commit.scope, &external_ids)? {
-            revisions.entry(episode.external_id.clone().unwrap_or_default()).or_default().push(episode);
-        }
-        Ok(Self { ids, revisions, revised: BTreeMap::new() })
+        Ok(Self { ids, revisions: revisions_of(commit, &external_ids)?, revised: BTreeMap::new() })
     }
 
     fn receive(&self, episode: &Episode, is_buried: bool) -> Receipt {
