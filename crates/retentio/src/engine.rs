@@ -3,13 +3,11 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
-use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
 use retentio_core::ports::{Embedder, Extractor, Llm, Reranker};
 use retentio_core::predicate::Registry;
-use retentio_core::{Result, Scope, Time, id};
+use retentio_core::{Result, Scope, Time};
 use retentio_store::Store;
-use sha2::Sha256;
 
 use crate::cache::{Cache, Shared};
 use crate::jobs::Activity;
@@ -35,7 +33,7 @@ pub(crate) struct Engine {
     pub registry: Registry,
     pub key_changes: AtomicU64,
     counters: Mutex<Counters>,
-    erasure_key: OnceLock<String>,
+    pub erasure_key: OnceLock<String>,
 }
 
 impl Engine {
@@ -79,32 +77,4 @@ impl Engine {
         let problems = [self.models.embedder(&self.store, None).err(), self.models.reranker(None).err()];
         problems.into_iter().flatten().map(|error| error.detail).collect()
     }
-
-    /// What is kept of erased external ids. Not to be called inside a commit: its first call writes.
-    pub fn tombstones(&self, scope: &Scope) -> Result<Tombstones> {
-        const NAME: &str = "erasure_key";
-        let key = match self.erasure_key.get() {
-            Some(key) => key,
-            None => {
-                let key = self.store.write(|db| db.settle_meta(NAME, &id::secret()?))?;
-                self.erasure_key.get_or_init(|| key)
-            }
-        };
-        Ok(Tombstones(id::hex(&keyed_hash(key, scope.key()))))
-    }
-}
-
-/// Makes the keyed hashes of one entity's external ids. Each entity has a key of its own, so that an export can carry
-/// its tombstones and give away nothing of the others'.
-pub(crate) struct Tombstones(pub String);
-
-impl Tombstones {
-    pub fn of(&self, external_id: &str) -> Vec<u8> {
-        keyed_hash(&self.0, external_id.as_bytes())
-    }
-}
-
-fn keyed_hash(key: &str, message: &[u8]) -> Vec<u8> {
-    let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
-    mac.chain_update(message).finalize().into_bytes()[..16].to_vec()
 }

@@ -49,6 +49,7 @@ mod paused;
 mod recall;
 mod remember;
 mod status;
+mod tombstones;
 mod turn;
 
 pub use api::*;

@@ -55,6 +55,7 @@ mod context;
 mod episodes;
 mod facts;
 mod forget;
+mod graph;
 mod keys;
 mod recall;
 mod remember;
@@ -62,11 +63,13 @@ mod search;
 mod service;
 mod transfer;
 mod turn;
+mod write_facts;
 
 pub use context::*;
 pub use episodes::*;
 pub use facts::*;
 pub use forget::*;
+pub use graph::*;
 pub use keys::*;
 pub use recall::*;
 pub use remember::*;
@@ -74,6 +77,7 @@ pub use search::*;
 pub use service::*;
 pub use transfer::*;
 pub use turn::*;
+pub use write_facts::*;
 
 request! {
     /// The request of an operation that needs none. Pass `()`.

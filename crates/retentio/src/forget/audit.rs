@@ -3,7 +3,8 @@
 use retentio_core::{Result, Tenant, Time, id};
 use retentio_store::Commit;
 
-use crate::engine::{Engine, Tombstones};
+use crate::engine::Engine;
+use crate::tombstones::Tombstones;
 use crate::{Audit, AuditAction, AuditRecord, Erased, ListAudit, cursor};
 
 /// Returns the record's id.

@@ -6,8 +6,9 @@ use retentio_core::{Code, Episode, Error, Result, Time, id};
 use retentio_store::{Commit, JobKind, Priority};
 
 use super::Draft;
-use crate::engine::{Engine, Tombstones};
+use crate::engine::Engine;
 use crate::forget::sweep::expiry_of;
+use crate::tombstones::Tombstones;
 use crate::{OnConflict, Receipt, State, facts};
 
 pub(crate) struct Rules {
