@@ -137,7 +137,7 @@ class Client:
 
     def until_killed(self, act: Callable[["Client"], None]) -> None:
         try:
-            while True:
+            while self.server.process.returncode is None:
                 act(self)
                 time.sleep(0.01)
         except (OSError, http.client.HTTPException):
