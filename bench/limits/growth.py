@@ -2,9 +2,9 @@
 
     python3 bench/limits/growth.py target/release/retentio [--only WORD] [--models]
 
-Each case runs at a usual size and at ten times that, each on a new server and store, with its background work. It prints
-a Markdown table, and fails if a cost grew more than twentyfold. The models run only for queries unless `--models` is
-given: their cost is the same for each passage, and is so large that it would hide any other.
+Each case runs at a usual size and at ten times that, each on a new server and store, with its background work. It
+prints a Markdown table, and fails if a cost grew more than twentyfold. The models run only for queries unless
+`--models` is given: their cost is the same for each passage, and so large that it would hide any other.
 """
 
 import argparse

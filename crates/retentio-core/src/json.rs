@@ -86,6 +86,24 @@ pub fn for_each_string(value: &mut Value, change: &mut dyn FnMut(&mut String)) {
     }
 }
 
+/// Whether JSON text holds more than `most` values, told without building them. An empty container counts twice.
+pub fn holds_more_values_than(bytes: &[u8], most: usize) -> bool {
+    if bytes.len() < most {
+        return false;
+    }
+    let (mut values, mut in_string, mut at) = (1, false, 0);
+    while at < bytes.len() && values <= most {
+        match bytes[at] {
+            b'"' => in_string = !in_string,
+            b'\\' => at += 1,
+            b',' | b'[' | b'{' if !in_string => values += 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    values > most
+}
+
 /// Whether containers nest more than `levels` deep.
 pub fn is_deeper_than(value: &Value, levels: usize) -> bool {
     match value {
@@ -103,6 +121,12 @@ mod tests {
     fn replaces_nul_and_lone_surrogates_but_not_whole_emoji() {
         let text: String = parse(br#""a\u0000b \ud83d c \ud83d\ude00 \ude00 \\u0000""#).unwrap();
         assert_eq!(text, "a\u{fffd}b \u{fffd} c \u{1f600} \u{fffd} \\u0000");
+    }
+
+    #[test]
+    fn values_are_counted_outside_strings() {
+        let six = br#"{"a,[{": [1, "\",,\\", 3], "b": null}"#;
+        assert!(holds_more_values_than(six, 5) && !holds_more_values_than(six, 6));
     }
 
     #[test]

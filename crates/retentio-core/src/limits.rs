@@ -1,10 +1,12 @@
-//! The sizes past which input is refused.
+//! The sizes past which input is refused. docs/limits.md says what each bounds, and a test keeps the two in step.
 
 use crate::{Code, Error, Result};
 
 pub const CONTENT_BYTES: usize = 2 << 20;
 pub const QUERY_BYTES: usize = 256 << 10;
 pub const REQUEST_BYTES: usize = 32 << 20;
+/// A parsed value takes up to a hundred times the room of its text, so the bytes alone do not bound memory.
+pub const REQUEST_VALUES: usize = 500_000;
 /// Entities, sessions, agents, speakers' names, kinds and external ids.
 pub const NAME_BYTES: usize = 512;
 pub const SUMMARY_BYTES: usize = 16 << 10;
@@ -18,6 +20,23 @@ pub const BUDGET_TOKENS: usize = 1_000_000;
 pub const WORKING_ITEMS: usize = 2_000;
 pub const GRAPH_DEPTH: usize = 6;
 pub const OTHER_ENTITIES: usize = 8;
+pub const ALIASES: usize = 100;
+/// Every episode is tested against each.
+pub const FILTER_CONDITIONS: usize = 200;
+pub const PAUSE_DAYS: u32 = 90;
+pub const MCP_RESULT_TOKENS: usize = 20_000;
+pub const MEM0_ENTITIES: usize = 1_000;
+
+pub const UPLOAD_BYTES: usize = 1 << 30;
+pub const ZIP_BYTES: u64 = 2 << 30;
+/// Lower than a zip's, since a workbook's strings are held in memory.
+pub const WORKBOOK_BYTES: u64 = 256 << 20;
+pub const RECORD_BYTES: usize = 64 << 20;
+pub const RECORD_VALUES: usize = 2_000_000;
+/// A quote that is never closed would otherwise make one row of the rest of the file.
+pub const ROW_BYTES: usize = 8 << 20;
+pub const COLUMNS: usize = 16_384;
+pub const LINE_BYTES: usize = 16 << 20;
 
 /// Refuses a `size` above `limit`.
 pub fn at_most(field: &str, size: usize, limit: usize, unit: &str) -> Result<()> {

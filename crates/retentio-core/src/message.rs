@@ -46,7 +46,10 @@ impl Conversation {
         };
         turn.role = read_role(role)?;
         turn.name = text_at(message, "name").map(str::to_owned);
+        // Each of the message's episodes gets a copy of these, so they cannot wait to be checked with it.
+        turn.name.as_deref().map_or(Ok(()), |name| limits::name("name", name))?;
         if let Some(call) = text_at(message, CALL_ID) {
+            limits::at_most(CALL_ID, call.len(), limits::SUMMARY_BYTES, "bytes")?;
             turn.metadata.insert(CALL_ID.to_owned(), call.into());
         }
         match &message["content"] {

@@ -5,9 +5,9 @@ use std::fmt::Display;
 
 use retentio::blocking::{Entity, Memory};
 use retentio::transfer::{Row, Run};
-use retentio::{Code, Error, NewEpisode, OnConflict, Receipt, Remember, Result};
-use retentio_core::id;
+use retentio::{Code, Error, NewEpisode, NewFact, OnConflict, Receipt, Remember, Result};
 use retentio_core::message::Chain;
+use retentio_core::{id, limits};
 
 use crate::{Format, Options, Report, Skipped};
 
@@ -15,6 +15,8 @@ use crate::{Format, Options, Report, Skipped};
 pub(crate) const BATCH_EPISODES: usize = 256;
 pub(crate) const BATCH_BYTES: usize = 1 << 20;
 const SKIPPED_NAMED: usize = 10_000;
+/// A place or a reason can quote the file at any length.
+const SKIPPED_BYTES: usize = 1_000;
 
 pub(crate) struct Loader<'a> {
     memory: &'a Memory,
@@ -105,12 +107,25 @@ impl<'a> Loader<'a> {
         self.queue(entity, place, episode, true)
     }
 
-    pub fn row(&mut self, entity: Option<&str>, place: &str, row: &Row) -> Result<()> {
-        let Some(entity) = self.admit(entity, place)? else { return Ok(()) };
+    pub fn row(&mut self, entity: &str, place: &str, row: &Row) -> Result<()> {
+        let Some(entity) = self.admit(Some(entity), place)? else { return Ok(()) };
         match self.or_skip_refused(place, entity.store_row(row, self.run()))? {
             Some(Some(receipt)) => self.count(place, &receipt),
             Some(None) => self.leave_out("rows dated before what is stored", 1),
             None => {}
+        }
+        Ok(())
+    }
+
+    /// Stores facts, each given with its place, in the caller's entity.
+    pub fn facts(&mut self, source: &str, facts: Vec<(String, NewFact)>) -> Result<()> {
+        let (places, facts): (Vec<String>, Vec<NewFact>) = facts.into_iter().unzip();
+        let Some(first) = places.first() else { return Ok(()) };
+        let Some(entity) = self.admit(None, first)? else { return Ok(()) };
+        for (place, receipt) in places.iter().zip(entity.store_facts(source, facts, self.run())?) {
+            if let Some(receipt) = self.or_skip(place, receipt) {
+                self.count(place, &receipt);
+            }
         }
         Ok(())
     }
@@ -145,13 +160,19 @@ impl<'a> Loader<'a> {
     pub fn skip(&mut self, place: &str, reason: impl Display) {
         self.report.skipped += 1;
         if self.report.skipped_records.len() < SKIPPED_NAMED {
+            let cut = |text: &str| text[..text.floor_char_boundary(SKIPPED_BYTES)].to_owned();
             let record = self.file.as_ref().map_or_else(|| place.to_owned(), |file| format!("{file}: {place}"));
-            self.report.skipped_records.push(Skipped { record, reason: reason.to_string() });
+            self.report.skipped_records.push(Skipped { record: cut(&record), reason: cut(&reason.to_string()) });
         }
     }
 
     pub fn or_skip<T>(&mut self, place: &str, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.skip(place, error)).ok()
+    }
+
+    /// Whether a name that many records share is too long. If so they are skipped as one, before each takes a copy.
+    pub fn refuses_name(&mut self, place: &str, field: &str, name: Option<&str>) -> bool {
+        name.is_some_and(|name| self.or_skip(place, limits::name(field, name)).is_none())
     }
 
     /// For the result of a write: the record's own fault skips it, and the store's ends the import.

@@ -6,14 +6,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use retentio::{Code, Error, Result};
+use retentio_core::limits::{WORKBOOK_BYTES, ZIP_BYTES};
 use zip::ZipArchive;
 
 use crate::text::{self, Input};
 
-/// The most that the files read from one zip may expand to.
-const ZIP_BYTES: u64 = 2 << 30;
-/// The same for a workbook, whose strings are held in memory.
-const WORKBOOK_BYTES: u64 = 256 << 20;
 const EXTENSIONS: [&str; 6] = ["json", "jsonl", "ndjson", "csv", "tsv", "txt"];
 
 /// How far the reading has got.
@@ -140,11 +137,14 @@ pub(crate) fn is_workbook(path: &Path) -> Result<bool> {
         let mut part = zip.by_index(index).map_err(unreadable)?.take(left);
         left -= io::copy(&mut part, &mut io::sink()).map_err(unreadable)?;
         if left == 0 {
-            let problem = format!("it expands past the limit of {} MiB; save it as CSV", WORKBOOK_BYTES >> 20);
-            return Err(Error::new(Code::TooLarge, problem));
+            return Err(oversized_workbook());
         }
     }
     Ok(true)
+}
+
+pub(crate) fn oversized_workbook() -> Error {
+    Error::new(Code::TooLarge, format!("it expands past the limit of {} MiB; save it as CSV", WORKBOOK_BYTES >> 20))
 }
 
 fn open_zip(path: &Path) -> Result<Option<ZipArchive<File>>> {

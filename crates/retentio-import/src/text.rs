@@ -55,6 +55,9 @@ pub(crate) fn snake_case(name: &str) -> String {
 
 /// A cell or a line as it looked on the screen: without colour codes or invisible padding, and in one Unicode form.
 pub(crate) fn as_shown(text: &str) -> String {
+    if text.is_ascii() && !['\0', '\u{1a}', '\u{1b}'].iter().any(|&control| text.contains(control)) {
+        return text.to_owned();
+    }
     let mut pieces = text.split("\u{1b}[");
     let mut bare = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -7,7 +7,7 @@
 use std::io::{BufRead, BufReader, Read};
 
 use retentio::{Code, Error, NewEpisode, Result, Role, Time};
-use retentio_core::limits;
+use retentio_core::limits::{self, LINE_BYTES};
 
 use crate::dates::{self, Evidence, Reading};
 use crate::loader::Loader;
@@ -224,13 +224,12 @@ fn store(turn: Option<(u64, NewEpisode)>, loader: &mut Loader<'_>) -> Result<()>
 }
 
 fn for_each_line(input: Input<'_>, mut visit: impl FnMut(u64, &str) -> Result<()>) -> Result<()> {
-    const LINE_BYTES: usize = 16 << 20;
     let (mut input, mut bytes, mut number) = (BufReader::new(input), Vec::new(), 0);
     while (&mut input).take(LINE_BYTES as u64).read_until(b'\n', &mut bytes).map_err(unreadable)? > 0 {
         if bytes.len() == LINE_BYTES {
             return Err(Error::new(
                 Code::TooLarge,
-                format!("line {} is over {} MiB; split it", number + 1, LINE_BYTES >> 20),
+                format!("line {} is over the limit of {} MiB; split it", number + 1, LINE_BYTES >> 20),
             ));
         }
         for line in text::decode(&bytes).trim_end_matches(['\r', '\n']).split('\r') {

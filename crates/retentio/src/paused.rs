@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::{Discarded, Pause, Paused, PausedId, Primed};
 
 const DEFAULT_SECONDS: u32 = 24 * 3_600;
-const LONGEST_SECONDS: u32 = 90 * 24 * 3_600;
+const LONGEST_SECONDS: u32 = limits::PAUSE_DAYS * 24 * 3_600;
 
 pub(crate) fn pause(engine: &Engine, scope: &Scope, request: Pause) -> Result<Paused> {
     let id = request.id.unwrap_or_else(|| id::random("wm"));

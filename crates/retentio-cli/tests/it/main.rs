@@ -2,7 +2,9 @@
 
 mod basics;
 mod cluster;
+mod export;
 mod import;
 mod learning;
+mod limits;
 mod shell;
 mod stores;

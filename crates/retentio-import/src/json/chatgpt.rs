@@ -29,6 +29,10 @@ pub(super) fn read(conversation: &Value, place: &str, loader: &mut Loader<'_>) -
     loader.begin_conversation();
     let session = text_at(conversation, &["conversation_id", "id"]);
     let session = session.or_else(|| branch.first().map(|(node, _)| (*node).to_owned()));
+    if loader.refuses_name(place, "id", session.as_deref()) {
+        return Ok(());
+    }
+    let title = title_metadata(conversation, "title");
     for (node, message) in branch.into_iter().filter(|(_, message)| !message.is_null()) {
         let place = format!("{place}, message {node}");
         let Some(said) = loader.or_skip(&place, dates::field(message, &["create_time"], order)) else { continue };
@@ -57,7 +61,7 @@ pub(super) fn read(conversation: &Value, place: &str, loader: &mut Loader<'_>) -
         if text.trim().is_empty() {
             continue;
         }
-        let mut episode = NewEpisode::new(text).role(role).metadata(title_metadata(conversation, "title"));
+        let mut episode = NewEpisode::new(text).role(role).metadata(title.clone());
         episode.external_id = Some(format!("chatgpt:{}:{node}", session.as_deref().unwrap_or_default()));
         (episode.session, episode.time) = (session.clone(), time);
         loader.episode(None, &place, episode)?;

@@ -24,6 +24,10 @@ pub(super) fn read(conversation: &Value, place: &str, loader: &mut Loader<'_>) -
     loader.leave_out("messages on abandoned branches", messages.len() - branch.len());
     loader.begin_conversation();
     let session = text_at(conversation, &["uuid", "id", "name"]);
+    if loader.refuses_name(place, "uuid", session.as_deref()) {
+        return Ok(());
+    }
+    let title = title_metadata(conversation, "name");
     for index in branch {
         let (message, place) = (&messages[index], format!("{place}, message {}", index + 1));
         let Some((mut episode, not_text)) = loader.or_skip(&place, turn(message, order)) else { continue };
@@ -34,8 +38,7 @@ pub(super) fn read(conversation: &Value, place: &str, loader: &mut Loader<'_>) -
         }
         let id = text_at(message, &["uuid"]);
         episode.external_id = id.map(|id| format!("claude:{}:{id}", session.as_deref().unwrap_or_default()));
-        (episode.session, episode.time, episode.metadata) =
-            (session.clone(), time, title_metadata(conversation, "name"));
+        (episode.session, episode.time, episode.metadata) = (session.clone(), time, title.clone());
         loader.episode(None, &place, episode)?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use retentio::{Error, NewEpisode, Result};
 use retentio_core::message::Conversation;
-use retentio_core::{id, json};
+use retentio_core::{id, json, limits};
 use serde_json::{Map, Value};
 
 use super::{NOT_TEXT, text_at};
@@ -95,6 +95,11 @@ pub(super) fn read(mut record: Value, place: &str, loader: &mut Loader<'_>) -> R
     let session = text_at(&record, &["session", "session_id", "conversation_id", "id"]);
     let session = session.or_else(|| loader.options.session.clone()).unwrap_or_else(|| session_of(&messages));
     let shared = Shared { entity: text_at(&record, &["entity"]), session: Some(session) };
+    if loader.refuses_name(place, "entity", shared.entity.as_deref())
+        || loader.refuses_name(place, "session", shared.session.as_deref())
+    {
+        return Ok(());
+    }
     loader.begin_conversation();
     if let Some(prompt) = record.get("system").filter(|prompt| !prompt.is_null() && *prompt != "") {
         read_message(serde_json::json!({"role": "system", "content": prompt}), &shared, place, loader)?;
@@ -163,6 +168,13 @@ fn episodes(mut message: Value, is_item: bool, order: Option<DateOrder>) -> Resu
     conversation.push(&message)?;
     if conversation.episodes.is_empty() && conversation.skipped_parts == 0 && message["role"] != "tool" && !is_item {
         return Err(Error::invalid("content", "it is empty; give the text to remember"));
+    }
+    // Each part gets a copy of the message's fields.
+    if conversation.episodes.len() > 1 {
+        limits::at_most("content", conversation.episodes.len(), limits::BATCH, "parts")?;
+        base.content = "any".to_owned();
+        base.mend();
+        base.validate()?;
     }
     for (index, part) in conversation.episodes.iter_mut().enumerate() {
         *part = merge(&base, std::mem::take(part), index);

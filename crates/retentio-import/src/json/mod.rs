@@ -55,6 +55,7 @@ pub(crate) fn read(input: Input<'_>, loader: &mut Loader<'_>) -> Result<()> {
         }
     }
     readers.export.finish(loader)?;
+    readers.mcp_memory.flush(loader)?;
     match unknown.into_iter().next() {
         None => Ok(()),
         Some((place, Err(error))) => Err(Error::new(Code::Unsupported, format!("{place}: {error}"))),
@@ -104,6 +105,7 @@ fn is_record(record: &Value, format: Option<Format>) -> bool {
 #[derive(Default)]
 struct Readers {
     export: export::Reader,
+    mcp_memory: mcp_memory::Reader,
     mem0: mem0::Reader,
 }
 
@@ -115,7 +117,7 @@ impl Readers {
             Format::Chatgpt => chatgpt::read(&record, &titled(place, &record["title"]), loader),
             Format::Claude => claude::read(&record, &titled(place, &record["name"]), loader),
             Format::ClaudeCode => claude_code::read(&record, place, loader),
-            Format::McpMemory => mcp_memory::read(&record, place, loader),
+            Format::McpMemory => self.mcp_memory.read(&record, place, loader),
             Format::Mem0 => self.mem0.read(&record, place, loader),
             Format::Retentio => self.export.read(record, place, loader),
             _ => messages::read(record, place, loader),

@@ -8,21 +8,20 @@ use std::io::Read;
 
 use retentio::{Code, Error, Result};
 use retentio_core::json;
+use retentio_core::limits::{RECORD_BYTES, RECORD_VALUES};
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
 use crate::source::unreadable;
 use crate::text::{self, Input};
 
-/// The largest record, such as one conversation.
-const RECORD_BYTES: usize = 64 << 20;
 const CHUNK_BYTES: usize = 256 << 10;
 const ENVELOPES: [&str; 5] = ["conversations", "results", "memories", "episodes", "data"];
 /// An envelope's list comes among its first fields.
 const ENVELOPE_FIELDS: usize = 32;
-/// While looking for the next record, only so many attempts may read far and fail, which keeps the search linear.
-const LONG_FAILURES: usize = 128;
-const LONG_BYTES: usize = 256;
+/// Attempts that fail may together read the file so many times over, which keeps the search for a record linear.
+const REREADINGS: u64 = 16;
+const OPENING_BYTES: usize = 256;
 
 pub(super) struct Records<'a> {
     input: Input<'a>,
@@ -31,6 +30,9 @@ pub(super) struct Records<'a> {
     ended: bool,
     line: u64,
     list: Option<List>,
+    /// The bytes that have been moved past, and those that were read by attempts that failed.
+    passed: u64,
+    wasted: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +55,7 @@ struct Fault {
 
 impl<'a> Records<'a> {
     pub fn new(input: Input<'a>) -> Self {
-        Self { input, buffer: Vec::new(), at: 0, ended: false, line: 1, list: None }
+        Self { input, buffer: Vec::new(), at: 0, ended: false, line: 1, list: None, passed: 0, wasted: 0 }
     }
 
     pub fn next(&mut self, is_record: &dyn Fn(&Value) -> bool) -> Result<Option<Found>> {
@@ -105,9 +107,16 @@ impl<'a> Records<'a> {
         if self.list.is_some() {
             self.find_item(fault.length, is_record)?
         } else {
+            self.advance(self.not_worth_rereading(&fault));
             self.find_line()?
         }
         Ok(Found::Record(place, Err(Error::new(Code::InvalidInput, detail))))
+    }
+
+    /// How much of a broken value to pass over. As a rule it is none, since a record may start inside it.
+    fn not_worth_rereading(&self, fault: &Fault) -> usize {
+        let is_spent = self.wasted > REREADINGS * (self.passed + fault.length as u64);
+        if is_spent { fault.length.saturating_sub(1) } else { 0 }
     }
 
     /// Moves to the next line that is not the inside of an indented value.
@@ -133,7 +142,7 @@ impl<'a> Records<'a> {
     /// Moves from the start of a broken item to the next record, or to the next item that opens as this one did and is
     /// broken too. `damage` is how far into it the fault was met.
     fn find_item(&mut self, mut damage: usize, is_record: &dyn Fn(&Value) -> bool) -> Result<()> {
-        let (opening, mut long_failures, mut step) = (self.opening(), 0, 1);
+        let (opening, mut step) = (self.opening(), 1);
         loop {
             self.advance(step);
             damage = damage.saturating_sub(step);
@@ -146,10 +155,7 @@ impl<'a> Records<'a> {
                     Ok(length) if self.parse(length).is_ok_and(|value| is_record(&value)) => return Ok(()),
                     Ok(length) => length,
                     Err(_) if damage == 0 && self.opening() == opening => return Ok(()),
-                    Err(fault) => {
-                        long_failures += usize::from(fault.length > LONG_BYTES);
-                        if long_failures > LONG_FAILURES { fault.length.max(1) } else { 1 }
-                    }
+                    Err(fault) => self.not_worth_rereading(&fault).max(1),
                 },
                 Some(_) => self.rest().iter().position(|&byte| byte == b'{').unwrap_or(self.rest().len()),
             };
@@ -158,7 +164,7 @@ impl<'a> Records<'a> {
 
     /// The brace and the first key of the object that starts here.
     fn opening(&self) -> Vec<u8> {
-        let start = self.rest().iter().take(LONG_BYTES).take_while(|&&byte| byte != b':');
+        let start = self.rest().iter().take(OPENING_BYTES).take_while(|&&byte| byte != b':');
         start.copied().filter(|byte| !byte.is_ascii_whitespace()).collect()
     }
 
@@ -221,20 +227,27 @@ impl<'a> Records<'a> {
                 Some(Err(error)) if !error.is_eof() => (position(rest, &error), Some(error.to_string())),
                 _ => (rest.len(), Some("it is cut short".to_owned())),
             };
-            if length < rest.len() || self.ended {
-                let Some(error) = error else { return Ok(Ok(length)) };
-                let cause = format!("not valid JSON: {}", error.split(" at line ").next().unwrap_or_default());
-                return Ok(Err(Fault { cause, length }));
-            }
-            if rest.len() > RECORD_BYTES {
-                let cause = format!("it is over the limit of {} MiB for one record", RECORD_BYTES >> 20);
-                return Ok(Err(Fault { cause, length }));
-            }
-            self.fill()?;
+            let cause = match error {
+                _ if length > RECORD_BYTES => {
+                    format!("it is over the limit of {} MiB for one record", RECORD_BYTES >> 20)
+                }
+                _ if length == rest.len() && !self.ended => {
+                    self.fill()?;
+                    continue;
+                }
+                None => return Ok(Ok(length)),
+                Some(error) => format!("not valid JSON: {}", error.split(" at line ").next().unwrap_or_default()),
+            };
+            self.wasted += length as u64;
+            return Ok(Err(Fault { cause, length }));
         }
     }
 
     fn parse(&self, length: usize) -> Result<Value> {
+        if json::holds_more_values_than(&self.rest()[..length], RECORD_VALUES) {
+            let problem = format!("it holds more values than the limit of {RECORD_VALUES} for one record; split it");
+            return Err(Error::new(Code::TooLarge, problem));
+        }
         let parsed = serde_json::from_slice(&json::mend_escapes(text::decode(&self.rest()[..length]).as_bytes()));
         parsed.map_err(|error| Error::new(Code::InvalidInput, format!("not valid JSON: {error} of the record")))
     }
@@ -246,6 +259,7 @@ impl<'a> Records<'a> {
     fn advance(&mut self, length: usize) {
         self.line += self.rest()[..length].iter().filter(|&&byte| byte == b'\n').count() as u64;
         self.at += length;
+        self.passed += length as u64;
     }
 
     fn peek(&mut self, offset: usize) -> Result<Option<u8>> {

@@ -25,6 +25,8 @@ use crate::text::excerpt;
 use crate::{DateOrder, Format};
 
 const DEFAULT_SOURCE: &str = "crm";
+/// Each may be as large as the workbook, since several can name one part of it.
+const SHEETS_TRIED: usize = 16;
 const NOT_RECORDS: &str = "title and footer rows";
 /// A spreadsheet counts days. These are the years 1954 to 2119.
 const SERIAL_DAYS: std::ops::Range<f64> = 20_000.0..80_000.0;
@@ -63,6 +65,7 @@ pub(crate) fn read_workbook(path: &Path, progress: &dyn Fn(Progress), loader: &m
         Some(wanted) => sheets.iter().find(|name| name.eq_ignore_ascii_case(wanted)),
         None => sheets
             .iter()
+            .take(SHEETS_TRIED)
             .find(|name| {
                 sample(&mut |_, visit| workbook.rows(name, visit))
                     .is_ok_and(|rows| header::find(&rows).is_some_and(|at| at + 1 < rows.len()))
@@ -158,7 +161,7 @@ impl Table {
                 loader.skip(&place, format!("row {first} has the same id, {}; see `--id-column`", excerpt(&entity)));
                 Ok(())
             }
-            _ => loader.row(Some(&entity), &place, &row),
+            _ => loader.row(&entity, &place, &row),
         }
     }
 
@@ -197,7 +200,7 @@ impl Table {
             value: cell(*column).map(|text| self.value(*column, text)),
         };
         let cells = self.header.facts.iter().map(fact).collect();
-        Ok((entity, Row { time: time.transpose()?, cells, is_complete: true, ..Row::default() }))
+        Ok((entity, Row { time: time.transpose()?, cells, ..Row::default() }))
     }
 
     fn time(&self, text: &str) -> Result<Time> {

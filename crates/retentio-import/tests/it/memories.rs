@@ -1,8 +1,8 @@
-use retentio::{ListFacts, Role};
+use retentio::{Forget, ListFacts, Role};
 use retentio_import::{Format, Options};
 use serde_json::json;
 
-use crate::harness::{Bench, counts};
+use crate::harness::{Bench, counts, lines};
 
 #[test]
 fn mem0_keeps_users_apart_and_an_edited_memory_is_a_revision() {
@@ -25,6 +25,20 @@ fn mem0_keeps_users_apart_and_an_edited_memory_is_a_revision() {
     assert_eq!((bo[0].role, bo[0].time.to_string().as_str()), (Role::Note, "2025-01-05T08:00:00-08:00"));
     assert_eq!((bo[1].content.as_str(), bo[1].revises.as_ref()), ("Drinks coffee", Some(&bo[0].id)));
     assert_eq!((cy[0].speaker(), cy[0].session.as_deref(), cy[1].expired), ("Cyril", Some("r"), true));
+}
+
+#[test]
+fn relations_are_stored_in_batches_and_a_bad_one_costs_only_itself() {
+    let relation = |to: String| json!({"from": "Mira", "to": to, "relationType": "knows"});
+    let names = (0..1_200).map(|number| format!("Friend {number}")).chain(["x".repeat(20_000), "FRIEND 7".to_owned()]);
+    let (bench, file) = (Bench::new(), lines(names.map(relation)));
+    let report = bench.import(&file);
+    assert_eq!((counts(&report), report.skipped_records[0].record.as_str()), ([1_200, 1, 1], "line 1201"));
+
+    let ana = bench.entity("ana");
+    ana.forget(Forget::fact(&ana.facts(()).unwrap().facts[0].id)).unwrap();
+    let again = bench.import(&file);
+    assert_eq!((counts(&again), again.erased), ([0, 1_201, 1], 1));
 }
 
 #[test]

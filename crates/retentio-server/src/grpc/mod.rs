@@ -4,16 +4,18 @@ mod decode;
 mod encode;
 mod health;
 mod service;
+mod size;
 mod values;
 
 use std::error::Error as _;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::middleware::map_response;
+use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::Response;
+use axum::routing::any_service;
 use prost::Message;
-use prost_types::FileDescriptorSet;
+use prost_types::{FileDescriptorSet, MethodDescriptorProto};
 use retentio::{Code, Error};
 use retentio_core::limits;
 use tonic::Status;
@@ -40,10 +42,12 @@ pub(crate) fn routes() -> Router {
     // A route for each method, since metrics and logs name the route.
     let files = FileDescriptorSet::decode(proto::DESCRIPTORS).expect(BUILT).file;
     let methods = files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method);
-    let paths = methods.map(|method| format!("/{SERVICE_NAME}/{}", method.name()));
-    paths
-        .fold(Router::new(), |router, path| router.route_service(&path, server.clone()))
-        .layer(map_response(show_error))
+    let shapes = Arc::new(size::Shapes::of(&files));
+    let route = |router: Router, method: &MethodDescriptorProto| {
+        let within_limits = from_fn_with_state((shapes.clone(), method.input_type().to_owned()), size::check);
+        router.route(&format!("/{SERVICE_NAME}/{}", method.name()), any_service(server.clone()).layer(within_limits))
+    };
+    methods.fold(Router::new(), route).layer(map_response(show_error))
 }
 
 /// Puts a call's error where metrics and logs look for it: gRPC answers 200 either way.

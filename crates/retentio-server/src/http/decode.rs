@@ -53,8 +53,18 @@ impl Chunks {
     }
 }
 
-/// Reads a whole body, up to the limit.
+/// Reads a whole body of JSON, up to the limits.
 pub(crate) async fn read_body(body: Body) -> Result<Vec<u8>> {
+    let bytes = read_bytes(body).await?;
+    if json::holds_more_values_than(&bytes, limits::REQUEST_VALUES) { Err(too_many_values()) } else { Ok(bytes) }
+}
+
+pub(crate) fn too_many_values() -> Error {
+    let problem = format!("it holds more values than the limit of {}", limits::REQUEST_VALUES);
+    Error::new(Code::TooLarge, format!("body: {problem}; send less at once"))
+}
+
+pub(crate) async fn read_bytes(body: Body) -> Result<Vec<u8>> {
     let (mut chunks, mut bytes) = (Chunks::of(body, limits::REQUEST_BYTES)?, Vec::new());
     while let Some(chunk) = chunks.next().await? {
         bytes.extend_from_slice(&chunk);

@@ -15,7 +15,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use retentio::{Code, Error, Result};
 
-pub(crate) use decode::{query_pairs, read_body};
+pub(crate) use decode::{query_pairs, read_body, read_bytes, too_many_values};
 pub(crate) use probes::{Probes, probes};
 pub(crate) use problem::Problem;
 

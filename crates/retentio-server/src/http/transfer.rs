@@ -10,6 +10,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use retentio::{Code, Error, Export, Result};
+use retentio_core::limits;
 use retentio_import::{Options, Report};
 use tempfile::NamedTempFile;
 use tokio::runtime::Handle;
@@ -21,7 +22,6 @@ use super::route::{Content, Head, Route};
 use super::schemas::Shape;
 use crate::{Caller, Need};
 
-const UPLOAD_BYTES: usize = 1 << 30;
 /// A client that stops reading must not keep a thread.
 const LONGEST_STALL: Duration = Duration::from_secs(60);
 
@@ -58,7 +58,7 @@ async fn import(caller: Caller, input: Input, body: Body) -> Result<Response> {
     options.filename = options.filename.filter(|name| !name.is_empty()).or_else(|| Some("body".to_owned()));
     (options.confined_to, options.screen_again) = (input.entity.clone(), caller.require(Need::Admin).is_err());
     let memory = caller.in_bulk(input.entity.as_deref(), Need::Write)?;
-    let (mut chunks, runtime) = (Chunks::of(body, UPLOAD_BYTES)?, Handle::current());
+    let (mut chunks, runtime) = (Chunks::of(body, limits::UPLOAD_BYTES)?, Handle::current());
     let report = off_thread(move || {
         let _in_hand = caller;
         let no_room = |error: io::Error| Error::new(Code::Internal, format!("cannot spool the upload: {error}"));

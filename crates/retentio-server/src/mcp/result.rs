@@ -7,14 +7,13 @@ use retentio_core::working::without_blocks;
 
 const DEFAULT_BUDGET: usize = 2_000;
 const LEAST_BUDGET: f64 = 200.0;
-const LARGEST_BUDGET: f64 = 20_000.0;
 /// Enough for the line that says that there is more.
 const ENDING_TOKENS: usize = 45;
 const WARNING_TOKENS: usize = 40;
 
 /// The tokens that a result may spend on memory, once its last lines are paid for.
 pub(super) fn room(budget: Option<usize>) -> Result<usize> {
-    limits::in_range("budget", budget.map(|budget| budget as f64), LEAST_BUDGET, LARGEST_BUDGET)?;
+    limits::in_range("budget", budget.map(|budget| budget as f64), LEAST_BUDGET, limits::MCP_RESULT_TOKENS as f64)?;
     Ok(budget.unwrap_or(DEFAULT_BUDGET) - ENDING_TOKENS - WARNING_TOKENS)
 }
 

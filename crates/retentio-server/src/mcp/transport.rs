@@ -15,7 +15,7 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
 use super::{Mcp, McpScope};
 use crate::access::{self, Caller};
@@ -44,11 +44,26 @@ impl Mcp {
 /// Half an emoji, as a client that cuts text may send, would otherwise make the whole call unreadable.
 async fn mend_standard_input(mut pipe: DuplexStream) -> std::io::Result<()> {
     let (mut input, mut line) = (BufReader::new(tokio::io::stdin()), Vec::new());
-    while input.read_until(b'\n', &mut line).await? > 0 {
-        pipe.write_all(&json::mend_escapes(&line)).await?;
+    let mut is_refused = false;
+    while (&mut input).take(limits::REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line).await? > 0 {
+        if !is_refused {
+            is_refused =
+                line.len() > limits::REQUEST_BYTES || json::holds_more_values_than(&line, limits::REQUEST_VALUES);
+            if is_refused { refuse_line()? } else { pipe.write_all(&json::mend_escapes(&line)).await? }
+        }
+        is_refused &= !line.ends_with(b"\n");
         line.clear();
     }
     Ok(())
+}
+
+/// The line is not parsed, so its id is not known.
+fn refuse_line() -> std::io::Result<()> {
+    let (mebibytes, values) = (limits::REQUEST_BYTES >> 20, limits::REQUEST_VALUES);
+    let message = format!("the request is over the limit of {mebibytes} MiB or {values} values; send less at once");
+    let error = rmcp::ErrorData::invalid_request(message, None);
+    let reply = serde_json::json!({ "jsonrpc": "2.0", "id": null, "error": error });
+    std::io::Write::write_all(&mut std::io::stdout(), format!("{reply}\n").as_bytes())
 }
 
 pub(crate) fn routes() -> Router {

@@ -12,9 +12,6 @@ use super::options::{Options, not_offered};
 use super::owner::{self, Kind, NO_USER};
 use crate::Caller;
 
-/// Every memory is tested against every condition.
-const MOST_CONDITIONS: usize = 200;
-
 #[derive(Debug, Clone)]
 pub(super) enum Filter {
     All(Vec<Filter>),
@@ -60,7 +57,7 @@ impl Filter {
             return Err(Error::invalid("filters", "say whose memories: give user_id, agent_id, app_id or run_id"));
         }
         let filter = Self::All(parts);
-        limits::at_most("filters", filter.conditions(), MOST_CONDITIONS, "conditions")?;
+        limits::at_most("filters", filter.conditions(), limits::FILTER_CONDITIONS, "conditions")?;
         Ok(filter)
     }
 

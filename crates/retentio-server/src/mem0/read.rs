@@ -11,8 +11,6 @@ use super::options::{Options, not_offered};
 use super::{memory, owner};
 use crate::{Caller, Need};
 
-/// The most entities that one read visits.
-const MOST_ENTITIES: usize = 1_000;
 const DEFAULT_TOP_K: usize = 10;
 const DEFAULT_PAGE_SIZE: usize = 100;
 
@@ -33,7 +31,7 @@ pub(super) fn search(caller: &Caller, mut options: Options) -> Result<Value> {
     options.finish()?;
 
     let (mut hits, mut degraded) = (Vec::new(), Vec::new());
-    for entity in filter.entities(caller, MOST_ENTITIES)? {
+    for entity in filter.entities(caller, limits::MEM0_ENTITIES)? {
         let found = caller.entity(&entity, Need::Read, &mut request)?.blocking().recall(request.clone())?;
         hits.extend(found.episodes);
         degraded.extend(found.degraded);
@@ -59,7 +57,7 @@ pub(super) fn list(caller: &Caller, mut options: Options) -> Result<Value> {
     let fields = options.take("fields")?;
     options.finish()?;
     let mut found = Vec::new();
-    for entity in filter.entities(caller, MOST_ENTITIES)? {
+    for entity in filter.entities(caller, limits::MEM0_ENTITIES)? {
         let is_wanted = |episode: &Episode| memory::is_live(caller, episode) && filter.passes(episode);
         found.extend(memory::scan(caller, &entity, ListEpisodes::default(), is_wanted)?);
     }
@@ -115,6 +113,7 @@ fn only_id(mut options: Options) -> Result<String> {
 
 fn with_only(memory: Value, fields: Option<&Vec<String>>) -> Result<Value> {
     let Some(fields) = fields else { return Ok(memory) };
+    limits::at_most("fields", fields.len(), limits::FILTER_CONDITIONS, "fields")?;
     let pick = |name: &String| {
         let value = memory.get(name).ok_or_else(|| not_offered(name).within("fields"))?;
         Ok((name.clone(), value.clone()))

@@ -11,7 +11,6 @@ use crate::engine::Engine;
 use crate::{EntityInfo, Nothing, Profile, SetEntity, Viewpoint, entities};
 
 const LEAST_CONFIDENCE: f64 = 0.6;
-const ALIASES: usize = 100;
 
 /// Why a fact is in the profile, in the order in which it is shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +49,7 @@ pub(crate) fn profile(engine: &Engine, scope: &Scope, request: Viewpoint) -> Res
 }
 
 pub(crate) fn set_entity(engine: &Engine, scope: &Scope, mut request: SetEntity) -> Result<EntityInfo> {
-    limits::at_most("aliases", request.aliases.as_ref().map_or(0, Vec::len), ALIASES, "aliases")?;
+    limits::at_most("aliases", request.aliases.as_ref().map_or(0, Vec::len), limits::ALIASES, "aliases")?;
     let aliases = request.aliases.iter_mut().flatten().map(|alias| ("aliases", alias));
     for (field, name) in request.entity_type.iter_mut().map(|name| ("entity_type", name)).chain(aliases) {
         json::mend_text(name);

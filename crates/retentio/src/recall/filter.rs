@@ -8,6 +8,7 @@ const LARGEST_WEIGHT: f64 = 100.0;
 
 pub(super) fn validate(request: &Recall) -> Result<()> {
     limits::at_most("query", request.query.len(), limits::QUERY_BYTES, "bytes")?;
+    limits::at_most("kinds", request.kinds.len(), limits::FILTER_CONDITIONS, "kinds")?;
     limits::in_range("limit", request.limit.map(|limit| limit as f64), 1.0, limits::RECALL_HITS as f64)?;
     limits::in_range("min_relevance", request.min_relevance, 0.0, 1.0)?;
     limits::in_range("min_importance", request.min_importance, 0.0, 1.0)?;

@@ -7,13 +7,14 @@ pub mod format;
 mod restore;
 mod rows;
 
-use retentio_core::{Code, Error, Result, Scope};
+use retentio_core::{Code, Error, Result, Scope, Trust, id, name};
 use retentio_store::{Commit, Priority};
 pub use rows::{Cell, Row};
 
 use crate::engine::Engine;
+use crate::facts::{record, write};
 use crate::remember::{Draft, Rules, append};
-use crate::{OnConflict, Receipt, Remember, blocking};
+use crate::{NewFact, OnConflict, Receipt, Remember, WriteFacts, blocking};
 
 /// How an import writes.
 #[derive(Debug, Clone, Copy)]
@@ -32,6 +33,35 @@ impl blocking::Entity {
         let rules = run.rules(engine, scope, request.on_conflict)?;
         let appended = run.commit(engine, scope, |commit| append(engine, commit, drafts, &rules))?;
         Ok(appended.into_iter().map(|appended| appended.receipt).collect())
+    }
+
+    /// Stores facts in one commit, each under an id that follows from what it says, and tells what became of each.
+    pub fn store_facts(&self, source: &str, facts: Vec<NewFact>, run: Run) -> Result<Vec<Result<Receipt>>> {
+        let (engine, scope) = (self.engine(), &self.scope);
+        let (trust, mut drafts) = (Trust::Import, Vec::new());
+        let draft = |fact| {
+            let claim = write::claim(engine, scope, fact, trust)?;
+            let id = id::derived("fact", &[source, &claim.subject, &claim.predicate, &name::key(&claim.object)]);
+            let (trust, source, external_id) = (Some(trust), Some(source.to_owned()), Some(id));
+            write::draft(engine, &WriteFacts { trust, source, external_id, ..WriteFacts::default() }, &[claim])
+        };
+        let checked: Vec<Result<usize>> = facts
+            .into_iter()
+            .map(|fact| {
+                drafts.push(draft(fact)?);
+                Ok(drafts.len() - 1)
+            })
+            .collect();
+        let rules = run.rules(engine, scope, OnConflict::Keep)?;
+        let appended = run.commit(engine, scope, |commit| {
+            let appended = append(engine, commit, drafts, &rules)?;
+            let new: Vec<_> = appended.iter().filter_map(|appended| appended.episode.as_ref()).collect();
+            record::replace(engine, commit, &new, Vec::new(), rules.priority)?;
+            Ok(appended)
+        })?;
+        // Another spelling of a stored fact is no conflict.
+        let receipt = |at: usize| Receipt { conflict: false, ..appended[at].receipt.clone() };
+        Ok(checked.into_iter().map(|at| at.map(receipt)).collect())
     }
 }
 

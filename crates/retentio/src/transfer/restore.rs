@@ -17,7 +17,8 @@ use crate::{OnConflict, Receipt, blocking};
 
 /// Every write checks its ids against each of them.
 const INHERITED_KEYS: usize = 16;
-const ALIASES: usize = 1_000;
+/// An import adds to those that the entity has, and its old id too.
+const ALIASES: usize = 10 * limits::ALIASES;
 
 #[doc(hidden)]
 impl blocking::Entity {
@@ -29,6 +30,7 @@ impl blocking::Entity {
             let mut profile = commit.head().profile.clone();
             profile.entity_type = profile.entity_type.or(about.entity_type);
             add_new(&mut profile.aliases, about.aliases);
+            limits::at_most("aliases", profile.aliases.len(), ALIASES, "aliases")?;
             if profile == commit.head().profile {
                 return Ok(());
             }
@@ -97,7 +99,13 @@ impl blocking::Entity {
         let names = [&episode.external_id, &episode.session, &episode.agent, &episode.name, &episode.speaker_id];
         limits::name("id", &episode.id)?;
         names.into_iter().flatten().try_for_each(|name| limits::name("a name or an id", name))?;
+        // Redaction can lengthen a text.
         limits::at_most("content", episode.content.len(), 2 * limits::CONTENT_BYTES, "bytes")?;
+        for summary in episode.summary.iter().chain(&episode.generated_summary) {
+            limits::at_most("summary", summary.len(), 2 * limits::SUMMARY_BYTES, "bytes")?;
+        }
+        let metadata_bytes = serde_json::to_vec(&episode.metadata).map_or(0, |bytes| bytes.len());
+        limits::at_most("metadata", metadata_bytes, 5 * limits::METADATA_BYTES, "bytes")?;
         limits::in_range("importance", Some(episode.importance), 0.0, 1.0)?;
         limits::in_range("sentiment", episode.sentiment, -1.0, 1.0)?;
         if episode.metadata.values().any(|value| json::is_deeper_than(value, limits::METADATA_DEPTH)) {

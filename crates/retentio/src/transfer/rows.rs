@@ -12,8 +12,7 @@ use retentio_store::Commit;
 
 use super::Run;
 use crate::engine::Engine;
-use crate::facts::record::{self, subject_named};
-use crate::facts::write;
+use crate::facts::{record, write};
 use crate::remember::append;
 use crate::{NewFact, OnConflict, Receipt, WriteFacts, blocking};
 
@@ -21,12 +20,9 @@ use crate::{NewFact, OnConflict, Receipt, WriteFacts, blocking};
 pub struct Row {
     /// The system that it comes from.
     pub source: String,
-    /// Who or what it is about; by default, the entity.
-    pub subject: Option<String>,
     pub time: Option<Time>,
+    /// All the values of their predicates, so any others have ended.
     pub cells: Vec<Cell>,
-    /// It gives all the values of its predicates, so any others have ended.
-    pub is_complete: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -53,7 +49,7 @@ impl blocking::Entity {
                     return Ok(None);
                 }
                 let values: Vec<String> = claims.iter().map(|claim| name::key(&claim.object)).collect();
-                let changes = changes(engine, claims, &said, row.is_complete);
+                let changes = changes(engine, claims, &said);
                 if changes.is_empty() {
                     continue;
                 }
@@ -82,7 +78,7 @@ fn columns(engine: &Engine, scope: &Scope, row: &Row) -> Result<Columns> {
     for Cell { predicate, value } in &row.cells {
         let claims = columns.entry(engine.registry.canonical(predicate)).or_default();
         if let Some(value) = value {
-            let fact = NewFact { subject: row.subject.clone(), ..NewFact::new(predicate, value) };
+            let fact = NewFact::new(predicate, value);
             claims.push(write::claim(engine, scope, fact, Trust::Import).map_err(|error| error.within(predicate))?);
         }
     }
@@ -91,8 +87,7 @@ fn columns(engine: &Engine, scope: &Scope, row: &Row) -> Result<Columns> {
 
 /// What the row's system has said of this predicate, oldest first.
 fn said_before(engine: &Engine, commit: &mut Commit<'_>, row: &Row, predicate: &str) -> Result<Vec<Assertion>> {
-    let entity = commit.scope.entity();
-    let subject = subject_named(row.subject.as_deref().unwrap_or(entity), entity, &commit.head().profile.aliases);
+    let subject = commit.scope.entity();
     let mut said = commit.db.assertions_in(commit.scope, &GroupKey::new(subject, predicate, &engine.registry))?;
     said.retain(|it| {
         let is_its_own = it.trust == Trust::Import && it.source.as_ref() == Some(&row.source);
@@ -102,7 +97,7 @@ fn said_before(engine: &Engine, commit: &mut Commit<'_>, row: &Row, predicate: &
     Ok(said)
 }
 
-fn changes(engine: &Engine, mut claims: Vec<Claim>, said: &[Assertion], is_complete: bool) -> Vec<Claim> {
+fn changes(engine: &Engine, mut claims: Vec<Claim>, said: &[Assertion]) -> Vec<Claim> {
     let is_single = said.first().is_some_and(|first| engine.registry.get(&first.claim.predicate).single);
     let mut held: BTreeMap<String, &Assertion> = BTreeMap::new();
     for assertion in said {
@@ -111,7 +106,7 @@ fn changes(engine: &Engine, mut claims: Vec<Claim>, said: &[Assertion], is_compl
             held.remove(&value);
             continue;
         }
-        if is_single && is_complete {
+        if is_single {
             held.retain(|_, other| other.episode == assertion.episode);
         }
         held.insert(value, assertion);
@@ -121,7 +116,7 @@ fn changes(engine: &Engine, mut claims: Vec<Claim>, said: &[Assertion], is_compl
     for claim in &claims {
         gone.remove(&name::key(&claim.object));
     }
-    if is_single && is_complete && count > 0 {
+    if is_single && count > 0 {
         // Its new value supersedes the old one unaided.
         let is_same = gone.is_empty() && claims.iter().all(|claim| held.contains_key(&name::key(&claim.object)));
         return if is_same { Vec::new() } else { claims };
@@ -131,17 +126,17 @@ fn changes(engine: &Engine, mut claims: Vec<Claim>, said: &[Assertion], is_compl
         let ended = Claim { effect: Effect::Ends, ..gone.claim.clone() };
         Claim { text: engine.registry.sentence(&ended), ..ended }
     };
-    gone.into_values().filter(|_| is_complete).map(end).chain(claims).collect()
+    gone.into_values().map(end).chain(claims).collect()
 }
 
 /// The external id of the next time that a column takes these values. It does not depend on what else is stored, so a
 /// value that was erased meets its tombstone, and one that is quarantined meets itself.
 fn next_id(commit: &mut Commit<'_>, row: &Row, predicate: &str, values: &[String]) -> Result<String> {
-    let (subject, values) = (row.subject.as_deref().unwrap_or_default(), values.join("\n"));
+    let values = values.join("\n");
     let mut time = 0_u64;
     loop {
         time += 1;
-        let id = id::derived("row", &[&row.source, subject, predicate, &values, &time.to_string()]);
+        let id = id::derived("row", &[&row.source, predicate, &values, &time.to_string()]);
         if commit.db.episodes_by_external_id(commit.scope, &[&id])?.iter().all(|episode| episode.quarantined) {
             return Ok(id);
         }
