@@ -21,6 +21,9 @@ use crate::{consolidate, digests};
 /// Short, so that work resumes soon after a crash. A worker renews it for as long as its model takes.
 const LEASE_SECONDS: i64 = 10;
 const BATCH_JOBS: usize = 64;
+/// Each commit folds again all the facts of the predicates that it touches, so history is read in larger batches.
+const HISTORY_JOBS: usize = 512;
+const HISTORY_BYTES: usize = 1 << 20;
 const LONGEST_BACKOFF_SECONDS: i64 = 3_600;
 
 /// The next due jobs of one leased queue, each with its episode, in order.
@@ -152,11 +155,19 @@ fn write_digest(engine: &Engine, scope: &Scope) {
 fn load(engine: &Engine, lease: Lease) -> Result<Batch> {
     let mut db = engine.store.read()?;
     let now = db.now()?;
-    let mut due = db.due_jobs(&lease.scope, lease.kind, now, BATCH_JOBS)?;
+    let is_unpaid = engine.models.extractor.as_ref().is_some_and(|extractor| !extractor.reads_facts());
+    let most = if lease.kind == JobKind::Consolidate && is_unpaid { HISTORY_JOBS } else { BATCH_JOBS };
+    let mut due = db.due_jobs(&lease.scope, lease.kind, now, most)?;
     // A live job does not wait for the bulk ones that would fill its batch.
     let priority = due.first().map(|job| job.priority);
     due.retain(|job| Some(job.priority) == priority);
-    let episodes = db.episodes_by_seq(&lease.scope, &due.iter().map(|job| job.seq).collect::<Vec<_>>())?;
+    let mut episodes: Vec<Episode> = Vec::new();
+    for jobs in due.chunks(BATCH_JOBS) {
+        episodes.extend(db.episodes_by_seq(&lease.scope, &jobs.iter().map(|job| job.seq).collect::<Vec<_>>())?);
+        if episodes.iter().map(|episode| episode.content.len()).sum::<usize>() > HISTORY_BYTES {
+            break;
+        }
+    }
     let with_job = |episode: Episode| Some((due.iter().find(|job| job.seq == episode.seq)?.clone(), episode));
     Ok(Batch { jobs: episodes.into_iter().filter_map(with_job).collect(), lease })
 }
