@@ -1,4 +1,4 @@
-//! The lines of a lossless export. docs/import-export.md describes them, and every later version must read them.
+//! The lines of a lossless export. docs/formats.md describes them, and every later version must read them.
 
 use retentio_core::{Assertion, Episode, Time};
 use serde::{Deserialize, Serialize};
