@@ -2,6 +2,7 @@
 
 mod chats;
 mod damage;
+mod frozen;
 mod harness;
 mod memories;
 mod renderings;
