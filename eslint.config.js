@@ -7,5 +7,5 @@ export default [
   js.configs.recommended,
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
   { files: ["crates/retentio-server/inspector/**/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["sdk/typescript/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["{compatibility,sdk/typescript}/**/*.js"], languageOptions: { globals: globals.node } },
 ];
