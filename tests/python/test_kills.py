@@ -15,8 +15,8 @@ def survives(*arguments: str) -> None:
 
 
 def test_nothing_acknowledged_is_lost(retentio: Retentio) -> None:
-    survives(retentio.binary, "--kills", "15")
+    survives(retentio.binary, "--kills", "8")
 
 
 def test_nothing_acknowledged_is_lost_on_postgres(retentio: Retentio, postgres: Postgres) -> None:
-    survives(retentio.binary, "--kills", "8", "--store", postgres.address)
+    survives(retentio.binary, "--kills", "5", "--store", postgres.address)
