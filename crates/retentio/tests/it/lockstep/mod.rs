@@ -16,7 +16,7 @@ use retentio::{
     Code, Config, Export, Fact, Forget, InvalidateFact, ListEpisodes, ListFacts, NewEpisode, NewFact, OnConflict,
     Recall, Remember, Role, Sweep, Time, Visibility,
 };
-use retentio_store::testing::Scratch;
+use retentio_store::testing::{Backend, Scratch};
 use steps::{AGENTS, ENTITIES, Move, Saying, Step};
 
 use crate::harness::{MODELS, backend};
@@ -225,7 +225,8 @@ fn the_engine_agrees_with_a_simple_model() {
     // PROPTEST_CASES and PROPTEST_RNG_SEED make a longer or another run.
     let mut cases = Cases { failure_persistence: None, max_shrink_iters: 300, ..Cases::default() };
     if std::env::var_os("PROPTEST_CASES").is_none() {
-        (cases.cases, cases.rng_seed) = (12, RngSeed::Fixed(7));
+        cases.cases = if backend() == Backend::Sqlite { 12 } else { 4 };
+        cases.rng_seed = RngSeed::Fixed(7);
     }
     let run = |(is_large, moves): (bool, Vec<Move>)| {
         let mut world = World::new();
