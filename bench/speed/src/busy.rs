@@ -1,5 +1,6 @@
 //! What a bulk import does to the slowest live requests, over HTTP on SQLite.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::json;
@@ -9,10 +10,19 @@ use crate::timing::{Times, report};
 use crate::workload::Workload;
 use crate::{ENTITY, Result};
 
-const EPISODES: usize = 10_000;
+/// In each import.
+const EPISODES: usize = 2_500;
+/// The agent's messages are numbered from here, and the imports' from twice this, so that none is in the store.
+const FIRST_NEW: usize = 1_000_000;
 const IDLE_TURNS: usize = 600;
 /// Between one request and the next. It is long enough for a write's background work to end.
 const PAUSE: Duration = Duration::from_millis(10);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A SQLite file that `fill` has filled. A copy of it is written to
+    store: PathBuf,
+}
 
 /// An agent that recalls and writes in turn.
 struct Agent<'a> {
@@ -28,7 +38,7 @@ impl Agent<'_> {
         while goes_on(recalls.count()) {
             self.turns += 1;
             let (question, episode) =
-                (self.workload.question(self.turns), self.workload.episode(EPISODES + self.turns));
+                (self.workload.question(self.turns), self.workload.episode(FIRST_NEW + self.turns));
             recalls.time(|| self.client.recall(ENTITY, &question))?;
             std::thread::sleep(PAUSE);
             writes.time(|| self.client.remember(ENTITY, &[episode], "stored"))?;
@@ -49,10 +59,12 @@ fn import(workload: &Workload, client: &Client, entity: &str, first: usize) -> R
     client.post(entity, "settle", &json!({"deadline_ms": 0})).map(drop)
 }
 
-pub fn run(workload: &Workload, binary: &str) -> Result<()> {
+pub fn run(workload: &Workload, binary: &str, args: &Args) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let server = Server::start(command(binary, &folder.path().join("memory.db").to_string_lossy()))?;
-    import(workload, &server.client(), ENTITY, 0)?;
+    let store = folder.path().join("memory.db");
+    std::fs::copy(&args.store, &store)?;
+    std::fs::File::open(&store)?.sync_all()?;
+    let server = Server::start(command(binary, &store.to_string_lossy()))?;
     let mut agent = Agent { workload, client: server.client(), turns: 0 };
     agent.client.recall(ENTITY, "Warm up")?;
     let idle = agent.work_while(|turns| turns < IDLE_TURNS)?;
@@ -60,7 +72,7 @@ pub fn run(workload: &Workload, binary: &str) -> Result<()> {
     for (whose, entity) in [("another", "another"), ("the same", ENTITY)] {
         let client = server.client();
         let busy = std::thread::scope(|scope| {
-            let importer = scope.spawn(|| import(workload, &client, entity, 10 * EPISODES));
+            let importer = scope.spawn(|| import(workload, &client, entity, 2 * FIRST_NEW));
             let busy = agent.work_while(|_| !importer.is_finished());
             importer.join().map_err(|_| "the import crashed")?.and(busy)
         })?;

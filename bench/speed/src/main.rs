@@ -1,4 +1,4 @@
-//! Retentio's speed and memory, as ratios within one run. README.md says how to use it. It needs Linux.
+//! Retentio's speed and memory, as ratios within one run. docs/measurements.md has the commands. It needs Linux.
 
 mod busy;
 mod cold;
@@ -16,6 +16,10 @@ use clap::Parser;
 use workload::Workload;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// As in the `retentio` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The entity that is measured.
 const ENTITY: &str = "bench";
@@ -40,7 +44,7 @@ enum Command {
     /// Time the first recall in a new process beside a later one
     Cold(cold::Args),
     /// Time recall and writes while a bulk import runs, and while none does
-    Busy,
+    Busy(busy::Args),
     /// Serve many entities to many clients at once
     Crowd(crowd::Args),
     /// Time Retentio and other servers at the same work
@@ -54,7 +58,7 @@ fn main() -> Result<()> {
         Command::Fill(args) => fill::run(&workload, &args),
         Command::Warm(args) => warm::run(&workload, &args),
         Command::Cold(args) => cold::run(&workload, &args),
-        Command::Busy => busy::run(&workload, &binary),
+        Command::Busy(args) => busy::run(&workload, &binary, &args),
         Command::Crowd(args) => crowd::run(&workload, &binary, &args),
         Command::Peers(args) => peers::run(&workload, &binary, &args),
     }
