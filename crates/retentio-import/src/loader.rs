@@ -12,7 +12,7 @@ use retentio_core::{id, limits};
 use crate::{Format, Options, Report, Skipped};
 
 /// A commit holds the entity's lock, and on SQLite the store's, so it is kept short.
-pub(crate) const BATCH_EPISODES: usize = 256;
+const BATCH_EPISODES: usize = 32;
 pub(crate) const BATCH_BYTES: usize = 1 << 20;
 const SKIPPED_NAMED: usize = 10_000;
 /// A place or a reason can quote the file at any length.

@@ -8,7 +8,10 @@ use retentio::{Code, Error, Result};
 use retentio_core::json;
 use serde_json::Value;
 
-use crate::loader::{BATCH_BYTES, BATCH_EPISODES, Loader};
+use crate::loader::{BATCH_BYTES, Loader};
+
+/// More than other formats have, since each batch folds its facts again.
+const BATCH_EPISODES: usize = 256;
 
 const CUT_SHORT: &str = "the export is cut short, or lines are missing from it; export it again";
 

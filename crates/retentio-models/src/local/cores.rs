@@ -2,6 +2,7 @@
 //!
 //! A forward pass holds a [`Turn`], and offers it up about every millisecond. A query never waits. Other work waits
 //! until a core is free and nothing more urgent wants it, but not for ever, so a flood of queries cannot stop indexing.
+//! While requests are coming, bulk work leaves one core alone, since most of a request is not a model's pass.
 
 use std::num::NonZero;
 use std::panic::resume_unwind;
@@ -15,14 +16,18 @@ use retentio_core::ports::Purpose;
 use retentio_core::{Code, Error, Result};
 
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
+/// For how long after a query or a live write more are expected.
+const LIVELY_FOR: Duration = Duration::from_secs(2);
 
 static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
-static DEMAND: Mutex<Demand> = Mutex::new(Demand { running: 0, live_waiting: 0 });
+static DEMAND: Mutex<Demand> = Mutex::new(Demand { running: 0, bulk_running: 0, live_waiting: 0, last_request: None });
 static FREED: Condvar = Condvar::new();
 
 struct Demand {
     running: usize,
+    bulk_running: usize,
     live_waiting: usize,
+    last_request: Option<Instant>,
 }
 
 impl Demand {
@@ -30,8 +35,17 @@ impl Demand {
         match purpose {
             Purpose::Query => true,
             Purpose::LivePassage => self.running < cores,
-            Purpose::BulkPassage => self.running + self.live_waiting < cores,
+            Purpose::BulkPassage => {
+                let is_lively = self.last_request.is_some_and(|last| last.elapsed() < LIVELY_FOR);
+                let share = if is_lively { (cores - 1).max(1) } else { cores };
+                self.running + self.live_waiting < cores && self.bulk_running < share
+            }
         }
+    }
+
+    fn leave(&mut self, purpose: Purpose) {
+        self.running -= 1;
+        self.bulk_running -= usize::from(purpose == Purpose::BulkPassage);
     }
 }
 
@@ -58,7 +72,7 @@ impl Turn {
             return Err(Error::new(Code::DeadlineExceeded, "the deadline passed before the model finished"));
         }
         let mut demand = DEMAND.lock();
-        demand.running -= 1;
+        demand.leave(purpose);
         if !demand.admits(purpose, *CORES) {
             FREED.notify_all();
         }
@@ -69,17 +83,25 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        DEMAND.lock().running -= 1;
+        DEMAND.lock().leave(self.0.purpose);
         FREED.notify_all();
     }
 }
 
 fn wait_for_core(demand: &mut MutexGuard<'_, Demand>, purpose: Purpose) {
-    let live = usize::from(purpose == Purpose::LivePassage);
+    let (live, is_bulk) = (usize::from(purpose == Purpose::LivePassage), purpose == Purpose::BulkPassage);
+    if !is_bulk {
+        demand.last_request = Some(Instant::now());
+    }
     demand.live_waiting += live;
-    FREED.wait_while_for(demand, |demand| !demand.admits(purpose, *CORES), LONGEST_WAIT);
+    // Bulk work is not starved so long as some of it runs.
+    while FREED.wait_while_for(demand, |demand| !demand.admits(purpose, *CORES), LONGEST_WAIT).timed_out()
+        && is_bulk
+        && demand.bulk_running > 0
+    {}
     demand.live_waiting -= live;
     demand.running += 1;
+    demand.bulk_running += usize::from(is_bulk);
 }
 
 /// Does `work` for each text, on the calling thread and up to one more for each further core. Results are in order.
@@ -113,11 +135,20 @@ mod tests {
     #[test]
     fn the_more_urgent_work_gets_the_last_core() {
         let admitted = |running, live_waiting| {
-            let demand = Demand { running, live_waiting };
+            let demand = Demand { running, bulk_running: 0, live_waiting, last_request: None };
             [Purpose::Query, Purpose::LivePassage, Purpose::BulkPassage].map(|purpose| demand.admits(purpose, 2))
         };
         assert_eq!(admitted(1, 0), [true, true, true]);
         assert_eq!(admitted(1, 1), [true, true, false]);
         assert_eq!(admitted(2, 0), [true, false, false]);
+    }
+
+    #[test]
+    fn bulk_work_leaves_a_core_while_requests_are_coming() {
+        let admitted = |running, last_request, cores| {
+            Demand { running, bulk_running: running, live_waiting: 0, last_request }.admits(Purpose::BulkPassage, cores)
+        };
+        let lately = Some(Instant::now() + Duration::from_secs(3_600));
+        assert_eq!([admitted(1, None, 2), admitted(1, lately, 2), admitted(0, lately, 1)], [true, false, true]);
     }
 }
