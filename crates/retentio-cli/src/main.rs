@@ -2,6 +2,10 @@
 
 use std::process::ExitCode;
 
+/// It uses large pages where the system allows, which makes a model's pass and a cold load much quicker.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     // A write past a limit on file size then fails, as on a full disk, and does not kill the process.
     #[cfg(unix)]

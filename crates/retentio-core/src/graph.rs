@@ -36,6 +36,8 @@ pub struct Graph {
     by_key: HashMap<String, usize>,
     /// The edges at each node, in either direction.
     touching: Vec<Vec<usize>>,
+    /// Each key of a named thing, after its [`pairs`], and with its node.
+    named: Vec<(u128, String, usize)>,
 }
 
 impl Graph {
@@ -62,6 +64,8 @@ impl Graph {
             graph.touching[from].push(edge);
             graph.touching[to].push(edge);
         }
+        let named = graph.by_key.iter().filter(|&(_, &node)| graph.nodes[node].named);
+        graph.named = named.map(|(key, &node)| (pairs(key), key.clone(), node)).collect();
         graph
     }
 
@@ -72,9 +76,9 @@ impl Graph {
 
     /// The named things that a text mentions, in the order of the nodes.
     pub fn named_in(&self, text: &str) -> Vec<usize> {
-        let text = Mentions::of(text);
-        let found = self.by_key.iter().filter(|&(key, &node)| self.nodes[node].named && text.has(key));
-        found.map(|(_, &node)| node).collect::<BTreeSet<_>>().into_iter().collect()
+        let (present, text) = (pairs(&name::key(text)), Mentions::of(text));
+        let found = self.named.iter().filter(|(needed, key, _)| needed & !present == 0 && text.has(key));
+        found.map(|&(.., node)| node).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The edges within `depth` steps of `start`, in either direction, nearest first, each with its distance from 1.
@@ -129,6 +133,11 @@ impl Graph {
             }
         }
     }
+}
+
+/// A bit for each pair of neighbouring bytes. A text can hold a name only if it has all the name's bits.
+fn pairs(text: &str) -> u128 {
+    text.as_bytes().windows(2).fold(0, |bits, pair| bits | 1 << (pair[0].wrapping_mul(31).wrapping_add(pair[1]) % 128))
 }
 
 fn looks_named(object: &str) -> bool {

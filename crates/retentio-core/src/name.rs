@@ -32,7 +32,6 @@ impl Mentions {
         let continues_word =
             |letter: Option<char>| letter.is_some_and(|letter| letter.is_alphanumeric() && letter < '\u{e00}');
         !key.is_empty()
-            && self.0.contains(key)
             && self.0.match_indices(key).any(|(at, _)| {
                 !continues_word(self.0[..at].chars().next_back())
                     && !continues_word(self.0[at + key.len()..].chars().next())

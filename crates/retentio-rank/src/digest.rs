@@ -75,15 +75,12 @@ impl Index {
         let Some(digest) = whole.and_then(|(body, _)| postcard::from_bytes::<Digest<'_>>(body).ok()) else {
             return false;
         };
-        let (first_slot, first_passage, first_mention) =
-            (self.turns.len() as u32, self.passages.len() as u32, self.mentions.len() as u32);
+        let (first_passage, first_mention) = (self.passages.len() as u32, self.mentions.len() as u32);
         self.vocabulary.absorb(&digest.vocabulary, first_passage);
         let rows = self.matrix.absorb(&digest.matrix);
-        self.passages.extend(digest.passages.into_iter().map(|passage| IndexedPassage {
-            slot: first_slot + passage.slot,
-            row: rows[passage.row as usize],
-            ..passage
-        }));
+        self.passages.extend(
+            digest.passages.into_iter().map(|passage| IndexedPassage { row: rows[passage.row as usize], ..passage }),
+        );
         self.mentions.extend(digest.mentions);
 
         let sessions: Vec<u32> = digest.sessions.iter().map(|name| self.session_number(name)).collect();

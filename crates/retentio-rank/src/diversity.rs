@@ -9,8 +9,9 @@ use crate::{Hit, Index, terms};
 
 /// The share of their terms that two near-duplicates have in common.
 const NEAR_DUPLICATE: f32 = 0.85;
-/// Texts whose vectors are further apart than this are not near-duplicates, so their terms need not be compared.
-const LEAST_COSINE: f32 = 0.75;
+/// Texts whose vectors or signatures are less alike than this are not near-duplicates, and their terms need not be read.
+const LEAST_COSINE: f32 = 0.8;
+const LEAST_SHARED_BITS: f32 = 0.6;
 
 struct Compared {
     hit: Hit,
@@ -71,7 +72,9 @@ impl Index {
         let mut kept: Vec<Compared> = Vec::new();
         for next in hits.into_iter().map(Compared::new) {
             let repeats = |earlier: &Compared| {
-                earlier.hit.episode.speaker() == next.hit.episode.speaker()
+                let (ours, theirs) = (next.hit.signature, earlier.hit.signature);
+                (ours & theirs).count_ones() as f32 >= LEAST_SHARED_BITS * (ours | theirs).count_ones() as f32
+                    && earlier.hit.episode.speaker() == next.hit.episode.speaker()
                     && earlier.cosine(&next, self).is_none_or(|cosine| cosine >= LEAST_COSINE)
                     && earlier.is_repeated_by(&next)
             };

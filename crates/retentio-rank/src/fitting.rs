@@ -35,7 +35,7 @@ pub struct Trace {
 
 /// Searches as [`Index::search`] does, but with no boosts.
 pub fn trace(index: &Index, query: &Query<'_>) -> Trace {
-    let matches = Matches::new(Timeline::new(index, query.viewer), query);
+    let matches = Matches::new(Timeline::new(index, query.viewer), query, &index.cosines(query.vector));
     let ranked = rank(&matches, query);
     let Some(outlook) = Outlook::new(&ranked) else { return Trace::default() };
     let verdict = outlook.verdict();

@@ -34,6 +34,8 @@ pub struct Hit {
     pub answers: Option<Arc<Episode>>,
     /// The matrix row of its best passage.
     pub(crate) row: Option<u32>,
+    /// That of its best passage.
+    pub(crate) signature: u64,
 }
 
 fn span_of(passage: &IndexedPassage) -> Option<Range<usize>> {
@@ -53,6 +55,7 @@ impl Hit {
             contributions: Vec::new(),
             answers: timeline.question_before(at).and_then(|question| timeline.episode(question)).cloned(),
             row: first.map(|first| first.row),
+            signature: first.map_or(0, |first| first.signature),
         })
     }
 
@@ -71,7 +74,7 @@ impl Hit {
         let (best, best_fit) = passages[0];
         let further = passages[1..].iter().take_while(|(_, fit)| *fit > NEARLY_AS_GOOD * best_fit);
         self.further_spans = further.filter_map(|(passage, _)| span_of(passage)).take(MOST_FURTHER_SPANS).collect();
-        (self.span, self.row) = (span_of(best), Some(best.row));
+        (self.span, self.row, self.signature) = (span_of(best), Some(best.row), best.signature);
     }
 
     /// The part of the content, or the summary, that matches best.

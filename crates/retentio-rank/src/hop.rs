@@ -18,6 +18,7 @@ pub fn shared_words(timeline: &Timeline<'_>, question: &Question, seeds: &[(usiz
     let vocabulary = &timeline.index.vocabulary;
     let asked: Vec<u32> = question.terms.iter().filter_map(|term| vocabulary.term(term)).collect();
     let mut shared = vec![0.0; timeline.len()];
+    let hidden_passages = timeline.index.passages.len() - timeline.passages;
     let mut holders = Vec::new();
     for &(seed, weight) in seeds {
         let Some(content) = timeline.episode(seed).map(|episode| &episode.content) else { continue };
@@ -26,7 +27,8 @@ pub fn shared_words(timeline: &Timeline<'_>, question: &Question, seeds: &[(usiz
         text::for_each_word(sample, |word| terms.extend(vocabulary.keyword(word)));
         terms.sort_unstable();
         terms.dedup();
-        for term in terms.into_iter().filter(|term| !asked.contains(term)) {
+        let may_be_rare = |&term: &u32| vocabulary.postings_of(term).len() <= MOST_HOLDERS + hidden_passages;
+        for term in terms.into_iter().filter(|term| !asked.contains(term)).filter(may_be_rare) {
             let postings = vocabulary.postings_of(term).iter();
             holders.clear();
             holders.extend(
@@ -38,7 +40,7 @@ pub fn shared_words(timeline: &Timeline<'_>, question: &Question, seeds: &[(usiz
             let worth = weight * rarity(holders.len(), timeline.passages).powi(2);
             holders.dedup();
             for &at in holders.iter().filter(|at| !timeline.conversation(seed).contains(at)) {
-                shared[at] += worth / (timeline.turn(at).keywords as f32 + 5.0).sqrt();
+                shared[at] += worth / (timeline.keywords_of[at] as f32 + 5.0).sqrt();
             }
         }
     }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::held::{Held, bytes_of};
 use crate::layout::{self, Layouts};
 use crate::manner::Manner;
-use crate::matrix::Matrix;
+use crate::matrix::{Cosines, Matrix};
 use crate::names::Names;
 use crate::passage::passages;
 use crate::text;
@@ -101,9 +101,10 @@ pub(crate) fn voices(speakers: usize) -> impl Iterator<Item = (Option<u32>, bool
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct IndexedPassage {
-    pub slot: u32,
     pub row: u32,
     pub keywords: f32,
+    /// A bit for each keyword, by a hash of its stem.
+    pub signature: u64,
     pub span: Option<Range<u32>>,
 }
 
@@ -137,9 +138,24 @@ impl Index {
         self.matrix.set(hash, &vector);
     }
 
-    /// The cosine of a text's vector to another, if it has been added.
-    pub fn cosine(&self, hash: &TextHash, other: &Vector) -> Option<f32> {
-        self.matrix.cosine_to(hash, other)
+    /// Makes room for so many more episodes.
+    pub fn reserve(&mut self, episodes: usize) {
+        self.slots.reserve(episodes);
+        self.episodes.reserve(episodes);
+        self.turns.reserve(episodes);
+        self.passages.reserve(episodes);
+        // Facts' sentences have rows too.
+        self.matrix.reserve(episodes + episodes / 4);
+    }
+
+    /// Compares a vector with every text's.
+    pub fn cosines(&self, vector: Option<&Vector>) -> Cosines {
+        self.matrix.cosines(vector)
+    }
+
+    /// Where a text is among the [`Cosines`]. Once it has a row, it keeps it.
+    pub fn row_of(&self, hash: &TextHash) -> Option<u32> {
+        self.matrix.find(hash)
     }
 
     /// The searchable episode with this `seq`.
@@ -210,14 +226,13 @@ impl Index {
         if passages.is_empty() {
             return;
         }
-        let slot = self.episodes.len() as u32;
         let (first_passage, first_mention) = (self.passages.len() as u32, self.mentions.len() as u32);
         let mut all_keywords = 0;
         for passage in passages {
-            let keywords = self.vocabulary.add(self.passages.len() as u32, &passage.text);
+            let (keywords, signature) = self.vocabulary.add(self.passages.len() as u32, &passage.text);
             all_keywords += keywords;
             self.passages.push(IndexedPassage {
-                slot,
+                signature,
                 row: self.matrix.row(TextHash::of(&passage.text)),
                 keywords: keywords as f32,
                 span: passage.span.map(|span| span.start as u32..span.end as u32),

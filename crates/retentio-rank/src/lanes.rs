@@ -2,7 +2,8 @@
 
 const LANES: usize = 16;
 
-fn greater(a: f32, b: f32) -> f32 {
+/// Unlike `f32::max`, one instruction.
+pub fn greater(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
 }
 

@@ -17,7 +17,7 @@ const SILENCE_MICROS: i64 = 6 * 3600 * 1_000_000;
 const MOST_KEPT: usize = 3;
 pub const HIDDEN: u32 = u32::MAX;
 /// What a turn with one passage takes in a layout.
-pub const TURN_BYTES: usize = 44;
+pub const TURN_BYTES: usize = 48;
 
 /// Who is asking, and when. What is private to others, or has expired, is as if never stored.
 #[derive(Debug, Clone, Copy)]
@@ -50,6 +50,7 @@ pub struct Layout {
     pub slots: Vec<u32>,
     pub conversation_of: Vec<u32>,
     pub first_passages: Vec<u32>,
+    pub keywords_of: Vec<u32>,
     /// See [`Turn::voice`].
     pub voices: Vec<u32>,
     /// See [`Turn::appeal`].
@@ -83,7 +84,13 @@ impl Layout {
             turns_spoken: vec![0; index.speakers.len()],
             ..Self::default()
         };
-        for column in [&mut layout.slots, &mut layout.conversation_of, &mut layout.first_passages, &mut layout.voices] {
+        for column in [
+            &mut layout.slots,
+            &mut layout.conversation_of,
+            &mut layout.first_passages,
+            &mut layout.keywords_of,
+            &mut layout.voices,
+        ] {
             column.reserve_exact(index.len());
         }
         for column in [&mut layout.appeals, &mut layout.days, &mut layout.importances, &mut layout.feedbacks] {
@@ -125,6 +132,7 @@ impl Layout {
         self.slots.push(slot);
         self.conversation_of.push(self.conversations.len() as u32 - 1);
         self.first_passages.push(turn.passages.start);
+        self.keywords_of.push(turn.keywords);
         self.voices.push(turn.voice());
         self.appeals.push(turn.appeal());
         self.days.push(day_number(turn.micros));

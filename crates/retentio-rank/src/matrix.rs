@@ -15,6 +15,15 @@ pub struct Matrix {
     width: usize,
 }
 
+/// The cosine of one vector to every row. It is NaN for a row that has no vector to compare.
+pub struct Cosines(Vec<f32>);
+
+impl Cosines {
+    pub fn of(&self, row: u32) -> Option<f32> {
+        self.0.get(row as usize).copied().filter(|cosine| !cosine.is_nan())
+    }
+}
+
 /// A matrix in a digest.
 #[derive(Serialize, Deserialize)]
 pub struct Packed<'a> {
@@ -44,7 +53,7 @@ impl Matrix {
         if width != self.width {
             self.width = width;
             self.scales.fill(0.0);
-            self.values.clear();
+            self.values = Vec::with_capacity(self.scales.capacity() * width);
         }
         let end = (row as usize + 1) * width;
         self.values.resize(self.values.len().max(end), 0);
@@ -82,13 +91,16 @@ impl Matrix {
         Some(dot(first, second) as f32 * first_scale * second_scale)
     }
 
-    pub fn cosine_to(&self, hash: &TextHash, vector: &Vector) -> Option<f32> {
-        let (scale, values) = self.at(*self.rows.get(hash)?).filter(|_| vector.values.len() == self.width)?;
-        Some(dot(values, &vector.values) as f32 * scale * vector.scale)
+    pub fn find(&self, hash: &TextHash) -> Option<u32> {
+        self.rows.get(hash).copied()
     }
 
-    /// By row. It is NaN for one that has no vector to compare.
-    pub fn cosines(&self, vector: Option<&Vector>) -> Vec<f32> {
+    pub fn reserve(&mut self, rows: usize) {
+        self.rows.reserve(rows);
+        self.scales.reserve(rows);
+    }
+
+    pub fn cosines(&self, vector: Option<&Vector>) -> Cosines {
         let mut cosines = vec![f32::NAN; self.scales.len()];
         if let Some(vector) = vector.filter(|vector| self.width > 0 && vector.values.len() == self.width) {
             dots(&self.values, &vector.values, &mut cosines);
@@ -96,7 +108,7 @@ impl Matrix {
                 *cosine = if scale > 0.0 { *cosine * scale * vector.scale } else { f32::NAN };
             }
         }
-        cosines
+        Cosines(cosines)
     }
 
     pub fn bytes(&self) -> usize {

@@ -7,6 +7,7 @@ use retentio_core::Vector;
 
 use crate::index::IndexedPassage;
 use crate::lanes;
+use crate::matrix::Cosines;
 use crate::search::Query;
 use crate::timeline::Timeline;
 
@@ -54,12 +55,12 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    pub fn new(timeline: &Timeline<'_>, query: &Query<'_>, passage_cover: &[f32]) -> Self {
+    pub fn new(timeline: &Timeline<'_>, query: &Query<'_>, cosines: &Cosines, passage_cover: &[f32]) -> Self {
         let index = timeline.index;
-        let cosines = index.matrix.cosines(query.vector);
         let of_passage = |(passage, cover): (&IndexedPassage, &f32)| {
-            let cosine = cosines[passage.row as usize];
-            if cosine.is_nan() { CLOSENESS_OF_WORDS * cover } else { closeness(cosine, query.unrelated_cosine) }
+            cosines
+                .of(passage.row)
+                .map_or(CLOSENESS_OF_WORDS * cover, |cosine| closeness(cosine, query.unrelated_cosine))
         };
         let passage_closeness: Vec<f32> = index.passages.iter().zip(passage_cover).map(of_passage).collect();
         let closeness = timeline.best_by_turn(&passage_closeness);

@@ -1,4 +1,4 @@
-//! Numbers for the names of sessions, speakers and agents.
+//! Numbers for names, such as those of sessions and speakers.
 
 use foldhash::HashMap;
 

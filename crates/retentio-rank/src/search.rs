@@ -7,6 +7,7 @@ use crate::hit::Hit;
 use crate::index::{Index, Turn, day_number};
 use crate::lanes::halved;
 use crate::layout::Viewer;
+use crate::matrix::Cosines;
 use crate::relevance::Outlook;
 use crate::shortlist::{Candidate, EXACT_WEIGHT, Matches};
 use crate::timeline::Timeline;
@@ -127,11 +128,16 @@ impl<'a> Query<'a> {
 impl Index {
     /// The best episodes, best first, however low their relevance.
     pub fn search(&self, query: &Query<'_>) -> Vec<Hit> {
+        self.search_with(query, &self.cosines(query.vector))
+    }
+
+    /// The same, given the [`cosines`](Self::cosines) of the query's vector.
+    pub fn search_with(&self, query: &Query<'_>, cosines: &Cosines) -> Vec<Hit> {
         let timeline = Timeline::new(self, query.viewer);
         if query.text.trim().is_empty() {
             return latest(&timeline, query);
         }
-        let matches = Matches::new(timeline, query);
+        let matches = Matches::new(timeline, query, cosines);
         let ranked = rank(&matches, query);
         let Some(verdict) = Outlook::new(&ranked).map(|outlook| outlook.verdict()) else { return Vec::new() };
         let judge = |(place, (it, fit)): (usize, &(Candidate<'_>, f32))| {

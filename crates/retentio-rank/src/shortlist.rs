@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::hop;
 use crate::index::{Turn, day_number, voices};
 use crate::lanes::{divide_by_best, halved};
+use crate::matrix::Cosines;
 use crate::meaning::Meaning;
 use crate::question::Question;
 use crate::search::{Query, Scoring, sum};
@@ -47,11 +48,11 @@ pub struct Candidate<'a> {
 }
 
 impl<'a> Matches<'a> {
-    pub fn new(timeline: Timeline<'a>, query: &Query<'_>) -> Self {
+    pub fn new(timeline: Timeline<'a>, query: &Query<'_>, cosines: &Cosines) -> Self {
         let question = Question::new(query.text, query.now, &timeline);
         let words = Words::new(&timeline, &question);
-        let meaning = Meaning::new(&timeline, query, &words.passage_cover);
-        let (mut near, mut wide) = (words.near(&timeline), words.wide(&timeline, &meaning.z));
+        let meaning = Meaning::new(&timeline, query, cosines, &words.passage_cover);
+        let (mut near, mut wide) = words.spread(&timeline, &meaning.z);
         let near_share = divide_by_best(&mut near, POOR_MATCH * words.whole) / words.whole;
         divide_by_best(&mut wide, POOR_MATCH * words.whole);
         Self { timeline, question, words, meaning, near, wide, near_share }

@@ -16,6 +16,8 @@ pub struct Posting {
 struct Spelling {
     term: u32,
     is_keyword: bool,
+    /// Its bit in a passage's signature.
+    bit: u8,
 }
 
 #[derive(Debug, Default)]
@@ -39,12 +41,13 @@ pub struct Packed<'a> {
 }
 
 impl Vocabulary {
-    /// Returns how many keywords it has. Passages must be added in the order of their numbers.
-    pub fn add(&mut self, passage: u32, text: &str) -> u32 {
-        let mut keywords = 0;
+    /// Returns how many keywords it has, and their signature. Passages must be added in the order of their numbers.
+    pub fn add(&mut self, passage: u32, text: &str) -> (u32, u64) {
+        let (mut keywords, mut signature) = (0, 0);
         text::for_each_word(text, |word| {
             let spelling = self.spellings.get(word).copied().unwrap_or_else(|| self.learn(word));
             keywords += u32::from(spelling.is_keyword);
+            signature |= u64::from(spelling.is_keyword) << spelling.bit;
             let postings = &mut self.postings[spelling.term as usize];
             match postings.last_mut() {
                 Some(last) if last.passage == passage => last.count += 1,
@@ -55,7 +58,7 @@ impl Vocabulary {
                 }
             }
         });
-        keywords
+        (keywords, signature)
     }
 
     pub fn pack(&self) -> Packed<'_> {
@@ -92,7 +95,7 @@ impl Vocabulary {
             self.postings.push(Vec::new());
             self.postings.len() as u32 - 1
         });
-        let spelling = Spelling { term, is_keyword };
+        let spelling = Spelling { term, is_keyword, bit: (crc32fast::hash(stem.as_bytes()) % 64) as u8 };
         self.spellings.insert(word.into(), spelling);
         self.heap_bytes += 2 * word.len().next_multiple_of(16);
         spelling

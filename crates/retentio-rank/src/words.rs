@@ -1,6 +1,6 @@
 //! How well each turn, and the talk around it, matches the query's words. Only postings are walked.
 
-use crate::lanes::divide_by_best;
+use crate::lanes::{divide_by_best, greater};
 use crate::question::Question;
 use crate::timeline::Timeline;
 use crate::vocabulary::Posting;
@@ -90,45 +90,44 @@ impl Words {
         self.identified.binary_search(&at).is_ok()
     }
 
-    /// By position: the weight of the terms in the turn, or close by.
-    pub fn near(&self, timeline: &Timeline<'_>) -> Vec<f32> {
-        self.spread(timeline, NEAR, |term| term.weight)
-    }
-
-    /// The same over a longer reach. A term counts for more if the turns that hold it are near the query in meaning,
-    /// which tells "kayak" from "kind" in "what kind of kayak".
-    pub fn wide(&self, timeline: &Timeline<'_>, meaning: &[f32]) -> Vec<f32> {
-        self.spread(timeline, WIDE, |term| {
-            let agreement = term.holders.iter().map(|&at| meaning[at]).sum::<f32>() / (term.holders.len() + 1) as f32;
-            term.weight * (0.3 + agreement.clamp(0.0, 2.0))
-        })
-    }
-
-    /// Each term counts once for a turn, by its nearest holder.
-    fn spread(&self, timeline: &Timeline<'_>, fading: Fading, weight_of: impl Fn(&Term) -> f32) -> Vec<f32> {
-        let profile: [f32; 2 * REACH + 1] = std::array::from_fn(|place| {
-            (if place < REACH { fading.before } else { fading.after }).powi(place.abs_diff(REACH) as i32)
+    /// By position: the weight of the terms in the turn or close by, and the same over a longer reach. Each term counts
+    /// once for a turn, by its nearest holder. In the second it counts for more if the turns that hold it are near the
+    /// query in meaning, which tells "kayak" from "kind" in "what kind of kayak".
+    pub fn spread(&self, timeline: &Timeline<'_>, meaning: &[f32]) -> (Vec<f32>, Vec<f32>) {
+        let profile: [[f32; 2]; 2 * REACH + 1] = std::array::from_fn(|place| {
+            [NEAR, WIDE].map(|it| (if place < REACH { it.before } else { it.after }).powi(place.abs_diff(REACH) as i32))
         });
-        let (mut total, mut of_term) = (vec![0.0; timeline.len()], vec![0.0_f32; timeline.len()]);
-        let reach = |at: usize| {
-            let conversation = timeline.conversation(at);
-            at.saturating_sub(REACH).max(conversation.start)..(at + REACH + 1).min(conversation.end)
-        };
-        for term in self.terms.iter().filter(|term| !term.holders.is_empty()) {
-            let weight = weight_of(term);
+        let (mut near, mut wide) = (vec![0.0; timeline.len()], vec![0.0; timeline.len()]);
+        for term in &self.terms {
+            let agreement = term.holders.iter().map(|&at| meaning[at]).sum::<f32>() / (term.holders.len() + 1) as f32;
+            let weights = [term.weight, term.weight * (0.3 + agreement.clamp(0.0, 2.0))];
+            // What the term gives the turns from `first` on, which a later holder may still better.
+            let (mut first, mut held) = (0, Vec::<[f32; 2]>::new());
+            let mut settle = |first: usize, held: &mut Vec<[f32; 2]>| {
+                for ((near, wide), held) in near[first..].iter_mut().zip(&mut wide[first..]).zip(held.drain(..)) {
+                    (*near, *wide) = (*near + held[0], *wide + held[1]);
+                }
+            };
             for &at in &term.holders {
+                let conversation = timeline.conversation(at);
+                let reached = at.saturating_sub(REACH).max(conversation.start)..(at + REACH + 1).min(conversation.end);
+                if reached.start >= first + held.len() {
+                    settle(std::mem::replace(&mut first, reached.start), &mut held);
+                }
+                held.resize(reached.end - first, [0.0; 2]);
                 // A long document holds most words somewhere.
-                let strength = weight / (timeline.turn(at).passages.len() as f32).sqrt().sqrt();
-                let reached = reach(at);
-                let shares = &profile[reached.start + REACH - at..];
-                of_term[reached].iter_mut().zip(shares).for_each(|(held, share)| *held = held.max(strength * share));
+                let is_long = timeline.long_turns.binary_search(&at).is_ok();
+                let dilution =
+                    if is_long { (timeline.turn(at).passages.len() as f32).sqrt().sqrt().recip() } else { 1.0 };
+                for (held, shares) in
+                    held[reached.start - first..].iter_mut().zip(&profile[reached.start + REACH - at..])
+                {
+                    *held = std::array::from_fn(|kind| greater(held[kind], weights[kind] * dilution * shares[kind]));
+                }
             }
-            for reached in term.holders.iter().map(|&at| reach(at)) {
-                let held = &mut of_term[reached.clone()];
-                total[reached].iter_mut().zip(held).for_each(|(total, held)| *total += std::mem::take(held));
-            }
+            settle(first, &mut held);
         }
-        total
+        (near, wide)
     }
 
     /// The share of the question's weight that this turn is the first in its conversation to hold.

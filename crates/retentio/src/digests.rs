@@ -13,6 +13,8 @@ use crate::engine::Engine;
 pub(crate) const LEAST_ROWS: usize = 256;
 /// About a megabyte, so that writing it holds nothing up.
 const MOST_ROWS: usize = 768;
+/// A damaged count must not exhaust the memory.
+const MOST_RESERVED: usize = 1 << 20;
 
 pub(crate) fn could_have(head: &Head) -> bool {
     head.last_seq >= LEAST_ROWS as i64
@@ -26,8 +28,10 @@ fn layout(engine: &Engine, model: Option<&str>) -> String {
 
 /// Fills an empty index from the entity's digests, and returns the commit that they reach.
 pub(crate) fn load(engine: &Engine, scope: &Scope, model: Option<&str>, index: &mut Index) -> Result<i64> {
-    let mut reached = 0;
-    engine.store.read()?.for_each_digest(scope, &layout(engine, model), &mut |extent, body| {
+    let (mut db, mut reached) = (engine.store.read()?, 0);
+    let Some(last) = db.last_digest(scope)? else { return Ok(0) };
+    index.reserve(usize::try_from(last.episodes).unwrap_or(0).min(MOST_RESERVED) + LEAST_ROWS);
+    db.for_each_digest(scope, &layout(engine, model), &mut |extent, body| {
         // Past one that is missing or damaged, the rows themselves are read.
         if extent.since == reached && index.absorb(body) {
             reached = extent.upto;

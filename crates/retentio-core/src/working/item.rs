@@ -81,9 +81,15 @@ fn new_id() -> String {
 impl Item {
     /// An item with its kind's priority.
     pub fn new(kind: ItemKind, text: impl Into<String>) -> Self {
+        Self::named(new_id(), kind, text)
+    }
+
+    /// The same with an id, which spares drawing one.
+    #[doc(hidden)]
+    pub fn named(id: impl Into<String>, kind: ItemKind, text: impl Into<String>) -> Self {
         let text = text.into();
         Self {
-            id: new_id(),
+            id: id.into(),
             kind,
             text,
             priority: None,

@@ -1,7 +1,7 @@
 //! Real token counts.
 //!
 //! The tokenizer is slow, and most words have been seen before. Both vocabularies start a new token at a space that
-//! follows anything but white space, so a text is cut there, and the count of each piece is remembered.
+//! follows anything but white space, so a text is cut there, and the count of each piece is remembered, and of the whole.
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
@@ -15,7 +15,7 @@ use utoipa::ToSchema;
 /// No token of either vocabulary is longer.
 pub(super) const LONGEST_TOKEN_BYTES: usize = 128;
 
-/// A place for each of so many pieces: the rest of its hash, so that no text is kept, and its count in the last byte.
+/// A place for each of so many texts: the rest of its hash, so that no text is kept, and its count in the last two bytes.
 static COUNTS: [AtomicU64; 1 << 17] = [const { AtomicU64::new(0) }; 1 << 17];
 
 /// The vocabulary in which a budget is counted.
@@ -34,24 +34,28 @@ pub enum Encoding {
 impl Encoding {
     /// The tokens in a text. The names of special tokens count as ordinary text.
     pub fn count(self, text: &str) -> usize {
+        self.remembered(text, Self::count_pieces)
+    }
+
+    fn count_pieces(self, text: &str) -> usize {
         let (mut total, mut start) = (0, 0);
         for (at, pair) in (1..).zip(text.as_bytes().windows(2)) {
             if pair[1] == b' ' && !text[..at].ends_with(char::is_whitespace) {
-                total += self.count_piece(&text[std::mem::replace(&mut start, at)..at]);
+                total += self.remembered(&text[std::mem::replace(&mut start, at)..at], Self::count_afresh);
             }
         }
-        total + self.count_piece(&text[start..])
+        total + self.remembered(&text[start..], Self::count_afresh)
     }
 
-    fn count_piece(self, piece: &str) -> usize {
+    fn remembered(self, text: &str, count: fn(Self, &str) -> usize) -> usize {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-        let hash = HASHER.hash_one((self as u8, piece));
-        let (place, mark) = (&COUNTS[hash as usize % COUNTS.len()], hash & !0xff);
-        if let Ok(count @ 1..) = u8::try_from(place.load(Ordering::Relaxed) ^ mark) {
+        let hash = HASHER.hash_one((self as u8, text));
+        let (place, mark) = (&COUNTS[hash as usize % COUNTS.len()], hash & !0xffff);
+        if let Ok(count @ 1..) = u16::try_from(place.load(Ordering::Relaxed) ^ mark) {
             return count.into();
         }
-        let count = self.count_afresh(piece);
-        if let Ok(count) = u8::try_from(count) {
+        let count = count(self, text);
+        if let Ok(count) = u16::try_from(count) {
             place.store(mark | u64::from(count), Ordering::Relaxed);
         }
         count

@@ -8,9 +8,12 @@ pub(crate) mod english;
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+
+use crate::names::Names;
 
 /// Longer runs, such as encoded data, are known by their start.
 const LONGEST_WORD: usize = 64;
@@ -31,6 +34,32 @@ pub fn keywords(text: &str) -> Vec<String> {
         }
     });
     terms
+}
+
+/// Numbers the keywords of many texts. Stemming is slow, so it is done once for each spelling.
+#[derive(Default)]
+pub struct Stems {
+    /// None for a stop word.
+    spellings: HashMap<Box<str>, Option<u32>>,
+    numbers: Names,
+}
+
+impl Stems {
+    /// Calls `visit` with the number of each of a text's [`keywords`].
+    pub fn for_each(&mut self, text: &str, mut visit: impl FnMut(u32)) {
+        for_each_word(text, |word| {
+            let number = self.spellings.get(word).copied().unwrap_or_else(|| {
+                let number = (!english::is_stop_word(word)).then(|| self.numbers.number(&stem(word)));
+                *self.spellings.entry(word.into()).or_insert(number)
+            });
+            number.into_iter().for_each(&mut visit);
+        });
+    }
+
+    /// The number of a keyword that has been seen.
+    pub fn number(&self, keyword: &str) -> Option<u32> {
+        self.numbers.get(keyword)
+    }
 }
 
 pub(crate) fn stem(word: &str) -> Cow<'_, str> {

@@ -71,7 +71,11 @@ fn the_layout_of_digests_has_a_new_number_whenever_it_changes() {
     let vectors = [(TextHash::of("a"), Vector { scale: 0.5, values: vec![1, -2] })];
     let bytes = digest(&[], vec![first, second], &vectors).unwrap();
     let remedy = "stored digests no longer match what would be indexed: raise DIGEST_LAYOUT, then update this test";
-    assert_eq!((DIGEST_LAYOUT, id::hex(&id::digest(&[&bytes])).as_str()), (1, "PINNED"), "{remedy}");
+    assert_eq!(
+        (DIGEST_LAYOUT, id::hex(&id::digest(&[&bytes])).as_str()),
+        (1, "8f1f3c6788fc72bc60a05c8955c2d8ff"),
+        "{remedy}"
+    );
 }
 
 #[test]
@@ -122,9 +126,8 @@ proptest! {
             prop_assert!(digested.absorb(&digest(&[], episodes.to_vec(), &vectors).unwrap()));
         }
         let plain = index_of(history.iter().chain(&changed).cloned());
-        for hide_marked in [false, true] {
-            prop_assert_eq!(outcome(&digested, &query, hide_marked), outcome(&plain, &query, hide_marked));
-        }
+        assert_alike(&digested, false, &plain, &query);
+        assert_alike(&digested, true, &index_of(history.iter().chain(&changed).filter(|it| is_unmarked(it)).cloned()), &query);
         prop_assert!(history.iter().all(|episode| digested.episode(episode.seq) == plain.episode(episode.seq)));
     }
 

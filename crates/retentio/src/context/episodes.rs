@@ -25,18 +25,19 @@ fn sitting(episode: &Episode) -> Sitting<'_> {
 }
 
 pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<Item> {
-    let mut starts: HashMap<Sitting<'_>, (Time, i64)> = HashMap::new();
-    for episode in hits.iter().map(|hit| &*hit.episode) {
+    let sittings: Vec<Sitting<'_>> = hits.iter().map(|hit| sitting(&hit.episode)).collect();
+    let (mut starts, mut on_day) = (HashMap::<Sitting<'_>, (Time, i64)>::new(), HashMap::<Date, usize>::new());
+    for (&key, episode) in sittings.iter().zip(hits.iter().map(|hit| &*hit.episode)) {
         let place = (episode.time, episode.seq);
-        starts.entry(sitting(episode)).and_modify(|start| *start = place.min(*start)).or_insert(place);
+        starts.entry(key).and_modify(|start| *start = place.min(*start)).or_insert(place);
     }
+    starts.keys().for_each(|&(.., day)| *on_day.entry(day).or_default() += 1);
     let outdated = facts::outdated(engine, search, hits);
     let item = |(place, hit): (usize, &Hit)| {
         let episode = &*hit.episode;
-        let key = sitting(episode);
+        let key = sittings[place];
         let (start, first_seq) = starts[&key];
-        let shares_its_day = starts.keys().any(|other| other.2 == key.2 && *other != key);
-        let mut heading = heading(start, search.now, shares_its_day);
+        let mut heading = heading(start, search.now, on_day[&key.2] > 1);
         if episode.entity != search.views[0].0.entity() {
             heading = format!("{heading}, in {}", episode.entity);
         }
@@ -44,8 +45,7 @@ pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<I
         let remarks = [&episode.kind, &episode.outcome, &question].map(Option::as_ref).into_iter();
         let remarks = remarks.chain([outdated.get(&episode.id)]);
         let remarks: Vec<&str> = remarks.flatten().map(String::as_str).collect();
-        let mut item = Item::new(ItemKind::Episode, excerpt(hit, place < FULLY_SHOWN))
-            .id(&episode.id)
+        let mut item = Item::named(&episode.id, ItemKind::Episode, excerpt(hit, place < FULLY_SHOWN))
             .speaker(episode.speaker())
             .heading(heading)
             .order([start.micros(), first_seq, episode.time.micros().saturating_add(episode.seq)])

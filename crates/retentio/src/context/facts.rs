@@ -132,7 +132,7 @@ impl Writer {
         remarks.extend(standing_of(&fact).map(str::to_owned));
         remarks.extend(fact.reason.iter().map(|reason| format!("reason: {reason}")));
         remarks.extend(self.history(at));
-        Item::new(kind, fact.text.trim_end_matches('.')).id(fact.id).remark(remarks.join("; "))
+        Item::named(&fact.id, kind, fact.text.trim_end_matches('.')).remark(remarks.join("; "))
     }
 
     /// What the fact replaced, and what is claimed against it.

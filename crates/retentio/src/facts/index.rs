@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use retentio_core::fold::{self, Folded, GroupKey, Moment};
 use retentio_core::graph::Graph;
 use retentio_core::{Fact, Status, Time};
+use retentio_rank::Stems;
 
 use super::search::Terms;
 use crate::cache::View;
@@ -23,6 +24,8 @@ pub(crate) struct FactIndex {
     /// The agents that have had a view of their own. All others read the shared sheet.
     agents: BTreeSet<String>,
     sheets: Mutex<HashMap<Option<String>, Arc<Sheet>>>,
+    /// Outlives the sheets, so that making them again is quick.
+    stems: Arc<Mutex<Stems>>,
     bytes: usize,
 }
 
@@ -48,7 +51,10 @@ impl FactIndex {
         let agent = agent.filter(|agent| self.agents.contains(*agent));
         let facts = || self.groups.values().flat_map(|folded| folded.facts(agent)).cloned().collect();
         let mut sheets = self.sheets.lock();
-        sheets.entry(agent.map(str::to_owned)).or_insert_with(|| Arc::new(Sheet::new(entity, facts()))).clone()
+        sheets
+            .entry(agent.map(str::to_owned))
+            .or_insert_with(|| Arc::new(Sheet { stems: self.stems.clone(), ..Sheet::new(entity, facts()) }))
+            .clone()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -67,6 +73,7 @@ pub(crate) struct Sheet {
     by_id: HashMap<String, usize>,
     /// The facts that each one replaced, oldest first.
     predecessors: HashMap<usize, Vec<usize>>,
+    pub(super) stems: Arc<Mutex<Stems>>,
     pub(super) terms: OnceLock<Terms>,
     graph: OnceLock<Graph>,
 }
@@ -84,7 +91,15 @@ impl Sheet {
                 predecessors.entry(successor).or_default().push(at);
             }
         }
-        Self { entity: entity.to_owned(), facts, by_id, predecessors, terms: OnceLock::new(), graph: OnceLock::new() }
+        Self {
+            entity: entity.to_owned(),
+            facts,
+            by_id,
+            predecessors,
+            stems: Arc::default(),
+            terms: OnceLock::new(),
+            graph: OnceLock::new(),
+        }
     }
 
     pub fn entity(&self) -> &str {

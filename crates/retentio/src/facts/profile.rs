@@ -35,7 +35,7 @@ pub(crate) fn ranked(engine: &Engine, sheet: &Sheet, moment: Moment) -> Vec<(Tie
     };
     let mut ranked: Vec<_> =
         sheet.with_status(Status::Current, moment.time).filter_map(|at| Some((tier(at)?, at))).collect();
-    ranked.sort_by_key(|&(tier, at)| (tier, Reverse(sheet.facts[at].last_said)));
+    ranked.sort_by_cached_key(|&(tier, at)| (tier, Reverse(sheet.facts[at].last_said)));
     ranked
 }
 

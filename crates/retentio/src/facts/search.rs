@@ -3,13 +3,14 @@
 //! A fact's sentence is short and has no neighbours, so its score is far simpler than an episode's. The weights are set
 //! by hand, to put relevance on the same scale; they are not fitted to data.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use retentio_core::fold::{self, Moment};
 use retentio_core::graph::{DEFAULT_DEPTH, Graph};
 use retentio_core::{Fact, Scope, TextHash, Time, limits};
-use retentio_rank::{closeness, keywords};
+use retentio_rank::{Cosines, Index, closeness, keywords};
 
 use super::Sheet;
 use crate::cache::View;
@@ -40,37 +41,42 @@ pub(crate) fn embedded_text(sentence: &str, entity: &str) -> String {
     about_the_entity.map_or_else(|| sentence.to_owned(), |rest| format!("The user{rest}"))
 }
 
-/// The words of a sheet's facts.
+/// What a search needs of a sheet's facts, by their places.
 pub(super) struct Terms {
-    postings: HashMap<String, Vec<usize>>,
+    /// By the number of a stem.
+    postings: Vec<Vec<usize>>,
     sentences: Vec<TextHash>,
+    /// Each sentence's row in the index, once it has been found there.
+    rows: Vec<OnceLock<u32>>,
     /// From when each is valid, to when it is superseded or withdrawn.
     lives: Vec<Range<Time>>,
 }
 
 impl Terms {
     fn new(sheet: &Sheet) -> Self {
-        let mut postings: HashMap<String, Vec<usize>> = HashMap::new();
+        let (mut stems, mut postings) = (sheet.stems.lock(), Vec::<Vec<usize>>::new());
         for (at, fact) in sheet.facts.iter().enumerate() {
             let (predicate, topic) = (fact.predicate.replace('_', " "), fact.topic.as_deref().unwrap_or_default());
-            let words = keywords(&format!("{} {predicate} {topic} {}", fact.text, fact.object));
-            for word in words.into_iter().collect::<BTreeSet<_>>() {
-                postings.entry(word).or_default().push(at);
-            }
+            stems.for_each(&format!("{} {predicate} {topic} {}", fact.text, fact.object), |stem| {
+                postings.resize_with(postings.len().max(stem as usize + 1), Vec::new);
+                let holders = &mut postings[stem as usize];
+                holders.extend((holders.last() != Some(&at)).then_some(at));
+            });
         }
         // The entity's own name is in nearly every sentence, and tells none apart.
-        for word in keywords(sheet.entity()) {
-            postings.remove(&word);
-        }
+        stems.for_each(sheet.entity(), |stem| postings.get_mut(stem as usize).into_iter().for_each(Vec::clear));
+        let sentence = |fact: &Fact| TextHash::of(&embedded_text(&fact.text, sheet.entity()));
         Self {
             postings,
+            sentences: sheet.facts.iter().map(sentence).collect(),
+            rows: vec![OnceLock::new(); sheet.facts.len()],
             lives: sheet.facts.iter().map(|fact| fact.valid_from..fold::ended_from(fact)).collect(),
-            sentences: sheet
-                .facts
-                .iter()
-                .map(|fact| TextHash::of(&embedded_text(&fact.text, sheet.entity())))
-                .collect(),
         }
+    }
+
+    fn row(&self, at: usize, index: &Index) -> Option<u32> {
+        let find = || index.row_of(&self.sentences[at]).map(|row| *self.rows[at].get_or_init(|| row));
+        self.rows[at].get().copied().or_else(find)
     }
 }
 
@@ -80,7 +86,8 @@ impl Sheet {
         let words: BTreeSet<String> = keywords(text).into_iter().collect();
         let (count, enough) = (self.facts.len() as f32, words.len().min(ENOUGH_WORDS) as f32);
         let mut shares = vec![0.0; self.facts.len()];
-        for holders in words.iter().filter_map(|word| self.terms().postings.get(word)) {
+        let (postings, stems) = (&self.terms().postings, self.stems.lock());
+        for holders in words.iter().filter_map(|word| postings.get(stems.number(word)? as usize)) {
             let rarity = (1.0 + count / holders.len() as f32).ln() / (1.0 + count).ln();
             holders.iter().for_each(|&at| shares[at] = f32::min(shares[at] + rarity / enough, 1.0));
         }
@@ -99,7 +106,13 @@ pub(crate) fn moment_of(engine: &Engine, search: &Search<'_>) -> Moment {
 }
 
 /// The facts that bear on a query, best first. A past fact is not among them: it speaks for the one that replaced it.
-pub(crate) fn search(engine: &Engine, scope: &Scope, view: &View, search: &Search<'_>) -> Vec<FactHit> {
+pub(crate) fn search(
+    engine: &Engine,
+    scope: &Scope,
+    view: &View,
+    search: &Search<'_>,
+    cosines: &Cosines,
+) -> Vec<FactHit> {
     let request = search.request;
     if view.facts.is_empty() || request.query.trim().is_empty() {
         return Vec::new();
@@ -107,7 +120,7 @@ pub(crate) fn search(engine: &Engine, scope: &Scope, view: &View, search: &Searc
     let (sheet, moment) = (Sheet::of(view, scope.entity(), request.agent.as_deref()), moment_of(engine, search));
     let lives = &sheet.terms().lives;
     let is_live = |at: usize| moment.time < lives[at].end && request.until.is_none_or(|until| lives[at].start < until);
-    let mut relevances = direct_relevances(&sheet, view, search);
+    let mut relevances = direct_relevances(&sheet, view, search, cosines);
     for past in (0..relevances.len()).filter(|&at| !is_live(at)) {
         let relevance = std::mem::take(&mut relevances[past]);
         if let Some(heir) = sheet.after(past).take(limits::RECALL_HITS).find(|&at| is_live(at)) {
@@ -119,14 +132,15 @@ pub(crate) fn search(engine: &Engine, scope: &Scope, view: &View, search: &Searc
     best.into_iter().map(|at| FactHit { fact: sheet.read(at, moment), relevance: relevances[at] }).collect()
 }
 
-fn direct_relevances(sheet: &Sheet, view: &View, search: &Search<'_>) -> Vec<f32> {
-    let relevance = |(share, sentence): (f32, &TextHash)| {
-        let similarity = search.vector.as_ref().and_then(|query| view.index.cosine(sentence, query));
+fn direct_relevances(sheet: &Sheet, view: &View, search: &Search<'_>, cosines: &Cosines) -> Vec<f32> {
+    let terms = sheet.terms();
+    let relevance = |(at, share): (usize, f32)| {
+        let similarity = terms.row(at, &view.index).and_then(|row| cosines.of(row));
         // Until a sentence is embedded, its words stand in for its meaning.
         let similarity = similarity.map_or(0.05 + 0.45 * share, |cosine| closeness(cosine, search.unrelated_cosine));
         1.0 / (1.0 + (-(BIAS + SIMILARITY_WEIGHT * similarity + WORDS_WEIGHT * share)).exp())
     };
-    sheet.word_shares(&search.request.query).into_iter().zip(&sheet.terms().sentences).map(relevance).collect()
+    sheet.word_shares(&search.request.query).into_iter().enumerate().map(relevance).collect()
 }
 
 /// Raises the facts near the things that the query names, and near those that the best facts name: "my project" finds

@@ -8,7 +8,7 @@ mod filter;
 use std::time::Instant;
 
 use retentio_core::{Episode, Result, Scope, Tenant, Time, Vector, limits};
-use retentio_rank::{Boosts, Hit, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, Viewer, blend, focus};
+use retentio_rank::{Boosts, Cosines, Hit, Index, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, Viewer, blend, focus};
 
 use crate::cache::Shared;
 use crate::engine::Engine;
@@ -117,8 +117,14 @@ impl<'a> Search<'a> {
         let mut found = Found { degraded: self.degraded.clone(), ..Found::default() };
         let least = self.request.min_relevance.unwrap_or(DEFAULT_MIN_RELEVANCE);
         for (scope, view) in &self.views {
-            let mut hits = self.rank(view, for_context);
-            let mut facts = facts::search(self.engine, scope, &view.read(), self);
+            let (mut hits, mut facts) = {
+                let view = view.read();
+                let cosines = view.index.cosines(self.vector.as_ref());
+                (
+                    self.rank(&view.index, &cosines, for_context),
+                    facts::search(self.engine, scope, &view, self, &cosines),
+                )
+            };
             if let Err(error) = self.rerank(&mut hits) {
                 found.degraded.push(format!("the reranker was skipped: {error}"));
             }
@@ -149,7 +155,7 @@ impl<'a> Search<'a> {
         self.request.limit.unwrap_or(DEFAULT_LIMIT)
     }
 
-    fn rank(&self, view: &Shared, distinct: bool) -> Vec<Hit> {
+    fn rank(&self, index: &Index, cosines: &Cosines, distinct: bool) -> Vec<Hit> {
         let request = self.request;
         let wanted = |episode: &Episode| filter::passes(request, episode);
         let pool = if request.lambda().is_some() { DIVERSITY_POOL } else { 1 };
@@ -182,8 +188,7 @@ impl<'a> Search<'a> {
             explain: request.explain,
             ..Query::new(&request.query, self.now)
         };
-        let index = &view.read().index;
-        let hits = index.search(&query);
+        let hits = index.search_with(&query, cosines);
         if distinct { index.without_near_duplicates(hits) } else { hits }
     }
 

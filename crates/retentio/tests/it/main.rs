@@ -2,6 +2,7 @@
 
 mod across;
 mod context;
+mod digests;
 mod facts;
 mod harness;
 mod jobs;

@@ -1,6 +1,6 @@
 //! Learning, changing and forgetting facts.
 
-mod erasure;
+pub mod erasure;
 mod expiry;
 mod learning;
 mod model;
