@@ -1,7 +1,7 @@
 //! Digests make a large entity quick to load: each holds a stretch of its commits with the indexing already done.
 //!
 //! Workers append one whenever enough has been written, so the cost of a write does not grow with the entity. They take
-//! a third as much room again as the rows. Any deletion drops them all, and loads are slow until they have been remade.
+//! about half as much room again as the rows. Any deletion drops them all, and loads are slow until they have been remade.
 
 use retentio_core::{Result, Scope, id};
 use retentio_rank::{DIGEST_LAYOUT, Index, digest};
