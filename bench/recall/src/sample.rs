@@ -101,7 +101,7 @@ fn embed(index: &mut Index, episodes: &[Arc<Episode>], near: Option<&Vector>, mo
     let mut nearness: HashMap<&Option<String>, f32> = HashMap::new();
     let mut last = None;
     for (episode, text) in episodes.iter().flat_map(|episode| texts(episode).map(move |text| (episode, text))) {
-        match (index.vector(&TextHash::of(&text)), &last) {
+        match (retentio_rank::fitting::vector(index, &TextHash::of(&text)), &last) {
             (Some(vector), _) => {
                 let best = nearness.entry(&episode.session).or_insert(f32::MIN);
                 *best = best.max(vector.cosine(near));

@@ -1,5 +1,7 @@
 //! The ranker's insides, for the tool that fits its weights.
 
+use retentio_core::{TextHash, Vector};
+
 use crate::features::FEATURES;
 use crate::relevance::{Outlook, SIGNS};
 use crate::search::rank;
@@ -20,6 +22,12 @@ pub fn features() -> Vec<(&'static str, f32)> {
 /// The name and shipped weight of each term of the relevance.
 pub fn signs() -> Vec<(&'static str, f32)> {
     SIGNS.iter().map(|sign| (sign.name, sign.weight)).collect()
+}
+
+/// The vector of a text, if it has been added.
+pub fn vector(index: &Index, hash: &TextHash) -> Option<Vector> {
+    let (scale, values) = index.matrix.at(index.row_of(hash)?)?;
+    Some(Vector { scale, values: values.to_vec() })
 }
 
 /// A search, with the values from which its scores and its relevance were made.

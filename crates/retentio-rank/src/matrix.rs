@@ -81,7 +81,7 @@ impl Matrix {
         rows
     }
 
-    fn at(&self, row: u32) -> Option<(f32, &[i8])> {
+    pub fn at(&self, row: u32) -> Option<(f32, &[i8])> {
         let scale = self.scales[row as usize];
         (scale > 0.0).then(|| (scale, &self.values[row as usize * self.width..][..self.width]))
     }
