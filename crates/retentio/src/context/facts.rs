@@ -30,8 +30,9 @@ const LINES: std::ops::RangeInclusive<usize> = 8..=40;
 const MISFITS: usize = 8;
 const PAST_VALUES: usize = 2;
 const TALLIES: usize = 4;
-/// How many of the best episodes say what kind of problem is at hand.
+/// How many of the best episodes say what kind of problem is at hand, if they have this share of the best's relevance.
 const TELLING_HITS: usize = 3;
+const TELLING_SHARE: f32 = 0.5;
 
 pub(super) fn items(
     engine: &Engine,
@@ -234,7 +235,8 @@ fn worked(search: &Search<'_>, hits: &[Hit]) -> Vec<Item> {
     }
     let asked: HashSet<String> = keywords(&search.request.query).into_iter().collect();
     let is_asked = |label: &String| keywords(&label.replace('_', " ")).iter().any(|word| asked.contains(word));
-    let at_hand: Vec<&str> = hits.iter().take(TELLING_HITS).filter_map(|hit| problem_of(&hit.episode)).collect();
+    let telling = hits.iter().take(TELLING_HITS).filter(|hit| hit.relevance >= TELLING_SHARE * hits[0].relevance);
+    let at_hand: Vec<&str> = telling.filter_map(|hit| problem_of(&hit.episode)).collect();
     let is_relevant = |tally: &&Tally| match &tally.problem {
         Some(problem) => at_hand.contains(&problem.as_str()) || is_asked(problem) || is_asked(&tally.action),
         None => is_asked(&tally.action),
