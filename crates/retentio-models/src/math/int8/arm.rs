@@ -4,7 +4,7 @@ use std::arch::aarch64::*;
 use std::arch::{asm, is_aarch64_feature_detected};
 use std::mem::transmute;
 
-use super::{Inputs, Kernel, Panel, Step, Sums, ZERO};
+use super::{Ahead, Inputs, Kernel, Panel, Step, Sums, ZERO};
 
 pub fn kernels() -> Vec<Kernel> {
     let kernel: Kernel = [neon::<1>, neon::<2>, neon::<3>, neon::<4>, neon::<5>, neon::<6>];
@@ -12,10 +12,11 @@ pub fn kernels() -> Vec<Kernel> {
 }
 
 #[target_feature(enable = "dotprod")]
-unsafe fn neon<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut Sums) {
+unsafe fn neon<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut Sums, ahead: &mut Ahead) {
     let mut totals = [[vdupq_n_s32(0); 4]; ROWS];
     for (block, rows) in panel.blocks.iter().zip(tile) {
         for (step, &weights) in block.steps.iter().enumerate() {
+            ahead.step();
             let weights = unsafe { transmute::<Step, [int8x16_t; 4]>(weights) };
             for (row, quarters) in totals.iter_mut().enumerate() {
                 // The instruction wants both sides signed.

@@ -12,7 +12,6 @@ mod quantise;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use rten_simd::ops::BitOps;
 use rten_simd::{Isa, SimdOp};
 
 use self::quantise::{Pack, Quantise};
@@ -61,7 +60,31 @@ pub struct Rows {
 /// For one to [`TILE_ROWS`] rows, a function that sums their products with a panel.
 ///
 /// To call one, the processor must have its features, and the sums must be [`Aligned`].
-type Kernel = [unsafe fn(panel: &Panel, tile: &[Inputs], sums: &mut Sums); TILE_ROWS];
+type Kernel = [unsafe fn(panel: &Panel, tile: &[Inputs], sums: &mut Sums, ahead: &mut Ahead); TILE_ROWS];
+
+/// A layer's weights are more than the nearer caches hold, so while the tiles go through one panel, they ask for the
+/// next. They ask a little at each step, since a burst of requests stalls the processor.
+struct Ahead {
+    /// Never read, so it may pass the end of the panel.
+    next: *const u8,
+    bytes_per_step: usize,
+}
+
+impl Ahead {
+    fn new(panel: &Panel, tiles: usize) -> Self {
+        Self { next: panel.blocks.as_ptr().cast(), bytes_per_step: size_of::<Block>().div_ceil(tiles * BLOCK / STEP) }
+    }
+
+    #[inline(always)]
+    fn step(&mut self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch of any address is harmless.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.next.cast())
+        };
+        self.next = self.next.wrapping_add(self.bytes_per_step);
+    }
+}
 
 #[repr(align(64))]
 struct Aligned(Sums);
@@ -107,23 +130,16 @@ impl SimdOp for Multiply<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn eval<I: Isa>(self, isa: I) {
+    fn eval<I: Isa>(self, _: I) {
         let Self { weights: Weights { panels, kernel }, rows, output } = self;
         let output = output.as_chunks_mut::<COLUMNS>().0;
-        let share = panels[0].blocks.len().div_ceil(rows.scales.len().div_ceil(TILE_ROWS));
         let mut sums = Aligned([[0; COLUMNS]; TILE_ROWS]);
         for (index, panel) in panels.iter().enumerate() {
             let mut at = index;
-            // A layer's weights are more than the nearer caches hold, so each tile asks for a share of the next panel.
-            let next = panels.get(index + 1).map_or(&[][..], |next| &next.blocks);
-            let mut shares = next.chunks(share);
+            let mut ahead = Ahead::new(panels.get(index + 1).unwrap_or(panel), rows.scales.len().div_ceil(TILE_ROWS));
             for (tile, scales) in rows.blocks.chunks(panel.blocks.len()).zip(rows.scales.chunks(TILE_ROWS)) {
-                for block in shares.next().unwrap_or_default() {
-                    block.steps.iter().for_each(|step| isa.i8().prefetch(step.as_ptr().cast()));
-                    isa.i16().prefetch(block.start.as_ptr().cast());
-                }
                 // SAFETY: the kernel is one of `kernels()`, and the sums are aligned.
-                unsafe { kernel[scales.len() - 1](panel, tile, &mut sums.0) };
+                unsafe { kernel[scales.len() - 1](panel, tile, &mut sums.0, &mut ahead) };
                 for (sums, &scale) in sums.0.iter().zip(scales) {
                     let mut values = panel.bias;
                     for column in 0..COLUMNS {

@@ -4,7 +4,7 @@ use std::arch::asm;
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Inputs, Kernel, Panel, Step, Sums};
+use super::{Ahead, Inputs, Kernel, Panel, Step, Sums};
 
 pub fn kernels() -> Vec<Kernel> {
     let mut kernels: Vec<Kernel> = Vec::new();
@@ -21,10 +21,11 @@ pub fn kernels() -> Vec<Kernel> {
 }
 
 #[target_feature(enable = "avx512vnni")]
-unsafe fn avx512<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut Sums) {
+unsafe fn avx512<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut Sums, ahead: &mut Ahead) {
     let mut totals = [unsafe { transmute::<[i32; 16], __m512i>(panel.start) }; ROWS];
     for (block, rows) in panel.blocks.iter().zip(tile) {
         for (step, &weights) in block.steps.iter().enumerate() {
+            ahead.step();
             let weights = unsafe { transmute::<Step, __m512i>(weights) };
             for (row, total) in totals.iter_mut().enumerate() {
                 *total = _mm512_dpbusd_epi32(*total, _mm512_set1_epi32(i32::from_ne_bytes(rows[row][step])), weights);
@@ -37,10 +38,11 @@ unsafe fn avx512<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut S
 }
 
 #[target_feature(enable = "avxvnni")]
-unsafe fn vnni<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut Sums) {
+unsafe fn vnni<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut Sums, ahead: &mut Ahead) {
     let mut totals = [unsafe { transmute::<[i32; 16], [__m256i; 2]>(panel.start) }; ROWS];
     for (block, rows) in panel.blocks.iter().zip(tile) {
         for (step, &weights) in block.steps.iter().enumerate() {
+            ahead.step();
             let weights = unsafe { transmute::<Step, [__m256i; 2]>(weights) };
             for (row, halves) in totals.iter_mut().enumerate() {
                 let inputs = _mm256_set1_epi32(i32::from_ne_bytes(rows[row][step]));
@@ -56,12 +58,13 @@ unsafe fn vnni<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut Sum
 }
 
 #[target_feature(enable = "avx2")]
-unsafe fn avx2<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut Sums) {
+unsafe fn avx2<const ROWS: usize>(panel: &Panel, tile: &[Inputs], sums: &mut Sums, ahead: &mut Ahead) {
     sums[..ROWS].fill([0; 16]);
     let totals = std::ptr::from_mut(sums).cast::<__m256i>();
     for (block, rows) in panel.blocks.iter().zip(tile) {
         let mut narrow = [unsafe { transmute::<[[i16; 2]; 16], [__m256i; 2]>(block.start) }; ROWS];
         for (step, &weights) in block.steps.iter().enumerate() {
+            ahead.step();
             let weights = unsafe { transmute::<Step, [__m256i; 2]>(weights) };
             for (row, halves) in narrow.iter_mut().enumerate() {
                 let inputs = _mm256_set1_epi32(i32::from_ne_bytes(rows[row][step]));
