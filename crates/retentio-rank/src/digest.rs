@@ -2,17 +2,20 @@
 //!
 //! Absorbing one leaves an index as if it had been given those episodes and vectors, in a tenth of the time.
 
-use std::sync::Arc;
+use std::panic::resume_unwind;
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 
 use retentio_core::{Code, Episode, Error, Result, TextHash, Vector};
 use serde::{Deserialize, Serialize};
 
 use crate::held::{self, Held};
 use crate::index::{Index, IndexedPassage, Turn};
-use crate::{matrix, vocabulary};
+use crate::matrix;
 
 /// Raise this with any change to these structs, or to how an episode becomes passages, terms, times or a manner.
-pub const DIGEST_LAYOUT: u32 = 1;
+pub const DIGEST_LAYOUT: u32 = 2;
 
 /// The parts of a small index. Every number in it is that index's own.
 #[derive(Serialize, Deserialize)]
@@ -28,7 +31,8 @@ struct Digest<'a> {
     sessions: Vec<&'a str>,
     speakers: Vec<&'a str>,
     owners: Vec<&'a str>,
-    vocabulary: vocabulary::Packed<'a>,
+    /// Left as bytes, for another thread to read.
+    vocabulary: &'a [u8],
     matrix: matrix::Packed<'a>,
 }
 
@@ -47,7 +51,7 @@ pub fn digest(metadata_keys: &[String], episodes: Vec<Episode>, vectors: &[(Text
         ends.push(packed.len());
     }
     vectors.iter().for_each(|(hash, vector)| index.matrix.set(*hash, vector));
-    let mut values = Vec::new();
+    let (mut rows, vocabulary) = (Vec::new(), index.vocabulary.pack().map_err(|error| failed(&error))?);
     let digest = Digest {
         absent,
         turns: std::mem::take(&mut index.turns),
@@ -58,8 +62,8 @@ pub fn digest(metadata_keys: &[String], episodes: Vec<Episode>, vectors: &[(Text
         sessions: index.session_names.in_order(),
         speakers: index.speaker_names.in_order(),
         owners: index.owners.in_order(),
-        vocabulary: index.vocabulary.pack(),
-        matrix: index.matrix.pack(&mut values),
+        vocabulary: &vocabulary,
+        matrix: index.matrix.pack(&mut rows),
     };
     let mut bytes = postcard::to_extend(&digest, Vec::new()).map_err(|error| failed(&error))?;
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -67,16 +71,38 @@ pub fn digest(metadata_keys: &[String], episodes: Vec<Episode>, vectors: &[(Text
 }
 
 impl Index {
-    /// Takes in a digest of this [`DIGEST_LAYOUT`] and these metadata keys. If it is damaged, nothing changes, and the
-    /// answer is false.
-    #[must_use]
-    pub fn absorb(&mut self, digest: &[u8]) -> bool {
+    /// Takes in each digest that `read` gives to the function that it is passed. They must be of this [`DIGEST_LAYOUT`]
+    /// and these metadata keys. For a damaged one, nothing changes, and that function answers false.
+    pub fn absorb<T>(&mut self, read: impl FnOnce(&mut dyn FnMut(&[u8]) -> bool) -> T) -> T {
+        // The words are about half of the work, and depend on nothing else.
+        let (sender, receiver) = mpsc::channel::<(Vec<u8>, u32)>();
+        let words = Mutex::new((receiver, std::mem::take(&mut self.vocabulary)));
+        let absorb_words = || {
+            let (receiver, vocabulary) = &mut *words.lock().unwrap_or_else(PoisonError::into_inner);
+            for (packed, first_passage) in receiver.iter() {
+                vocabulary.absorb(&packed, first_passage);
+            }
+        };
+        let outcome = thread::scope(|scope| {
+            let beside = thread::Builder::new().spawn_scoped(scope, absorb_words);
+            let outcome = read(&mut |digest| self.absorb_one(digest, &sender));
+            drop(sender);
+            beside.map_or_else(|_| absorb_words(), |thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            outcome
+        });
+        self.vocabulary = words.into_inner().unwrap_or_else(PoisonError::into_inner).1;
+        outcome
+    }
+
+    fn absorb_one(&mut self, digest: &[u8], words: &Sender<(Vec<u8>, u32)>) -> bool {
         let whole = digest.split_last_chunk().filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
         let Some(digest) = whole.and_then(|(body, _)| postcard::from_bytes::<Digest<'_>>(body).ok()) else {
             return false;
         };
         let (first_passage, first_mention) = (self.passages.len() as u32, self.mentions.len() as u32);
-        self.vocabulary.absorb(&digest.vocabulary, first_passage);
+        if words.send((digest.vocabulary.to_vec(), first_passage)).is_err() {
+            return false;
+        }
         let rows = self.matrix.absorb(&digest.matrix);
         self.passages.extend(
             digest.passages.into_iter().map(|passage| IndexedPassage { row: rows[passage.row as usize], ..passage }),

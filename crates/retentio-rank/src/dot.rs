@@ -31,6 +31,8 @@ mod avx2 {
 
     /// So many parts of the matrix are read side by side, since one stream leaves the memory idle between its requests.
     const STREAMS: usize = 4;
+    /// The processor stops reading ahead by itself at the end of each page.
+    const BYTES_AHEAD: usize = 2_048;
 
     #[target_feature(enable = "avx2")]
     pub fn scan(rows: &[i8], vector: &[i8], products: &mut [f32]) {
@@ -38,7 +40,7 @@ mod avx2 {
         let count = products.len().min(rows.len() / width);
         let (row, part) = (|at: usize| &rows[at * width..][..width], count / STREAMS);
         for at in 0..part {
-            let sums = dots::<STREAMS>(std::array::from_fn(|stream| row(stream * part + at)), vector);
+            let sums: [i32; STREAMS] = dots([row(at), row(part + at), row(2 * part + at), row(3 * part + at)], vector);
             (0..STREAMS).for_each(|stream| products[stream * part + at] = sums[stream] as f32);
         }
         (STREAMS * part..count).for_each(|at| products[at] = dots([row(at)], vector)[0] as f32);
@@ -48,7 +50,11 @@ mod avx2 {
     #[inline]
     pub fn dots<const ROWS: usize>(rows: [&[i8]; ROWS], vector: &[i8]) -> [i32; ROWS] {
         let (blocks, rest) = vector.as_chunks::<32>();
-        let row_blocks = rows.map(|row| &row.as_chunks::<32>().0[..blocks.len()]);
+        // Not `map`, which is not inlined here.
+        let mut row_blocks = [blocks; ROWS];
+        for (row_blocks, row) in row_blocks.iter_mut().zip(rows) {
+            *row_blocks = &row.as_chunks::<32>().0[..blocks.len()];
+        }
         // SAFETY: any 32 bytes are a valid register.
         let load = |bytes: &[i8; 32]| unsafe { transmute::<[i8; 32], __m256i>(*bytes) };
         let mut sums = [_mm256_setzero_si256(); ROWS];
@@ -56,6 +62,7 @@ mod avx2 {
             // The instruction wants one side unsigned, so its signs move to the other. Values within 127 cannot saturate it.
             let (signs, sizes) = (load(block), _mm256_abs_epi8(load(block)));
             for (sum, row) in sums.iter_mut().zip(row_blocks) {
+                _mm_prefetch::<_MM_HINT_T0>(row[at].as_ptr().wrapping_add(BYTES_AHEAD));
                 let pairs = _mm256_maddubs_epi16(sizes, _mm256_sign_epi8(load(&row[at]), signs));
                 *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
             }

@@ -2,6 +2,21 @@
 
 const LANES: usize = 16;
 
+/// Runs `work` with the widest instructions that the processor has, as far as it is inlined. The results are the same.
+#[inline(always)]
+pub fn widely<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: the processor has AVX2.
+        return unsafe { with_avx2(work) };
+    }
+    work()
+}
+
 /// Unlike `f32::max`, one instruction.
 pub fn greater(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
@@ -30,7 +45,7 @@ pub fn sum(first: &[f32], second: &[f32], term: impl Fn(f32, f32) -> f32) -> f32
 }
 
 /// A half to the power of `times`, to four digits. Less than none counts as none.
-#[inline]
+#[inline(always)]
 pub fn halved(times: f32) -> f32 {
     // Adding this leaves the nearest whole number in the lowest bits.
     const ROUNDING: f32 = (3 << 22) as f32;

@@ -27,7 +27,7 @@ impl Cosines {
 /// A matrix in a digest.
 #[derive(Serialize, Deserialize)]
 pub struct Packed<'a> {
-    hashes: Vec<[u8; 16]>,
+    hashes: &'a [u8],
     scales: Vec<f32>,
     width: usize,
     /// Of the rows that have a vector.
@@ -61,19 +61,21 @@ impl Matrix {
         &mut self.values[end - width..end]
     }
 
-    /// `values` is filled for it to borrow.
-    pub fn pack<'a>(&self, values: &'a mut Vec<u8>) -> Packed<'a> {
+    /// `bytes` is filled for it to borrow.
+    pub fn pack<'a>(&self, bytes: &'a mut Vec<u8>) -> Packed<'a> {
         let mut hashes = vec![[0; 16]; self.scales.len()];
         self.rows.iter().for_each(|(hash, &row)| hashes[row as usize] = hash.0);
+        *bytes = hashes.concat();
         for (_, row) in (0..self.scales.len() as u32).filter_map(|row| self.at(row)) {
-            values.extend(row.iter().map(|&value| value as u8));
+            bytes.extend(row.iter().map(|&value| value as u8));
         }
+        let (hashes, values) = bytes.split_at(size_of_val(hashes.as_slice()));
         Packed { hashes, scales: self.scales.clone(), width: self.width, values }
     }
 
     /// Adds the rows of a digest, and returns where each is now.
     pub fn absorb(&mut self, packed: &Packed<'_>) -> Vec<u32> {
-        let rows: Vec<u32> = packed.hashes.iter().map(|&hash| self.row(TextHash(hash))).collect();
+        let rows: Vec<u32> = packed.hashes.as_chunks().0.iter().map(|&hash| self.row(TextHash(hash))).collect();
         let filled = rows.iter().zip(&packed.scales).filter(|(_, scale)| **scale > 0.0);
         for ((&row, &scale), bytes) in filled.zip(packed.values.chunks(packed.width.max(1))) {
             self.place(row, scale, packed.width).iter_mut().zip(bytes).for_each(|(value, &byte)| *value = byte as i8);

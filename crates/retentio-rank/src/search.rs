@@ -107,6 +107,7 @@ impl<'a> Query<'a> {
     }
 
     /// Adds the sum of [`boosts`](Self::boosts) to every turn's score, roughly.
+    #[inline(always)]
     pub(crate) fn boost_all(&self, timeline: &Timeline<'_>, scores: &mut [f32]) {
         let (boosts, today) = (self.boosts, day_number(self.now.micros()));
         let rate = |half_life: f32| half_life.max(f32::MIN_POSITIVE).recip();

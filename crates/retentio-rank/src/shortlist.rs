@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::hop;
 use crate::index::{Turn, day_number, voices};
-use crate::lanes::{divide_by_best, halved};
+use crate::lanes::{divide_by_best, halved, widely};
 use crate::matrix::Cosines;
 use crate::meaning::Meaning;
 use crate::question::Question;
@@ -49,6 +49,7 @@ pub struct Candidate<'a> {
 
 impl<'a> Matches<'a> {
     pub fn new(timeline: Timeline<'a>, query: &Query<'_>, cosines: &Cosines) -> Self {
+        timeline.fetch_ahead();
         let question = Question::new(query.text, query.now, &timeline);
         let words = Words::new(&timeline, &question);
         let meaning = Meaning::new(&timeline, query, cosines, &words.passage_cover);
@@ -64,7 +65,10 @@ impl<'a> Matches<'a> {
         let first_guesses = self.first_guesses();
         let mut promises = first_guesses.clone();
         match query.scoring {
-            Scoring::Linear => query.boost_all(timeline, &mut promises),
+            Scoring::Linear => widely(
+                #[inline(always)]
+                || query.boost_all(timeline, &mut promises),
+            ),
             Scoring::Classic { weight } => promises.iter_mut().enumerate().for_each(|(at, promise)| {
                 *promise = sum(query.classic(weight, self.meaning.closeness[at], timeline.turn(at)));
             }),
@@ -95,7 +99,7 @@ impl<'a> Matches<'a> {
                 conversation_share: mass[conversation] / all_mass,
                 conversation_meaning: meaning[conversation],
                 rivals: met[conversation] - 1,
-                shared_words: shared_words[at],
+                shared_words: shared_words.get(&at).copied().unwrap_or(0.0),
             }
         };
         guesses.into_iter().map(describe).collect()
@@ -110,16 +114,16 @@ impl<'a> Matches<'a> {
         };
         let by_voice: Vec<f32> = voices(timeline.index.speakers.len()).map(of_voice).collect();
         let mut guesses: Vec<f32> = timeline.voices.iter().map(|&voice| by_voice[voice as usize]).collect();
-        let mut add = |weight: f32, values: &[f32]| {
-            guesses.iter_mut().zip(values).for_each(|(guess, value)| *guess += weight * value);
-        };
-        add(0.6, &self.meaning.z);
-        add(1.0, &self.words.bm25);
-        add(1.5, &self.near);
-        add(2.5, &self.wide);
-        add(1.0, &timeline.appeals);
-        let dated = self.all_dated();
-        add(3.3, &dated);
+        let signals = [&self.meaning.z, &self.words.bm25, &self.near, &self.wide, &timeline.appeals];
+        let [z, bm25, near, wide, appeals] = signals.map(|signal| &signal[..guesses.len()]);
+        for (at, guess) in guesses.iter_mut().enumerate() {
+            *guess = *guess + 0.6 * z[at] + bm25[at] + 1.5 * near[at] + 2.5 * wide[at] + appeals[at];
+        }
+        let dated = widely(
+            #[inline(always)]
+            || self.all_dated(),
+        );
+        guesses.iter_mut().zip(&dated).for_each(|(guess, dated)| *guess += 3.3 * dated);
         let dated_at = |at: usize| dated.get(at).map_or(0.0, |&dated| self.exactly_dated(dated));
         if self.question.is_only_dated {
             guesses.iter_mut().enumerate().for_each(|(at, guess)| *guess += EXACT_WEIGHT * dated_at(at));
@@ -129,6 +133,7 @@ impl<'a> Matches<'a> {
     }
 
     /// [`dated`](Self::dated) for every turn, or nothing if the query names no date.
+    #[inline(always)]
     fn all_dated(&self) -> Vec<f32> {
         let timeline = &self.timeline;
         let mut dated = vec![0.0_f32; if self.question.days.is_empty() { 0 } else { timeline.len() }];

@@ -1,6 +1,7 @@
 //! An index as one caller sees it: turns by their position in a [`Layout`], and their neighbours.
 
 use std::cmp::Ordering;
+use std::hint::black_box;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -29,6 +30,15 @@ impl Deref for Timeline<'_> {
 impl<'a> Timeline<'a> {
     pub fn new(index: &'a Index, viewer: Option<Viewer<'_>>) -> Self {
         Self { index, layout: index.layouts.get(index, viewer) }
+    }
+
+    /// A search reads these all over, just after a model's pass has pushed them out of the processor's caches. They come
+    /// back much sooner in order than a line at a time.
+    pub fn fetch_ahead(&self) {
+        const IN_A_LINE: usize = 16;
+        for numbers in [&self.positions, &self.slots, &self.conversation_of, &self.keywords_of] {
+            black_box(numbers.iter().step_by(IN_A_LINE).max());
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -1,6 +1,7 @@
 //! An entity's terms, and the passages that hold each.
 
 use foldhash::HashMap;
+use retentio_core::TextHash;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{self, english};
@@ -11,8 +12,28 @@ pub struct Posting {
     pub count: u32,
 }
 
+/// A word in a fixed size, so that a look-up follows no pointer: its bytes and then zeros, or the hash of a long one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+struct Key([u8; 16]);
+
+impl Key {
+    fn of(word: &str) -> Self {
+        Self::padded(word.as_bytes()).unwrap_or_else(|| Self(TextHash::of(word).0))
+    }
+
+    fn padded(bytes: &[u8]) -> Option<Self> {
+        let mut key = [0; 16];
+        key.get_mut(..bytes.len())?.copy_from_slice(bytes);
+        Some(Self(key))
+    }
+
+    fn trimmed(&self) -> &[u8] {
+        &self.0[..self.0.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+    }
+}
+
 /// What one spelling comes to. Stemming is slow, so it is done once for each.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Spelling {
     term: u32,
     is_keyword: bool,
@@ -22,8 +43,8 @@ struct Spelling {
 
 #[derive(Debug, Default)]
 pub struct Vocabulary {
-    spellings: HashMap<Box<str>, Spelling>,
-    terms: HashMap<Box<str>, u32>,
+    spellings: HashMap<Key, Spelling>,
+    terms: HashMap<Key, u32>,
     /// By term, each in the order of its passages.
     postings: Vec<Vec<Posting>>,
     heap_bytes: usize,
@@ -31,13 +52,12 @@ pub struct Vocabulary {
 
 /// A vocabulary in a digest.
 #[derive(Serialize, Deserialize)]
-pub struct Packed<'a> {
+struct Packed<'a> {
     /// By term: its stem, and how many postings it has.
     #[serde(borrow)]
-    terms: Vec<(&'a str, usize)>,
+    terms: Vec<(&'a [u8], usize)>,
     postings: Vec<Posting>,
-    /// Each with its term, and whether it is a keyword.
-    spellings: Vec<(&'a str, u32, bool)>,
+    spellings: Vec<(&'a [u8], Spelling)>,
 }
 
 impl Vocabulary {
@@ -45,7 +65,7 @@ impl Vocabulary {
     pub fn add(&mut self, passage: u32, text: &str) -> (u32, u64) {
         let (mut keywords, mut signature) = (0, 0);
         text::for_each_word(text, |word| {
-            let spelling = self.spellings.get(word).copied().unwrap_or_else(|| self.learn(word));
+            let spelling = self.spellings.get(&Key::of(word)).copied().unwrap_or_else(|| self.learn(word));
             keywords += u32::from(spelling.is_keyword);
             signature |= u64::from(spelling.is_keyword) << spelling.bit;
             let postings = &mut self.postings[spelling.term as usize];
@@ -61,21 +81,26 @@ impl Vocabulary {
         (keywords, signature)
     }
 
-    pub fn pack(&self) -> Packed<'_> {
-        let mut terms = vec![("", 0); self.postings.len()];
-        self.terms.iter().for_each(|(stem, &term)| terms[term as usize] = (&**stem, self.postings_of(term).len()));
-        let mut spellings: Vec<_> = self.spellings.iter().map(|(word, it)| (&**word, it.term, it.is_keyword)).collect();
-        spellings.sort_unstable();
-        Packed { terms, postings: self.postings.concat(), spellings }
+    pub fn pack(&self) -> postcard::Result<Vec<u8>> {
+        let mut terms = vec![(&[][..], 0); self.postings.len()];
+        for (stem, &term) in &self.terms {
+            terms[term as usize] = (stem.trimmed(), self.postings_of(term).len());
+        }
+        let mut spellings: Vec<_> = self.spellings.iter().map(|(word, &spelling)| (word.trimmed(), spelling)).collect();
+        spellings.sort_unstable_by_key(|&(word, _)| word);
+        postcard::to_extend(&Packed { terms, postings: self.postings.concat(), spellings }, Vec::new())
     }
 
-    /// Adds the passages of a digest, numbered from `first_passage`.
-    pub fn absorb(&mut self, packed: &Packed<'_>, first_passage: u32) {
+    /// Adds the passages of a digest, numbered from `first_passage`. Its checksum has vouched for the bytes.
+    pub fn absorb(&mut self, packed: &[u8], first_passage: u32) -> Option<()> {
+        let packed: Packed<'_> = postcard::from_bytes(packed).ok()?;
         let mut terms = vec![0; packed.terms.len()];
-        for &(word, term, is_keyword) in &packed.spellings {
-            let known = self.spellings.get(word).copied();
-            terms[term as usize] =
-                known.unwrap_or_else(|| self.note(word, packed.terms[term as usize].0, is_keyword)).term;
+        for (word, spelling) in packed.spellings {
+            let (word, own) = (Key::padded(word)?, spelling.term as usize);
+            terms[own] = match self.spellings.get(&word) {
+                Some(known) => known.term,
+                None => self.note(word, Key::padded(packed.terms[own].0)?, spelling.is_keyword, spelling.bit).term,
+            };
         }
         let mut rest = packed.postings.as_slice();
         for (term, &(_, count)) in terms.into_iter().zip(&packed.terms) {
@@ -84,30 +109,36 @@ impl Vocabulary {
             postings.extend(own.iter().map(|posting| Posting { passage: first_passage + posting.passage, ..*posting }));
             self.heap_bytes += (postings.capacity() - reserved) * size_of::<Posting>();
         }
+        Some(())
     }
 
     fn learn(&mut self, word: &str) -> Spelling {
-        self.note(word, &text::stem(word), !english::is_stop_word(word))
+        let stem = text::stem(word);
+        let bit = (crc32fast::hash(stem.as_bytes()) % 64) as u8;
+        self.note(Key::of(word), Key::of(&stem), !english::is_stop_word(word), bit)
     }
 
-    fn note(&mut self, word: &str, stem: &str, is_keyword: bool) -> Spelling {
-        let term = *self.terms.entry(stem.into()).or_insert_with(|| {
+    fn note(&mut self, word: Key, stem: Key, is_keyword: bool, bit: u8) -> Spelling {
+        let term = *self.terms.entry(stem).or_insert_with(|| {
             self.postings.push(Vec::new());
             self.postings.len() as u32 - 1
         });
-        let spelling = Spelling { term, is_keyword, bit: (crc32fast::hash(stem.as_bytes()) % 64) as u8 };
-        self.spellings.insert(word.into(), spelling);
-        self.heap_bytes += 2 * word.len().next_multiple_of(16);
+        let spelling = Spelling { term, is_keyword, bit };
+        self.spellings.insert(word, spelling);
         spelling
     }
 
-    /// The term of a word that has been seen, unless it is a stop word.
-    pub fn keyword(&self, word: &str) -> Option<u32> {
-        self.spellings.get(word).filter(|spelling| spelling.is_keyword).map(|spelling| spelling.term)
+    /// The terms of those words of a text that have been seen, and are not stop words.
+    pub fn keywords(&self, text: &str) -> Vec<u32> {
+        // The words are gathered first, so that their look-ups wait for memory together.
+        let mut words = Vec::with_capacity(text.len() / 4);
+        text::for_each_word(text, |word| words.push(Key::of(word)));
+        let spellings = words.iter().filter_map(|word| self.spellings.get(word));
+        spellings.filter(|spelling| spelling.is_keyword).map(|spelling| spelling.term).collect()
     }
 
     pub fn term(&self, stem: &str) -> Option<u32> {
-        self.terms.get(stem).copied()
+        self.terms.get(&Key::of(stem)).copied()
     }
 
     pub fn postings_of(&self, term: u32) -> &[Posting] {
@@ -120,7 +151,7 @@ impl Vocabulary {
 
     pub fn bytes(&self) -> usize {
         self.heap_bytes
-            + (self.spellings.capacity() + self.terms.capacity()) * size_of::<(Box<str>, Spelling)>()
+            + (self.spellings.capacity() + self.terms.capacity()) * size_of::<(Key, Spelling)>()
             + self.postings.capacity() * size_of::<Vec<Posting>>()
     }
 }

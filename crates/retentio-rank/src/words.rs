@@ -59,8 +59,11 @@ impl Words {
         let (mut terms, mut identified, mut whole) = (Vec::new(), Vec::new(), 1e-9);
         for (place, term) in question.terms.iter().chain(&question.aside_terms).enumerate() {
             let postings = index.vocabulary.postings(term).iter();
-            let (mut holders, seen): (Vec<usize>, Vec<&Posting>) =
-                postings.filter_map(|posting| Some((timeline.position_of_passage(posting.passage)?, posting))).unzip();
+            let mut found: (Vec<usize>, Vec<&Posting>) =
+                (Vec::with_capacity(postings.len()), Vec::with_capacity(postings.len()));
+            found
+                .extend(postings.filter_map(|posting| Some((timeline.position_of_passage(posting.passage)?, posting))));
+            let (mut holders, seen) = found;
             let rarity = rarity(seen.len().max(1), timeline.passages.max(1));
             let (weight, covers) =
                 if place < question.terms.len() { (rarity, rarity) } else { (rarity * aside_weight, 0.0) };
@@ -119,10 +122,11 @@ impl Words {
                 let is_long = timeline.long_turns.binary_search(&at).is_ok();
                 let dilution =
                     if is_long { (timeline.turn(at).passages.len() as f32).sqrt().sqrt().recip() } else { 1.0 };
-                for (held, shares) in
-                    held[reached.start - first..].iter_mut().zip(&profile[reached.start + REACH - at..])
-                {
-                    *held = std::array::from_fn(|kind| greater(held[kind], weights[kind] * dilution * shares[kind]));
+                let weights = weights.map(|weight| weight * dilution);
+                let shares = profile[reached.start + REACH - at..].iter();
+                for ([near, wide], [near_share, wide_share]) in held[reached.start - first..].iter_mut().zip(shares) {
+                    *near = greater(*near, weights[0] * near_share);
+                    *wide = greater(*wide, weights[1] * wide_share);
                 }
             }
             settle(first, &mut held);

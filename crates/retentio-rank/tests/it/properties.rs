@@ -8,7 +8,7 @@ use retentio_rank::{DIGEST_LAYOUT, Index, Query, Viewer, digest, passages};
 
 use crate::{episode, index_of, now, vector};
 
-const SENTENCE: &str = "((kiln|glaze|ferry|Ida|Jo|I|bought|yesterday|ab-12|when|did|two)[ ?] ?){1,8}";
+const SENTENCE: &str = "((kiln|glaze|ferry|Ida|Jo|I|bought|yesterday|ab-12|electroencephalogram|electroencephalograms|when|did|two)[ ?] ?){1,8}";
 
 fn history() -> impl Strategy<Value = Vec<Episode>> {
     prop::collection::vec((SENTENCE, 0..3_i64, 0..3_u8, 0..3_usize, any::<bool>()), 0..40).prop_map(|turns| {
@@ -57,9 +57,9 @@ fn a_damaged_digest_is_refused_and_changes_nothing() {
     for at in 0..whole.len() {
         let mut flipped = whole.clone();
         flipped[at] ^= 4;
-        assert!(!index.absorb(&flipped) && !index.absorb(&whole[..at]));
+        assert!(!index.absorb(|absorb| absorb(&flipped) || absorb(&whole[..at])));
     }
-    assert!(index.is_empty() && index.absorb(&whole) && index.len() == 1);
+    assert!(index.is_empty() && index.absorb(|absorb| absorb(&whole)) && index.len() == 1);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn the_layout_of_digests_has_a_new_number_whenever_it_changes() {
     let remedy = "stored digests no longer match what would be indexed: raise DIGEST_LAYOUT, then update this test";
     assert_eq!(
         (DIGEST_LAYOUT, id::hex(&id::digest(&[&bytes])).as_str()),
-        (1, "8f1f3c6788fc72bc60a05c8955c2d8ff"),
+        (2, "f86c22acdaf52b9c6c0e6e43839f6c5d"),
         "{remedy}"
     );
 }
@@ -123,7 +123,7 @@ proptest! {
         let (mut digested, mut unembedded) = (Index::new(Vec::new()), [].as_slice());
         for episodes in history.chunks(size).chain([changed.as_slice(), &[]]) {
             let vectors = vectors_of(std::mem::replace(&mut unembedded, episodes));
-            prop_assert!(digested.absorb(&digest(&[], episodes.to_vec(), &vectors).unwrap()));
+            prop_assert!(digested.absorb(|absorb| absorb(&digest(&[], episodes.to_vec(), &vectors).unwrap())));
         }
         let plain = index_of(history.iter().chain(&changed).cloned());
         assert_alike(&digested, false, &plain, &query);
