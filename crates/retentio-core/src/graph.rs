@@ -3,8 +3,9 @@
 //! The graph is not stored: it is read off the facts that hold at one time, so it can never disagree with them or outlive
 //! an erasure. Names are matched by spelling, so two people called Dana are one node.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -84,7 +85,7 @@ impl Graph {
     /// The edges within `depth` steps of `start`, in either direction, nearest first, each with its distance from 1.
     /// Only named things lead further. `allows` is given each node, and each edge that could be taken from it.
     pub fn walk(&self, start: usize, depth: usize, allows: impl Fn(usize, usize) -> bool) -> Vec<(usize, usize)> {
-        let (mut visited, mut taken) = (HashSet::from([start]), HashSet::new());
+        let (mut visited, mut taken) = (HashSet::from_iter([start]), HashSet::default());
         let (mut queue, mut reached) = (VecDeque::from([(start, 1)]), Vec::new());
         while let Some((node, distance)) = queue.pop_front().filter(|&(_, distance)| distance <= depth) {
             for &edge in self.touching[node].iter().filter(|&&edge| allows(node, edge) && taken.insert(edge)) {
@@ -121,7 +122,7 @@ impl Graph {
         for fact in facts.iter().filter(|fact| first_name(&fact.subject).is_some()) {
             self.add(&fact.subject, true);
         }
-        let mut bearers: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut bearers: HashMap<String, Vec<usize>> = HashMap::default();
         for (node, Node { name, .. }) in self.nodes.iter().enumerate() {
             if let Some(first) = first_name(name) {
                 bearers.entry(name::key(first)).or_default().push(node);

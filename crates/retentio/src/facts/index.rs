@@ -71,6 +71,8 @@ pub(crate) struct Sheet {
     entity: String,
     pub facts: Vec<Fact>,
     by_id: HashMap<String, usize>,
+    /// The fact that replaced each one.
+    successors: Vec<Option<usize>>,
     /// The facts that each one replaced, oldest first.
     predecessors: HashMap<usize, Vec<usize>>,
     pub(super) stems: Arc<Mutex<Stems>>,
@@ -86,8 +88,9 @@ impl Sheet {
     pub fn new(entity: &str, facts: Vec<Fact>) -> Self {
         let by_id: HashMap<String, usize> = facts.iter().enumerate().map(|(at, fact)| (fact.id.clone(), at)).collect();
         let mut predecessors: HashMap<usize, Vec<usize>> = HashMap::new();
-        for (at, fact) in facts.iter().enumerate() {
-            if let Some(&successor) = fact.superseded_by.as_ref().and_then(|id| by_id.get(id)) {
+        let successors: Vec<_> = facts.iter().map(|fact| by_id.get(fact.superseded_by.as_ref()?).copied()).collect();
+        for (at, successor) in successors.iter().enumerate() {
+            if let &Some(successor) = successor {
                 predecessors.entry(successor).or_default().push(at);
             }
         }
@@ -95,6 +98,7 @@ impl Sheet {
             entity: entity.to_owned(),
             facts,
             by_id,
+            successors,
             predecessors,
             stems: Arc::default(),
             terms: OnceLock::new(),
@@ -132,7 +136,7 @@ impl Sheet {
 
     /// The facts that replaced a fact, one after another.
     pub fn after(&self, at: usize) -> impl Iterator<Item = usize> {
-        self.chain(at, |at| self.find(self.facts[at].superseded_by.as_ref()?))
+        self.chain(at, |at| self.successors[at])
     }
 
     /// The facts of higher trust that contradict a fact at `time`.
@@ -148,7 +152,14 @@ impl Sheet {
 
     /// Claims made at one moment can replace each other in a ring, so a chain stops where it would repeat.
     fn chain(&self, start: usize, step: impl Fn(usize) -> Option<usize>) -> impl Iterator<Item = usize> {
-        let mut seen = BTreeSet::from([start]);
-        std::iter::successors(step(start), move |&at| step(at)).take_while(move |&at| seen.insert(at))
+        let (mut seen, mut at) = (BTreeSet::new(), start);
+        // Most callers take one step, for which nothing need be noted.
+        std::iter::from_fn(move || {
+            let is_new = |next: &usize| ![start, at].contains(next) && !seen.contains(next);
+            let next = step(at).filter(is_new)?;
+            seen.extend((at != start).then_some(at));
+            at = next;
+            Some(next)
+        })
     }
 }
