@@ -86,17 +86,17 @@ impl WorkingMemory {
 
     /// Adds a new item only if it fits with nothing evicted, and says whether it did.
     pub fn add_if_room(&mut self, item: Item) -> bool {
-        self.fill([item])[0]
+        self.filler()(item)
     }
 
-    /// Does as [`add_if_room`](Self::add_if_room) for each item in turn.
+    /// A function that does as [`add_if_room`](Self::add_if_room), and is much quicker for many items.
     #[doc(hidden)]
-    pub fn fill(&mut self, items: impl IntoIterator<Item = Item>) -> Vec<bool> {
+    pub fn filler(&mut self) -> impl FnMut(Item) -> bool {
         let mut ids: HashSet<String> = self.entries.iter().map(|entry| entry.item.id.clone()).collect();
         // Bounds on the tokens in use. Counting them takes a pass over all the items, so it is put off while these decide.
         let (mut least, mut longest_heading) = (self.tokens(), self.entries.iter().map(Entry::heading_tokens).max());
         let (mut most, frame) = (least, render::most_frame_tokens(self.encoding));
-        let admit = |item: Item| {
+        move |item: Item| {
             let is_new = item.validate().is_ok() && !ids.contains(&item.id);
             let entry = is_new.then(|| Entry::new(item, self.encoding, self.budget)).flatten();
             let may_fit = |entry: &Entry| {
@@ -118,8 +118,7 @@ impl WorkingMemory {
             ids.insert(entry.item.id.clone());
             self.entries.push(entry);
             true
-        };
-        items.into_iter().map(admit).collect()
+        }
     }
 
     /// Changes an item's text, by the rules of [`add`](Self::add). If the new text cannot fit, the old one stays.

@@ -112,8 +112,8 @@ proptest! {
     fn filling_admits_just_the_items_that_fit(budget in 0..900_usize, steps in prop::collection::vec(step(), 1..40)) {
         let added = steps.into_iter().filter_map(|step| if let Step::Add(item) = step { Some(item) } else { None });
         let items: Vec<Item> = added.zip(0..).map(|(item, place)| item.id(format!("{place}")).order([place % 3, 0, 0])).collect();
-        let mut expected = WorkingMemory::new(budget);
-        for (item, admitted) in items.iter().zip(WorkingMemory::new(budget).fill(items.clone())) {
+        let (mut expected, mut filled) = (WorkingMemory::new(budget), WorkingMemory::new(budget));
+        for (item, admitted) in items.iter().zip(items.iter().cloned().map(filled.filler())) {
             let mut tried = expected.clone();
             let fits = tried.add(item.clone()).is_ok_and(|it| it.admitted && it.evicted.is_empty());
             prop_assert_eq!(admitted, fits);

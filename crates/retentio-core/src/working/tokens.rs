@@ -15,8 +15,9 @@ use utoipa::ToSchema;
 /// No token of either vocabulary is longer.
 pub(super) const LONGEST_TOKEN_BYTES: usize = 128;
 
-/// A place for each of so many texts: the rest of its hash, so that no text is kept, and its count in the last two bytes.
+/// A place for each of so many texts: the rest of its hash, so that no text is kept, and its count in the last three bytes.
 static COUNTS: [AtomicU64; 1 << 17] = [const { AtomicU64::new(0) }; 1 << 17];
+const LARGEST_COUNT: u64 = 0xff_ffff;
 
 /// The vocabulary in which a budget is counted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -50,13 +51,13 @@ impl Encoding {
     fn remembered(self, text: &str, count: fn(Self, &str) -> usize) -> usize {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
         let hash = HASHER.hash_one((self as u8, text));
-        let (place, mark) = (&COUNTS[hash as usize % COUNTS.len()], hash & !0xffff);
-        if let Ok(count @ 1..) = u16::try_from(place.load(Ordering::Relaxed) ^ mark) {
-            return count.into();
+        let (place, mark) = (&COUNTS[hash as usize % COUNTS.len()], hash & !LARGEST_COUNT);
+        if let count @ 1..=LARGEST_COUNT = place.load(Ordering::Relaxed) ^ mark {
+            return count as usize;
         }
         let count = count(self, text);
-        if let Ok(count) = u16::try_from(count) {
-            place.store(mark | u64::from(count), Ordering::Relaxed);
+        if count as u64 <= LARGEST_COUNT {
+            place.store(mark | count as u64, Ordering::Relaxed);
         }
         count
     }

@@ -88,10 +88,10 @@ fn profile_items(engine: &Engine, writers: &[Writer], lines: usize, mut room: Wo
     }
     ranked.sort_by_key(|&(tier, ..)| tier);
     ranked.truncate(ranked.partition_point(|&(tier, ..)| tier < Tier::Other) + lines);
-    let (mut items, mut misfits) = (Vec::new(), 0);
+    let (mut items, mut misfits, mut admit) = (Vec::new(), 0, room.filler());
     for (_, writer, at) in ranked {
         let item = writer.item(ItemKind::Profile, at).order([items.len() as i64, 0, 0]);
-        if room.add_if_room(item.clone()) {
+        if admit(item.clone()) {
             items.push(item);
             continue;
         }

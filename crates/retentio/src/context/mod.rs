@@ -42,11 +42,12 @@ pub(crate) fn context(engine: &Engine, scope: &Scope, request: Context) -> Resul
     candidates.extend(episodes::items(engine, &search, &found.episodes));
 
     candidates.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
-    let notes =
-        candidates.iter().map(|item| LeftOut { id: item.id.clone(), kind: item.kind, priority: item.priority() });
-    let notes: Vec<LeftOut> = notes.collect();
-    let left_out =
-        notes.into_iter().zip(memory.fill(candidates)).filter_map(|(note, fits)| (!fits).then_some(note)).collect();
+    let mut admit = memory.filler();
+    let try_to_add = move |item: Item| {
+        let note = LeftOut { id: item.id.clone(), kind: item.kind, priority: item.priority() };
+        (!admit(item)).then_some(note)
+    };
+    let left_out = candidates.into_iter().filter_map(try_to_add).collect();
     let primed = Primed { left_out, degraded: found.degraded, ..Primed::of(memory) };
     engine.count(|counters| {
         counters.contexts += 1;
