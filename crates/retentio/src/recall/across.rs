@@ -63,11 +63,12 @@ struct Across<'a> {
 impl Across<'_> {
     fn candidates(&self, degraded: &mut Vec<String>) -> Result<Candidates> {
         let (store, now) = (&self.engine.store, self.engine.now());
+        let filters = filter::Filters::of(self.request);
         let is_allowed = |episode: &Episode| {
             episode.is_searchable()
                 && episode.is_visible_to(self.request.agent.as_deref())
                 && !episode.is_expired(now)
-                && filter::passes(self.request, episode)
+                && filters.pass(episode)
         };
         let (mut candidates, mut seen) = (Candidates::new(), HashSet::new());
         let mut asked = 2 * self.limit.max(POOL);

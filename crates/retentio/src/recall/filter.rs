@@ -24,26 +24,38 @@ pub(super) fn validate(request: &Recall) -> Result<()> {
     Ok(())
 }
 
-/// Whether any episode could fail [`passes`].
-pub(super) fn is_narrowing(request: &Recall) -> bool {
-    request.from_agent.is_some()
-        || request.session.is_some()
-        || request.role.is_some()
-        || !request.kinds.is_empty()
-        || request.since.or(request.until).is_some()
-        || request.min_importance.is_some()
-        || !request.metadata.is_empty()
-        || request.only.is_some()
-}
+type Test<'a> = Box<dyn Fn(&Episode) -> bool + 'a>;
 
-pub(super) fn passes(request: &Recall, episode: &Episode) -> bool {
-    (request.from_agent.is_none() || request.from_agent == episode.agent)
-        && (request.session.is_none() || request.session == episode.session)
-        && request.role.is_none_or(|role| role == episode.role)
-        && (request.kinds.is_empty() || episode.kind.as_ref().is_some_and(|kind| request.kinds.contains(kind)))
-        && request.since.is_none_or(|since| episode.time >= since)
-        && request.until.is_none_or(|until| episode.time < until)
-        && request.min_importance.is_none_or(|least| episode.importance >= least)
-        && request.metadata.iter().all(|(key, value)| episode.metadata.get(key) == Some(value))
-        && request.only.as_ref().is_none_or(|test| test.0(episode))
+/// A test for each filter that a request sets.
+pub(super) struct Filters<'a>(Vec<Test<'a>>);
+
+impl<'a> Filters<'a> {
+    pub fn of(request: &'a Recall) -> Self {
+        let mut filters = Self(Vec::new());
+        filters.add(request.from_agent.as_ref(), |agent, episode| episode.agent.as_ref() == Some(agent));
+        filters.add(request.session.as_ref(), |session, episode| episode.session.as_ref() == Some(session));
+        filters.add(request.role, |role, episode| episode.role == role);
+        let kinds = Some(&request.kinds).filter(|kinds| !kinds.is_empty());
+        filters.add(kinds, |kinds, episode| episode.kind.as_ref().is_some_and(|kind| kinds.contains(kind)));
+        filters.add(request.since, |since, episode| episode.time >= since);
+        filters.add(request.until, |until, episode| episode.time < until);
+        filters.add(request.min_importance, |least, episode| episode.importance >= least);
+        filters.add(&request.metadata, |(key, value), episode| episode.metadata.get(key) == Some(value));
+        filters.add(request.only.as_ref(), |test, episode| test.0(episode));
+        filters
+    }
+
+    fn add<T: Copy + 'a>(&mut self, given: impl IntoIterator<Item = T>, test: fn(T, &Episode) -> bool) {
+        for given in given {
+            self.0.push(Box::new(move |episode| test(given, episode)));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn pass(&self, episode: &Episode) -> bool {
+        self.0.iter().all(|test| test(episode))
+    }
 }

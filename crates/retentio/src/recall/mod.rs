@@ -7,6 +7,7 @@ mod filter;
 
 use std::time::Instant;
 
+use filter::Filters;
 use retentio_core::{Episode, Result, Scope, Tenant, Time, Vector, limits};
 use retentio_rank::{Boosts, Cosines, Hit, Index, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, Viewer, blend, focus};
 
@@ -157,7 +158,8 @@ impl<'a> Search<'a> {
 
     fn rank(&self, index: &Index, cosines: &Cosines, distinct: bool) -> Vec<Hit> {
         let request = self.request;
-        let wanted = |episode: &Episode| filter::passes(request, episode);
+        let filters = Filters::of(request);
+        let wanted = |episode: &Episode| filters.pass(episode);
         let pool = if request.lambda().is_some() { DIVERSITY_POOL } else { 1 };
         let or = |given: Option<f64>, default: f32| given.map_or(default, |given| given as f32);
         let defaults = Boosts::default();
@@ -171,7 +173,7 @@ impl<'a> Search<'a> {
                 _ => Scoring::Linear,
             },
             viewer: Some(self.viewer),
-            wanted: filter::is_narrowing(request).then_some(&wanted),
+            wanted: (!filters.is_empty()).then_some(&wanted),
             boosts: Boosts {
                 recency: or(request.recency_weight, defaults.recency),
                 importance: or(request.importance_weight, defaults.importance),
