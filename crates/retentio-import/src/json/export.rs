@@ -1,6 +1,7 @@
 //! Retentio's own export.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use retentio::blocking::Entity;
 use retentio::transfer::format::{Header, Held, Line, NAME, VERSION};
@@ -10,8 +11,8 @@ use serde_json::Value;
 
 use crate::loader::{BATCH_BYTES, Loader};
 
-/// More than other formats have, since each batch folds its facts again.
-const BATCH_EPISODES: usize = 256;
+/// Each batch folds the entity's facts again, so batches grow with it: to one part in four of what it has been given.
+const BATCH_EPISODES: RangeInclusive<usize> = 256..=4_096;
 
 const CUT_SHORT: &str = "the export is cut short, or lines are missing from it; export it again";
 
@@ -32,6 +33,8 @@ pub(super) struct Reader {
     entity: Option<Entity>,
     batch: Vec<(String, Held)>,
     batch_bytes: usize,
+    /// How many episodes have been read since the last line of another kind.
+    run: usize,
     erased: HashSet<String>,
 }
 
@@ -44,6 +47,7 @@ impl Reader {
         let line = loader.or_skip(place, json::from_value::<Line>(record));
         if !matches!(&line, Some(Line::Episode(_))) {
             self.flush(loader)?;
+            self.run = 0;
         }
         match line {
             Some(Line::Export(header)) => self.begin(header, place, loader),
@@ -97,7 +101,9 @@ impl Reader {
         if loader.options.screen_again {
             entity.screen(&mut held);
         }
-        let is_full = self.batch.len() >= BATCH_EPISODES || self.batch_bytes >= BATCH_BYTES;
+        self.run += 1;
+        let most = (self.run / 4).clamp(*BATCH_EPISODES.start(), *BATCH_EPISODES.end());
+        let is_full = self.batch.len() >= most || self.batch_bytes >= BATCH_BYTES;
         if is_full || self.entity.as_ref().is_some_and(|other| other.id() != entity.id()) {
             self.flush(loader)?;
         }
