@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use retentio_core::ports::{Embedder, Purpose};
 use retentio_core::{Code, Episode, Error, Result, TextHash, Vector};
-use retentio_store::{Embedded, Intent, Job, JobKind, Priority};
+use retentio_store::{Embedded, Intent, Job, JobKind};
 
 use super::{Batch, Outcome};
 use crate::consolidate;
@@ -36,7 +36,8 @@ pub(super) fn run(engine: &Engine, batch: &Batch) -> Result<()> {
     let hashes: Vec<TextHash> = work.iter().flat_map(|(_, texts)| texts.keys().copied()).collect();
     let mut vectors = engine.store.read()?.vectors_of(batch.scope(), model, &hashes)?;
     let known = vectors.len();
-    let errors = embed_each(&*embedder, &work, &mut vectors);
+    let purpose = if batch.is_live() { Purpose::LivePassage } else { Purpose::BulkPassage };
+    let errors = embed_each(&*embedder, purpose, &work, &mut vectors);
     engine.count(|counters| counters.texts_embedded += (vectors.len() - known) as u64);
 
     batch.settle(engine, Intent::Rewritable, |commit| {
@@ -89,9 +90,12 @@ fn passage_texts(engine: &Engine, episode: &Episode) -> Vec<String> {
 
 /// Fills `vectors`, and gives the error of each job that has one. One bad text must not hold up its neighbours, so a
 /// batch that fails is tried an episode at a time.
-fn embed_each(embedder: &dyn Embedder, work: &[(&Job, Texts)], vectors: &mut Vectors) -> Vec<Option<Error>> {
-    let is_live = work.iter().any(|(job, _)| job.priority == Priority::Live);
-    let purpose = if is_live { Purpose::LivePassage } else { Purpose::BulkPassage };
+fn embed_each(
+    embedder: &dyn Embedder,
+    purpose: Purpose,
+    work: &[(&Job, Texts)],
+    vectors: &mut Vectors,
+) -> Vec<Option<Error>> {
     let Err(mut last) = embed(embedder, purpose, work.iter().flat_map(|(_, texts)| texts), vectors) else {
         return vec![None; work.len()];
     };

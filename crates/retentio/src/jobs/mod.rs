@@ -12,7 +12,7 @@ mod workers;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use retentio_core::{Code, Episode, Error, Result, Scope, Time, json};
-use retentio_store::{Commit, Intent, Job, JobKind, Lease};
+use retentio_store::{Commit, Intent, Job, JobKind, Lease, Priority};
 pub(crate) use workers::{Activity, Workers};
 
 use crate::engine::Engine;
@@ -44,6 +44,10 @@ pub(crate) struct Outcome {
 impl Batch {
     pub fn scope(&self) -> &Scope {
         &self.lease.scope
+    }
+
+    fn is_live(&self) -> bool {
+        self.jobs.iter().any(|(job, _)| job.priority == Priority::Live)
     }
 
     /// Runs `work` under the entity's lock, and ends the jobs and the lease in the same commit. If the lease has been
@@ -109,7 +113,7 @@ pub(crate) fn run_due(engine: &Engine) -> Result<usize> {
     loop {
         let before = batches;
         for kind in JobKind::ALL {
-            batches += usize::from(run_once(engine, kind)?);
+            batches += usize::from(run_once(engine, kind)?.is_some());
         }
         if batches == before && !digest_once(engine) {
             return engine.store.scrub(crate::forget::BACKGROUND_PATIENCE).map(|()| batches);
@@ -117,12 +121,12 @@ pub(crate) fn run_due(engine: &Engine) -> Result<usize> {
     }
 }
 
-/// Runs one batch of this kind, and says whether there was one.
-fn run_once(engine: &Engine, kind: JobKind) -> Result<bool> {
+/// Runs one batch of this kind, if there is one, and returns it.
+fn run_once(engine: &Engine, kind: JobKind) -> Result<Option<Batch>> {
     if kind != JobKind::Consolidate && !index::is_possible(engine) {
-        return Ok(false);
+        return Ok(None);
     }
-    let Some(lease) = engine.store.claim(kind, LEASE_SECONDS)? else { return Ok(false) };
+    let Some(lease) = engine.store.claim(kind, LEASE_SECONDS)? else { return Ok(None) };
     let renewed = engine.activity.hold(&lease);
     let batch = load(engine, lease)?;
     let run = || match kind {
@@ -135,7 +139,7 @@ fn run_once(engine: &Engine, kind: JobKind) -> Result<bool> {
     if kind != JobKind::Consolidate || !engine.models.has_embedder() {
         write_digest(engine, batch.scope());
     }
-    Ok(true)
+    Ok(Some(batch))
 }
 
 /// Attends to one entity that has asked for digests, and says whether there was one.

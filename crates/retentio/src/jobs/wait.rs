@@ -38,6 +38,7 @@ pub(crate) fn until(
         Wait::Searchable => &[JobKind::Index],
         Wait::Consolidated => &[JobKind::Consolidate, JobKind::Index, JobKind::IndexDerived],
     };
+    let _waiter = (!kinds.is_empty()).then(|| engine.activity.hurry());
     let mut reasons = Vec::new();
     for &kind in kinds {
         reasons.extend(until_done(engine, scope, kind, last_seq, deadline)?.filter(|reason| !reasons.contains(reason)));

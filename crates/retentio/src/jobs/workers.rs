@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -18,6 +18,8 @@ use crate::forget::Chores;
 const INDEXERS: usize = 2;
 const MOST_UNDIGESTED: usize = 256;
 const POLL: Duration = Duration::from_secs(1);
+/// Writes that come back to back share a batch, where each would else contend with the commits for the one before it.
+const GATHERING: Duration = Duration::from_millis(25);
 const RENEWAL: Duration = Duration::from_secs(2);
 /// How long closing waits for batches in hand. One that takes longer is done again when its lease ends.
 const GRACE: Duration = Duration::from_secs(10);
@@ -59,6 +61,9 @@ pub(crate) struct Activity {
     pub progress: Signal,
     /// The last time that a worker could not even record a failure, and why.
     trouble: Mutex<Option<(Instant, Error)>>,
+    /// How many callers are waiting for jobs. While there is one, workers let nothing gather.
+    waiters: AtomicUsize,
+    hurry: Signal,
     stop: Signal,
     stopping: AtomicBool,
     leases: Mutex<Vec<Lease>>,
@@ -93,10 +98,32 @@ impl Activity {
         self.trouble.lock().clone().filter(|(when, _)| *when >= since).map(|(_, error)| error)
     }
 
+    /// Says that someone is waiting for jobs, until the guard is dropped.
+    pub(super) fn hurry(&self) -> Waiter<'_> {
+        self.waiters.fetch_add(1, Ordering::SeqCst);
+        self.hurry.raise_all();
+        Waiter(self)
+    }
+
+    fn let_jobs_gather(&self) {
+        let seen = self.hurry.count();
+        if self.waiters.load(Ordering::SeqCst) == 0 && !self.is_stopping() {
+            self.hurry.wait(seen, GATHERING);
+        }
+    }
+
     /// Keeps a lease renewed until the guard is dropped.
     pub(super) fn hold(&self, lease: &Lease) -> Held<'_> {
         self.leases.lock().push(lease.clone());
         Held(self, lease.clone())
+    }
+}
+
+pub(super) struct Waiter<'a>(&'a Activity);
+
+impl Drop for Waiter<'_> {
+    fn drop(&mut self) {
+        self.0.waiters.fetch_sub(1, Ordering::SeqCst);
     }
 }
 
@@ -149,7 +176,9 @@ impl Drop for Workers {
     fn drop(&mut self) {
         let activity = &self.engine.activity;
         activity.stopping.store(true, Ordering::SeqCst);
-        [&activity.to_index, &activity.to_consolidate, &activity.stop].into_iter().for_each(Signal::raise_all);
+        [&activity.to_index, &activity.to_consolidate, &activity.hurry, &activity.stop]
+            .into_iter()
+            .for_each(Signal::raise_all);
         let deadline = Instant::now() + GRACE;
         while self.threads.iter().any(|thread| !thread.is_finished()) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(1));
@@ -158,24 +187,33 @@ impl Drop for Workers {
 }
 
 fn work(engine: &Engine, kinds: &[JobKind], signal: &Signal) {
+    let mut last_entity = None;
     loop {
         let seen = signal.count();
         if engine.activity.is_stopping() {
             return;
         }
-        let mut worked = false;
+        let (mut worked, mut has_backlog) = (false, false);
         for &kind in kinds {
             match run_once(engine, kind) {
-                Ok(ran) => worked |= ran,
+                Ok(None) => {}
+                Ok(Some(batch)) => {
+                    // Live jobs of the same entity again are those of a writer that this worker is keeping up with.
+                    has_backlog |= !batch.is_live() || last_entity.as_ref() != Some(batch.scope());
+                    (worked, last_entity) = (true, Some(batch.scope().clone()));
+                }
                 Err(error) => {
                     tracing::warn!(kind = kind.as_str(), %error, "background work has to wait");
                     *engine.activity.trouble.lock() = Some((Instant::now(), error));
                 }
             }
         }
-        worked |= kinds.contains(&JobKind::Index) && digest_once(engine);
-        if !worked {
-            signal.wait(seen, POLL);
+        has_backlog |= kinds.contains(&JobKind::Index) && digest_once(engine);
+        if !has_backlog {
+            if !worked {
+                signal.wait(seen, POLL);
+            }
+            engine.activity.let_jobs_gather();
         }
     }
 }
