@@ -10,7 +10,7 @@ mod findings;
 mod reading;
 
 use std::collections::{HashMap, HashSet};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use findings::Learned;
 use reading::Stretch;
@@ -52,6 +52,7 @@ pub(crate) fn run(engine: &Engine, batch: &Batch) -> Result<()> {
             learned.push((stretch, Learned::default()));
             continue;
         };
+        let called = Instant::now();
         let outcome = findings::learn(engine, batch.scope(), extractor, &stretch);
         if is_paid {
             let asked = outcome.as_ref().err().map_or(0, |error| error.retry_after.map_or(1, |wait| wait.as_secs()));
@@ -59,7 +60,13 @@ pub(crate) fn run(engine: &Engine, batch: &Batch) -> Result<()> {
         }
         match outcome {
             Ok(found) => learned.push((stretch, found)),
-            Err(error) => failed.extend(stretch.jobs.into_iter().map(|job| (job, error.clone()))),
+            Err(error) => {
+                // A model that hangs is left alone for as long again, so that no caller waits through it twice.
+                let timeout = Duration::from_secs(engine.config.llm.timeout_seconds);
+                let has_hung = error.retry_after.is_none() && called.elapsed() >= timeout;
+                let error = if has_hung { error.retry_after(timeout) } else { error };
+                failed.extend(stretch.jobs.into_iter().map(|job| (job, error.clone())));
+            }
         }
         if is_paid {
             break;

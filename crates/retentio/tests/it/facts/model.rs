@@ -215,6 +215,23 @@ fn the_pause_between_calls_holds_one_entity_and_not_another() {
 }
 
 #[test]
+fn a_model_that_hangs_is_left_alone_for_as_long_again() {
+    let llm = Scripted::new();
+    let story = Story::with(|config, parts| {
+        without_models(config, parts);
+        llm.install(parts);
+        config.llm.timeout_seconds = 2;
+    });
+    llm.will(|_| {
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        Err(Error::new(Code::ModelUnavailable, "it did not answer in time"))
+    });
+    story.tell([user("I like figs")]);
+    let job = story.memory.jobs(()).unwrap().jobs.remove(0);
+    assert!(job.due_at.unwrap() >= job.queued_at.plus_seconds(4), "{job:?}");
+}
+
+#[test]
 fn what_a_model_made_while_reading_an_erased_turn_is_made_again_without_it() {
     let llm = Scripted::new();
     let story = llm.story();
