@@ -18,6 +18,8 @@ const SILENCE: Duration = Duration::from_secs(10);
 
 pub(super) struct Address {
     pub config: Config,
+    /// The same with each later host first. The client itself never gets past one that accepts a connection and hangs.
+    pub fallbacks: Vec<Config>,
     pub tls: Tls,
     /// Holds only characters that need no escaping in SQL.
     pub schema: String,
@@ -45,10 +47,17 @@ impl Address {
                 _ => standard.push(pair),
             }
         }
-        let mut config: Config =
-            format!("{place}?{}", standard.join("&")).parse().map_err(|error| wrong(causes(&error)))?;
-        fill_defaults(&mut config);
-        config.ssl_mode(tls.negotiation()?);
+        let configure = |place: &str| {
+            let mut config: Config =
+                format!("{place}?{}", standard.join("&")).parse().map_err(|error| wrong(causes(&error)))?;
+            fill_defaults(&mut config);
+            config.ssl_mode(tls.negotiation()?);
+            Ok(config)
+        };
+        let config = configure(place)?;
+        // `hostaddr` goes with the hosts by their order.
+        let others = if config.get_hostaddrs().is_empty() { with_later_hosts_first(place) } else { Vec::new() };
+        let fallbacks = others.iter().map(|place| configure(place)).collect::<Result<_>>()?;
         let schema = schema.or_else(|| first_in_search_path(&config)).unwrap_or_else(|| DEFAULT_SCHEMA.to_owned());
         let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_';
         if !(1..=63).contains(&schema.len()) || !schema.bytes().all(is_plain) {
@@ -57,7 +66,7 @@ impl Address {
         if schema.starts_with("pg_") {
             return Err(wrong("names that begin with pg_ are PostgreSQL's own; give the schema another"));
         }
-        Ok(Self { config, tls, schema, pool_size })
+        Ok(Self { config, fallbacks, tls, schema, pool_size })
     }
 
     /// The address with no password, nor any parameter but the schema.
@@ -86,6 +95,13 @@ fn split(url: &str) -> Result<(&str, &str)> {
         return Err(wrong("in a user, password or parameter, write @ as %40, / as %2F and ? as %3F"));
     }
     Ok(url.split_once('?').unwrap_or((url, "")))
+}
+
+fn with_later_hosts_first(place: &str) -> Vec<String> {
+    let start = place.rfind('@').map(|at| at + 1).or_else(|| Some(place.find("://")? + 3)).unwrap_or(0);
+    let (before, rest) = place.split_at(start);
+    let (hosts, after) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    hosts.match_indices(',').map(|(at, _)| format!("{before}{},{}{after}", &hosts[at + 1..], &hosts[..at])).collect()
 }
 
 fn fill_defaults(config: &mut Config) {

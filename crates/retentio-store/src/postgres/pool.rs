@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::pin::pin;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use futures_util::future::{Either, select};
@@ -56,7 +56,10 @@ impl Drop for Turn<'_> {
 }
 
 pub(super) struct Pool {
-    config: Config,
+    /// The address, and then its fallbacks.
+    configs: Vec<Config>,
+    /// The one that connected last.
+    preferred: AtomicUsize,
     tls: MakeRustlsConnect,
     turns: Semaphore,
     idle: Mutex<Vec<Link>>,
@@ -69,7 +72,8 @@ pub(super) struct Pool {
 impl Pool {
     pub fn new(address: &Address) -> Result<Self> {
         Ok(Self {
-            config: address.config.clone(),
+            configs: [&address.config].into_iter().chain(&address.fallbacks).cloned().collect(),
+            preferred: AtomicUsize::new(0),
             tls: address.tls.connector()?,
             turns: Semaphore::new(address.pool_size.min(Semaphore::MAX_PERMITS)),
             idle: Mutex::default(),
@@ -152,8 +156,7 @@ impl Pool {
 
     /// Gives `work` the connect timeout, which the client applies to the socket alone and not to signing in.
     async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        let for_each_host = self.config.get_connect_timeout().copied().unwrap_or_default();
-        let limit = for_each_host.saturating_mul(self.config.get_hosts().len().max(1) as u32);
+        let limit = self.time_for_each_host().saturating_mul(self.configs[0].get_hosts().len().max(1) as u32);
         timeout(limit, work).await.map_err(|_| {
             self.silent.store(true, Ordering::Relaxed);
             self.clear();
@@ -161,8 +164,21 @@ impl Pool {
         })
     }
 
+    fn time_for_each_host(&self) -> Duration {
+        self.configs[0].get_connect_timeout().copied().unwrap_or_default()
+    }
+
+    /// Goes round the hosts for as long as they hang, so call it [`in_time`](Self::in_time).
     async fn dial(&self) -> Result<Link, tokio_postgres::Error> {
-        let (client, connection) = self.config.connect(self.tls.clone()).await?;
+        let mut at = self.preferred.load(Ordering::Relaxed);
+        let limit = if self.configs.len() > 1 { self.time_for_each_host() } else { Duration::MAX };
+        let (client, connection) = loop {
+            match timeout(limit, self.configs[at].connect(self.tls.clone())).await {
+                Ok(connected) => break connected?,
+                Err(_) => at = (at + 1) % self.configs.len(),
+            }
+        };
+        self.preferred.store(at, Ordering::Relaxed);
         Ok(Link { client, task: tokio::spawn(connection).abort_handle() })
     }
 }

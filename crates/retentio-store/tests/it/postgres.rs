@@ -90,6 +90,16 @@ fn a_silent_server_is_unavailable_but_a_slow_statement_is_waited_for() {
 }
 
 #[test]
+fn a_host_that_accepts_and_hangs_is_passed_over() {
+    let (server, hung, ada) = (OwnPostgres::create(), TcpListener::bind("127.0.0.1:0").unwrap(), scope("ada"));
+    server.start();
+    let hosts = format!("{},127.0.0.1:{}", hung.local_addr().unwrap(), server.port);
+    let store = Store::open(&format!("postgres://postgres@{hosts}/postgres")).unwrap();
+    say(&store, &ada, "stored").unwrap();
+    assert_eq!(texts(&store, &ada), ["stored"]);
+}
+
+#[test]
 fn each_missing_privilege_or_extension_is_named_with_what_to_run() {
     let server = OwnPostgres::create();
     let rules = "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n";
