@@ -1,5 +1,6 @@
 //! The little that a database must offer: statements with `$n` parameters, three column types, and transactions.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 // PostgreSQL refuses NUL in text, so both drivers replace it in every parameter.
@@ -53,10 +54,10 @@ pub(crate) trait Connection {
     /// Calls `visit` on each row as it arrives.
     fn for_each(&mut self, sql: &str, params: &[Param<'_>], visit: &mut dyn FnMut(Row) -> Result<()>) -> Result<()>;
 
-    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row<'static>>> {
         let mut rows = Vec::new();
         self.for_each(sql, params, &mut |row| {
-            rows.push(row);
+            rows.push(row.into_owned());
             Ok(())
         })?;
         Ok(rows)
@@ -71,7 +72,7 @@ pub(crate) trait Connection {
     }
 
     /// Like `query`, and holds the rows against other writers until the transaction ends.
-    fn query_for_update(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>>;
+    fn query_for_update(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row<'static>>>;
 
     /// The database's clock.
     fn now(&mut self) -> Result<Time>;
@@ -179,17 +180,28 @@ pub(crate) fn placeholders(first: usize, count: usize) -> String {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Cell {
+pub(crate) enum Cell<'a> {
     Null,
     Int(i64),
     Text(String),
-    Blob(Vec<u8>),
+    /// Borrowed from the driver while its row is visited, since a digest is large.
+    Blob(Cow<'a, [u8]>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Row(pub Vec<Cell>);
+pub(crate) struct Row<'a>(pub Vec<Cell<'a>>);
 
-impl Row {
+impl Row<'_> {
+    pub fn into_owned(self) -> Row<'static> {
+        let owned = |cell| match cell {
+            Cell::Null => Cell::Null,
+            Cell::Int(value) => Cell::Int(value),
+            Cell::Text(value) => Cell::Text(value),
+            Cell::Blob(value) => Cell::Blob(Cow::Owned(Cow::into_owned(value))),
+        };
+        Row(self.0.into_iter().map(owned).collect())
+    }
+
     pub fn int(&self, column: usize) -> Result<i64> {
         match self.0.get(column) {
             Some(Cell::Int(value)) => Ok(*value),

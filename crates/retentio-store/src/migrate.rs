@@ -40,7 +40,7 @@ struct Table {
 }
 
 /// The rows of one entity, or with no scope those that belong to none: a list for each table, sorted.
-type Contents = Vec<Vec<Row>>;
+type Contents = Vec<Vec<Row<'static>>>;
 
 struct Migration<'a> {
     source: &'a Store,
@@ -165,7 +165,7 @@ impl Migration<'_> {
 }
 
 impl Table {
-    fn read(&self, db: &mut Db<'_>, scope: Option<&Scope>) -> Result<Vec<Row>> {
+    fn read(&self, db: &mut Db<'_>, scope: Option<&Scope>) -> Result<Vec<Row<'static>>> {
         let (condition, params) = self.part(scope);
         let mut rows = db.sql.query(&format!("SELECT {} FROM {} {condition}", self.names(), self.name), &params)?;
         rows.sort_unstable();
@@ -202,7 +202,7 @@ fn param<'a>((cell, column): (&'a Cell, &Column)) -> Param<'a> {
         Cell::Null => column.null,
         Cell::Int(value) => (*value).into(),
         Cell::Text(value) => value.into(),
-        Cell::Blob(value) => value.as_slice().into(),
+        Cell::Blob(value) => (&**value).into(),
     }
 }
 

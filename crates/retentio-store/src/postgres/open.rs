@@ -119,6 +119,6 @@ fn if_refused(error: Error, attempt: &str, statement: &str) -> Error {
     misconfigured(format_args!("this user may not {attempt}"), remedy)
 }
 
-fn only(mut rows: Vec<Row>) -> Result<Row> {
+fn only(mut rows: Vec<Row<'static>>) -> Result<Row<'static>> {
     rows.pop().ok_or_else(|| damaged("a row is missing"))
 }

@@ -145,13 +145,13 @@ impl Connection for Session<'_> {
         })
     }
 
-    fn query_for_update(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+    fn query_for_update(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row<'static>>> {
         let (sql, params) = (self.store.qualify(sql) + " FOR UPDATE", typed(params));
         // Whoever takes a lock asks for the time next.
         let (rows, clock) =
             self.run(async |client| try_join(client.query_typed(&sql, &params), client.query_typed(CLOCK, &[])).await)?;
         self.time = clock.first().map(|row| decode(row)?.time(0)).transpose()?;
-        rows.iter().map(decode).collect()
+        rows.iter().map(|row| decode(row).map(Row::into_owned)).collect()
     }
 
     fn now(&mut self) -> Result<Time> {
@@ -193,7 +193,7 @@ fn typed<'p>(params: &'p [Param<'_>]) -> Vec<(&'p (dyn ToSql + Sync), Type)> {
     params.iter().map(|param| (param as &(dyn ToSql + Sync), type_of(param))).collect()
 }
 
-fn decode(row: &tokio_postgres::Row) -> Result<Row> {
+fn decode(row: &tokio_postgres::Row) -> Result<Row<'_>> {
     let cells: Reply<_> = (0..row.len()).map(|column| row.try_get(column)).collect();
     cells.map(Row).map_err(|error| Error::new(Code::Internal, causes(&error)))
 }
@@ -214,14 +214,14 @@ impl ToSql for Param<'_> {
     to_sql_checked!();
 }
 
-impl FromSql<'_> for Cell {
-    fn from_sql(kind: &Type, raw: &[u8]) -> Result<Self, Fault> {
+impl<'a> FromSql<'a> for Cell<'a> {
+    fn from_sql(kind: &Type, raw: &'a [u8]) -> Result<Self, Fault> {
         Ok(match *kind {
             Type::INT8 => Self::Int(i64::from_sql(kind, raw)?),
             Type::INT4 => Self::Int(i32::from_sql(kind, raw)?.into()),
             Type::BOOL => Self::Int(bool::from_sql(kind, raw)?.into()),
             Type::TEXT | Type::NAME => Self::Text(String::from_sql(kind, raw)?),
-            Type::BYTEA => Self::Blob(raw.to_vec()),
+            Type::BYTEA => Self::Blob(raw.into()),
             _ => return Err(format!("SQLite has no {kind}; cast it to BIGINT or TEXT").into()),
         })
     }

@@ -13,7 +13,7 @@ use rusqlite::{ErrorCode, ToSql, params_from_iter};
 use crate::driver::{Access, Cell, Connection, Driver, Param, Row, damaged, without_nul};
 pub(crate) use open::{Column, columns_of};
 
-const IDLE_READERS: usize = 8;
+const IDLE_READERS: usize = 32;
 const CHECK_PERMISSIONS: &str = "check that it is a file, and that you may write to it and to its folder";
 
 pub(crate) struct Sqlite {
@@ -52,7 +52,7 @@ impl Driver for Sqlite {
     fn connect(&self, access: Access) -> Result<Box<dyn Connection + '_>> {
         if access == Access::Read {
             let idle = self.readers.lock().pop();
-            let connection = idle.map_or_else(|| open::connect(&self.path), Ok)?;
+            let connection = idle.map_or_else(|| open::reader(&self.path), Ok)?;
             return Ok(Box::new(Borrowed::Reader(Some(connection), self)));
         }
         let writer = self.writer.lock();
@@ -96,16 +96,19 @@ impl Connection for Borrowed<'_> {
     fn for_each(&mut self, sql: &str, params: &[Param<'_>], visit: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
         let mut statement = self.prepare(sql)?;
         let columns = statement.column_count();
-        let read = |row: &rusqlite::Row<'_>| (0..columns).map(|column| row.get_ref(column).map(cell)).collect();
-        let mut rows = statement.query_map(params_from_iter(params), read).map_err(explain)?;
-        rows.try_for_each(|cells| visit(Row(cells.map_err(explain)?)))
+        let mut rows = statement.query(params_from_iter(params)).map_err(explain)?;
+        while let Some(row) = rows.next().map_err(explain)? {
+            let cells = (0..columns).map(|column| row.get_ref(column).map(cell)).collect::<rusqlite::Result<_>>();
+            visit(Row(cells.map_err(explain)?))?;
+        }
+        Ok(())
     }
 
     fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64> {
         Ok(self.prepare(sql)?.execute(params_from_iter(params)).map_err(explain)? as u64)
     }
 
-    fn query_for_update(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+    fn query_for_update(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row<'static>>> {
         // The transaction already holds the whole file.
         self.query(sql, params)
     }
@@ -152,11 +155,11 @@ impl ToSql for Param<'_> {
     }
 }
 
-fn cell(value: ValueRef<'_>) -> Cell {
+fn cell(value: ValueRef<'_>) -> Cell<'_> {
     match value {
         ValueRef::Integer(value) => Cell::Int(value),
         ValueRef::Text(bytes) => String::from_utf8(bytes.to_vec()).map_or(Cell::Null, Cell::Text),
-        ValueRef::Blob(bytes) => Cell::Blob(bytes.to_vec()),
+        ValueRef::Blob(bytes) => Cell::Blob(bytes.into()),
         ValueRef::Null | ValueRef::Real(_) => Cell::Null,
     }
 }

@@ -60,6 +60,13 @@ pub(super) fn connect(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
+/// There is one for each read in hand, and every commit empties its cache, so that is kept small.
+pub(super) fn reader(path: &Path) -> Result<Connection> {
+    let connection = connect(path)?;
+    connection.execute_batch("PRAGMA cache_size = -256").map_err(explain)?;
+    Ok(connection)
+}
+
 pub(crate) struct Column {
     pub name: String,
     /// A null of its type.
