@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-/// It uses large pages where the system allows, which makes a model's pass and a cold load much quicker.
+/// Quicker than the system's. It is built without large pages, which cost each busy thread megabytes.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -11,6 +11,10 @@ use retentio_models::{LocalEmbedder, LocalModel, LocalReranker};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+/// As in the `retentio` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const PAIR_TOKENS: usize = 256;
 
 #[derive(Deserialize)]

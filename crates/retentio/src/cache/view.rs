@@ -53,8 +53,9 @@ impl View {
         worked::tally(self.index.attempts().map(Arc::as_ref).filter(|episode| viewer.sees(episode)))
     }
 
+    /// What it costs the process: a fifth more than it asks for, since the allocator rounds up and leaves gaps.
     pub(super) fn bytes(&self) -> usize {
-        self.index.bytes() + self.facts.bytes()
+        (self.index.bytes() + self.facts.bytes()) / 5 * 6
     }
 }
 
