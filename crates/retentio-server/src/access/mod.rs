@@ -6,6 +6,7 @@ mod caller;
 mod gate;
 mod keyless;
 mod keyring;
+mod queue;
 mod rate;
 
 use std::sync::Arc;

@@ -17,8 +17,8 @@ macro_rules! methods {
         impl proto::memory_server::Memory for Service {
             $(async fn $method(&self, request: Request<proto::$message>) -> Result<Response<proto::$reply>, Status> {
                 let entity = request.get_ref().entity.clone();
-                let reply = call(request, entity, $need, decode::$decode, Entity::$operation).await.map_err(status)?;
-                Ok(Response::new(reply.into()))
+                let reply = call(request, entity, $need, decode::$decode, stringify!($operation), Entity::$operation);
+                Ok(Response::new(reply.await.map_err(status)?.into()))
             })*
         }
     };
@@ -48,11 +48,13 @@ async fn call<M: Send + 'static, Q: Bound + 'static, R: Send + 'static>(
     entity: String,
     need: Need,
     decode: fn(M) -> Result<Q>,
+    name: &str,
     operation: fn(&Entity, Q) -> Result<R>,
 ) -> Result<R> {
     let caller = Caller::of(request.extensions())?;
     caller.require(need)?;
     let message = request.into_inner();
+    let _turn = caller.turn_for(name).await;
     off_thread(move || {
         let mut request = decode(message)?;
         operation(caller.entity(&entity, need, &mut request)?.blocking(), request)

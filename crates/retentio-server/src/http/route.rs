@@ -78,7 +78,8 @@ impl Route {
             let reply = call(caller, input.entity.as_deref().unwrap_or_default(), input.parse(&schema)?)?;
             serde_json::to_vec(&reply).map_err(|error| Error::new(Code::Internal, format!("cannot encode: {error}")))
         });
-        let serve = move |caller, input, body| serve_json(work.clone(), caller, input, body);
+        let name = head.name;
+        let serve = move |caller, input, body| serve_json(name, work.clone(), caller, input, body);
         Self::new(head, Shape::of::<Q>(), Content::Json(Shape::of::<R>()), serve)
     }
 
@@ -104,8 +105,9 @@ impl Route {
 
 type Work = dyn Fn(&Caller, Input) -> Result<Vec<u8>> + Send + Sync;
 
-async fn serve_json(work: Arc<Work>, caller: Caller, input: Input, body: Body) -> Result<Response> {
+async fn serve_json(name: &str, work: Arc<Work>, caller: Caller, input: Input, body: Body) -> Result<Response> {
     let input = input.with_body(body).await?;
+    let _turn = caller.turn_for(name).await;
     let reply = off_thread(move || work(&caller, input)).await?;
     Ok(([(CONTENT_TYPE, "application/json")], reply).into_response())
 }
