@@ -23,8 +23,9 @@ struct Digest<'a> {
     /// The `seq` of each episode that is not to be searched.
     absent: Vec<i64>,
     turns: Vec<Turn>,
-    /// The episodes as text, one after another, and where each ends.
-    episodes: &'a str,
+    /// The parts of a [`held::Packed`], and where each episode ends.
+    sample: &'a [u8],
+    episodes: &'a [u8],
     ends: Vec<usize>,
     passages: Vec<IndexedPassage>,
     mentions: Vec<std::ops::Range<f32>>,
@@ -36,26 +37,33 @@ struct Digest<'a> {
     matrix: matrix::Packed<'a>,
 }
 
+/// A digest's vocabulary, on its way to the thread that absorbs it.
+struct Words {
+    packed: Vec<u8>,
+    first_passage: u32,
+    growth: f32,
+}
+
 /// The digest of some episodes, each once, and of any vectors. It ends in a checksum.
 pub fn digest(metadata_keys: &[String], episodes: Vec<Episode>, vectors: &[(TextHash, Vector)]) -> Result<Vec<u8>> {
     let failed = |cause: &dyn std::fmt::Display| Error::new(Code::Internal, format!("cannot make a digest: {cause}"));
     let mut index = Index::new(metadata_keys.to_vec());
-    let (mut absent, mut packed, mut ends) = (Vec::new(), String::new(), Vec::new());
+    let (mut absent, mut packed, mut ends) = (Vec::new(), held::Packed::default(), Vec::new());
     for episode in episodes.into_iter().map(Arc::new) {
         index.upsert(episode.clone());
         if index.episode(episode.seq).is_none() {
             absent.push(episode.seq);
             continue;
         }
-        packed.push_str(&held::pack(&episode).map_err(|error| failed(&error))?);
-        ends.push(packed.len());
+        ends.push(packed.push(&episode).map_err(|error| failed(&error))?);
     }
     vectors.iter().for_each(|(hash, vector)| index.matrix.set(*hash, vector));
     let (mut rows, vocabulary) = (Vec::new(), index.vocabulary.pack().map_err(|error| failed(&error))?);
     let digest = Digest {
         absent,
         turns: std::mem::take(&mut index.turns),
-        episodes: &packed,
+        sample: &packed.sample,
+        episodes: &packed.bytes,
         ends,
         passages: std::mem::take(&mut index.passages),
         mentions: std::mem::take(&mut index.mentions),
@@ -75,12 +83,12 @@ impl Index {
     /// and these metadata keys. For a damaged one, nothing changes, and that function answers false.
     pub fn absorb<T>(&mut self, read: impl FnOnce(&mut dyn FnMut(&[u8]) -> bool) -> T) -> T {
         // The words are about half of the work, and depend on nothing else.
-        let (sender, receiver) = mpsc::channel::<(Vec<u8>, u32)>();
+        let (sender, receiver) = mpsc::channel::<Words>();
         let words = Mutex::new((receiver, std::mem::take(&mut self.vocabulary)));
         let absorb_words = || {
             let (receiver, vocabulary) = &mut *words.lock().unwrap_or_else(PoisonError::into_inner);
-            for (packed, first_passage) in receiver.iter() {
-                vocabulary.absorb(&packed, first_passage);
+            for Words { packed, first_passage, growth } in receiver.iter() {
+                vocabulary.absorb(&packed, first_passage, growth);
             }
         };
         let outcome = thread::scope(|scope| {
@@ -94,13 +102,14 @@ impl Index {
         outcome
     }
 
-    fn absorb_one(&mut self, digest: &[u8], words: &Sender<(Vec<u8>, u32)>) -> bool {
+    fn absorb_one(&mut self, digest: &[u8], words: &Sender<Words>) -> bool {
         let whole = digest.split_last_chunk().filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
         let Some(digest) = whole.and_then(|(body, _)| postcard::from_bytes::<Digest<'_>>(body).ok()) else {
             return false;
         };
         let (first_passage, first_mention) = (self.passages.len() as u32, self.mentions.len() as u32);
-        if words.send((digest.vocabulary.to_vec(), first_passage)).is_err() {
+        let growth = self.passages.capacity() as f32 / (self.passages.len() + digest.passages.len()).max(1) as f32;
+        if words.send(Words { packed: digest.vocabulary.to_vec(), first_passage, growth }).is_err() {
             return false;
         }
         let rows = self.matrix.absorb(&digest.matrix);
@@ -112,8 +121,9 @@ impl Index {
         let sessions: Vec<u32> = digest.sessions.iter().map(|name| self.session_number(name)).collect();
         let speakers: Vec<u32> = digest.speakers.iter().map(|name| self.speaker_number(name)).collect();
         let owners: Vec<u32> = digest.owners.iter().map(|name| self.owners.number(name)).collect();
-        let (episodes, mut start) = (Arc::<str>::from(digest.episodes), 0);
-        self.packed_bytes += episodes.len();
+        let episodes = Arc::new(held::Packed { sample: digest.sample.to_vec(), bytes: digest.episodes.to_vec() });
+        self.packed_bytes += episodes.bytes.len();
+        let mut start = 0;
         digest.absent.into_iter().for_each(|seq| self.remove(seq));
         for (turn, end) in digest.turns.into_iter().zip(digest.ends) {
             self.remove(turn.seq);

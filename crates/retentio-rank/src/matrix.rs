@@ -45,20 +45,25 @@ impl Matrix {
 
     pub fn set(&mut self, hash: TextHash, vector: &Vector) {
         let row = self.row(hash);
-        self.place(row, vector.scale, vector.values.len()).copy_from_slice(&vector.values);
+        self.put(row, vector.scale, vector.values.iter().copied());
     }
 
-    /// Where a row's values go. A vector of another width means another model, whose vectors replace all the old ones.
-    fn place(&mut self, row: u32, scale: f32, width: usize) -> &mut [i8] {
+    /// A vector of another width means another model, whose vectors replace all the old ones.
+    fn put(&mut self, row: u32, scale: f32, values: impl ExactSizeIterator<Item = i8>) {
+        let width = values.len();
         if width != self.width {
             self.width = width;
             self.scales.fill(0.0);
             self.values = Vec::with_capacity(self.scales.capacity() * width);
         }
-        let end = (row as usize + 1) * width;
-        self.values.resize(self.values.len().max(end), 0);
+        let start = row as usize * width;
         self.scales[row as usize] = scale;
-        &mut self.values[end - width..end]
+        if start < self.values.len() {
+            self.values[start..].iter_mut().zip(values).for_each(|(place, value)| *place = value);
+        } else {
+            self.values.resize(start, 0);
+            self.values.extend(values);
+        }
     }
 
     /// `bytes` is filled for it to borrow.
@@ -77,8 +82,8 @@ impl Matrix {
     pub fn absorb(&mut self, packed: &Packed<'_>) -> Vec<u32> {
         let rows: Vec<u32> = packed.hashes.as_chunks().0.iter().map(|&hash| self.row(TextHash(hash))).collect();
         let filled = rows.iter().zip(&packed.scales).filter(|(_, scale)| **scale > 0.0);
-        for ((&row, &scale), bytes) in filled.zip(packed.values.chunks(packed.width.max(1))) {
-            self.place(row, scale, packed.width).iter_mut().zip(bytes).for_each(|(value, &byte)| *value = byte as i8);
+        for ((&row, &scale), bytes) in filled.zip(packed.values.chunks_exact(packed.width.max(1))) {
+            self.put(row, scale, bytes.iter().map(|&byte| byte as i8));
         }
         rows
     }

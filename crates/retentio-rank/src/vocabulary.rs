@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{self, english};
 
+/// A term with so many is likely to go on as it began, and is given room ahead, though not too much.
+const COMMON_POSTINGS: usize = 8;
+const MOST_GROWTH: f32 = 16.0;
+
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Posting {
     pub passage: u32,
@@ -92,20 +96,27 @@ impl Vocabulary {
     }
 
     /// Adds the passages of a digest, numbered from `first_passage`. Its checksum has vouched for the bytes.
-    pub fn absorb(&mut self, packed: &[u8], first_passage: u32) -> Option<()> {
+    /// After it, the passages are expected to grow `growth` times.
+    pub fn absorb(&mut self, packed: &[u8], first_passage: u32, growth: f32) -> Option<()> {
         let packed: Packed<'_> = postcard::from_bytes(packed).ok()?;
+        // In passes of their own, so that the look-ups wait for memory together.
+        let words: Vec<Key> = packed.spellings.iter().map(|(word, _)| Key::padded(word)).collect::<Option<_>>()?;
+        let known: Vec<Option<u32>> = words.iter().map(|word| Some(self.spellings.get(word)?.term)).collect();
         let mut terms = vec![0; packed.terms.len()];
-        for (word, spelling) in packed.spellings {
-            let (word, own) = (Key::padded(word)?, spelling.term as usize);
-            terms[own] = match self.spellings.get(&word) {
-                Some(known) => known.term,
+        for ((word, known), (_, spelling)) in words.into_iter().zip(known).zip(packed.spellings) {
+            let own = spelling.term as usize;
+            terms[own] = match known {
+                Some(term) => term,
                 None => self.note(word, Key::padded(packed.terms[own].0)?, spelling.is_keyword, spelling.bit).term,
             };
         }
         let mut rest = packed.postings.as_slice();
         for (term, &(_, count)) in terms.into_iter().zip(&packed.terms) {
             let (postings, own) = (&mut self.postings[term as usize], rest.split_off(..count).unwrap_or_default());
-            let reserved = postings.capacity();
+            let (reserved, needed) = (postings.capacity(), postings.len() + own.len());
+            if needed > reserved && needed >= COMMON_POSTINGS {
+                postings.reserve(((needed as f32 * growth.min(MOST_GROWTH)) as usize).saturating_sub(postings.len()));
+            }
             postings.extend(own.iter().map(|posting| Posting { passage: first_passage + posting.passage, ..*posting }));
             self.heap_bytes += (postings.capacity() - reserved) * size_of::<Posting>();
         }
