@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -11,17 +12,21 @@ from pathlib import Path
 import snapshot
 from artifacts import ROOT, Build
 from program import Program
-from surfaces import cli, json_schema, openapi, proto, python, rust, settings, sources, typescript
+from surfaces import cli, json_schema, metrics, openapi, proto, python, rust, settings, sources, typescript
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 
 
 def read_surfaces(build: Build, scratch: Path) -> dict[str, Iterable[str]]:
     program = Program(build.binary, scratch)
-    document, tools = program.openapi(), program.mcp_tools()
+    # A metric with labels is not shown until something has been counted.
+    document, _, exposition = program.pages("/openapi.json", "/v1/entities", "/metrics")
+    tools = program.mcp_tools()
     return {
         "rust": rust.lines("retentio", lambda crate: build.document(crate, scratch)),
-        "openapi": openapi.lines(document),
+        "openapi": openapi.lines(json.loads(document)),
+        "metrics": metrics.lines(exposition),
+        "mem0": sources.mem0_routes(ROOT / "crates/retentio-server/src/mem0/mod.rs"),
         "proto": proto.lines(ROOT / "proto"),
         "cli": cli.lines(program.help),
         "settings": settings.lines(program.complaint_about),

@@ -29,11 +29,12 @@ class Program:
         command = [str(self._binary), "--config", str(file), "completions", "bash"]
         return subprocess.run(command, env=self._variables, capture_output=True, text=True, check=False).stderr
 
-    def openapi(self) -> Any:
+    def pages(self, *paths: str) -> list[str]:
+        """What one server answers to each, in turn."""
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with self._running("serve", "--listen", "127.0.0.1:0") as (_, output):
             url = next(found[0] for line in output if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{url}/openapi.json") as reply:
-                return json.load(reply)
+            return [direct.open(url + path).read().decode() for path in paths]
 
     def mcp_tools(self) -> Any:
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "check", "version": "1"}}

@@ -1,4 +1,4 @@
-"""Two promises that are read straight off the source."""
+"""Promises that are read straight off the source."""
 
 from __future__ import annotations
 
@@ -11,6 +11,11 @@ from pathlib import Path
 def error_codes(catalogue: Path) -> Iterator[str]:
     for code, status in re.findall(r'=> \("(\w+)", (\d{3})\)', catalogue.read_text("utf-8")):
         yield f"{code} has the HTTP status {status}"
+
+
+def mem0_routes(table: Path) -> Iterator[str]:
+    for method, path, role in re.findall(r'\((\w+), "(/[^"]+)", (\w+), ', table.read_text("utf-8")):
+        yield f"{method.upper()} {path} needs the role {role.lower()}"
 
 
 def migrations(folder: Path) -> Iterator[str]:

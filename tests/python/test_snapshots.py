@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import json
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -75,7 +76,7 @@ def test_rust_is_followed_into_re_exports(tmp_path: Path) -> None:
 
 
 def test_openapi(program: Program) -> None:
-    document = program.openapi()
+    document = json.loads(program.pages("/openapi.json")[0])
 
     def after(pointer: str, change: Callable[[Any], object]) -> str:
         changed = part = copy.deepcopy(document)
