@@ -185,16 +185,19 @@ def test_keys_hold_on_the_chat_route(start_server, provider):
 def test_the_terminal_chat_remembers_between_runs(tmp_path, provider):
     retentio = Retentio(tmp_path, provider.settings)
 
-    def chat(lines):
+    def chat(lines, status=0):
         command = [retentio.binary, "chat", "--entity", "ana"]
-        return subprocess.run(
-            command, env=retentio.environment, input=lines, capture_output=True, text=True, check=True
-        ).stdout
+        run = subprocess.run(command, env=retentio.environment, input=lines, capture_output=True, text=True, check=False)
+        assert run.returncode == status, run.stderr
+        return run.stdout
 
     assert chat("I live in Leeds.\nThanks\n").split() == ["Reply", "1", "Reply", "2"]
     assert "lives in Leeds" in chat("Any good walks near me?\n/memory\n/quit\n")
     assert "lives in Leeds" in provider.requests[-1]["messages"][0]["content"]
     assert len(stored(retentio)) == 6
+
+    provider.script = lambda _: {"content": "Half a", "cut": True}
+    assert "lives in Leeds" in chat("And by train?\n/memory\n", status=3)
 
 
 def test_eval_answers_and_judges_with_memory_and_without(tmp_path, provider):

@@ -80,14 +80,16 @@ impl Chat<'_> {
         let messages = self.turns.iter().map(|(role, content)| json!({"role": role, "content": content}));
         let request = Turn::new(messages).session(&self.session).context(Context::default().budget(self.args.budget));
         let mut reply = String::new();
+        self.recalled = None;
         let turn = self.entity.turn(request, |context| {
+            self.recalled = Some(context.clone());
             let system = format!("{}\n\n{}", self.args.system, context.text);
             let mut show = |text: &str| drop(Page::default().put(PLAIN, text).print());
             reply = self.llm.stream(&Prompt { system, turns: self.turns.clone(), schema: None }, &mut show)?;
             Ok(json!({"role": "assistant", "content": reply}))
         });
         Page::default().line(PLAIN, "\n").print()?;
-        self.recalled = Some(turn?.context);
+        turn?;
         self.turns.push((Role::Assistant, reply));
         Ok(())
     }
