@@ -67,3 +67,19 @@ fn a_load_reads_the_digests_and_passes_over_a_damaged_one() {
     assert_eq!(found_with(&retentio_rank::digest(&[], Vec::new(), &[]).unwrap()), 0);
     assert_eq!(found_with(b"damaged"), 10);
 }
+
+#[test]
+fn the_digests_of_another_release_are_not_read_and_are_made_again() {
+    let story = Story::new();
+    story.tell(filler(300).chain([said("2026-01-03", "The dentist moved.")]));
+    let ((store, scope), own) = (store_and_scope(&story), last_digest(&story).unwrap());
+    let (other, empty) = (Extent { layout: "0_other".into(), ..own.clone() }, retentio_rank::digest(&[], vec![], &[]));
+    store
+        .commit(&scope, |commit| commit.drop_digests().and(empty).and_then(|it| commit.put_digest(&other, &it)))
+        .unwrap();
+
+    let upgraded = story.other_process(|_, _| {});
+    assert_eq!(upgraded.entity("ana").unwrap().recall("dentist").unwrap().episodes[0].content, "The dentist moved.");
+    upgraded.run_jobs().unwrap();
+    assert_eq!(last_digest(&story).unwrap().layout, own.layout);
+}
