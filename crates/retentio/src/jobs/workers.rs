@@ -210,10 +210,11 @@ fn work(engine: &Engine, kinds: &[JobKind], signal: &Signal) {
         }
         has_backlog |= kinds.contains(&JobKind::Index) && digest_once(engine);
         if !has_backlog {
+            // Before the wait and not after it, so that a lone write is taken up at once.
+            engine.activity.let_jobs_gather();
             if !worked {
                 signal.wait(seen, POLL);
             }
-            engine.activity.let_jobs_gather();
         }
     }
 }

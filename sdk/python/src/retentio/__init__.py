@@ -1,7 +1,7 @@
 """Long-term memory for AI agents.
 
     ana = Memory().entity("ana")
-    ana.remember("I moved to Porto in March.")
+    ana.remember("I moved to Porto in March.", wait="consolidated")
     print(ana.context("Suggest a weekend trip").text)
 
 The types of requests and replies are in `retentio.types`, and the exceptions in `retentio.errors`.
