@@ -187,7 +187,9 @@ def test_the_terminal_chat_remembers_between_runs(tmp_path, provider):
 
     def chat(lines, status=0):
         command = [retentio.binary, "chat", "--entity", "ana"]
-        run = subprocess.run(command, env=retentio.environment, input=lines, capture_output=True, text=True, check=False)
+        run = subprocess.run(
+            command, env=retentio.environment, input=lines, capture_output=True, text=True, check=False
+        )
         assert run.returncode == status, run.stderr
         return run.stdout
 
