@@ -1,6 +1,7 @@
 """Reads labelled turns, in the format of LABELS.md."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +12,20 @@ occupation studies education member_of works_on uses built_with prefers_contact_
 decision to_do plans goal problem tried spent logged event note claim forget""".split()  # noqa: SIM905
 FLAGS = ["ends", "not", "wrong", "corrects", "temporary", "personal", "project", "worked", "failed"]
 PARTIES = ["-", "we", "they", "you"]
+#: The labels that are stored as a note, or not at all.
+UNTYPED = {"note", "tried", "claim", "forget"}
 ROLES = {">": "user", "note>": "note", "assistant>": "assistant"}
 NEEDS_TOPIC = {"detail", "favourite", "habit", "has_contact"}
-TAKES_TOPIC = NEEDS_TOPIC | {"has_family", "has_pet", "takes_medication", "prefers", "rule", "decision", "spent", "logged"}
+TAKES_TOPIC = NEEDS_TOPIC | {
+    "has_family",
+    "has_pet",
+    "takes_medication",
+    "prefers",
+    "rule",
+    "decision",
+    "spent",
+    "logged",
+}
 
 
 class LabelError(ValueError):
@@ -54,6 +66,18 @@ class Example:
         return (self.before if span.in_before else self.text)[span.start : span.end]
 
 
+def stems(text: str) -> Counter[str]:
+    words = re.findall(r"[^\W_]+", text.lower())
+    return Counter(word.removesuffix("s")[:5] for word in words if word not in {"a", "an", "the", "my", "our", "their"})
+
+
+def same_words(one: str, other: str) -> bool:
+    """Half or more of the words of each are in the other, and over half of one's."""
+    first, second = stems(one), stems(other)
+    shared, sizes = (first & second).total(), (first.total(), second.total())
+    return 2 * shared >= max(sizes) and 2 * shared > min(sizes)
+
+
 def occurrences(words: str, text: str) -> list[tuple[int, int]]:
     """Where the words stand, whole if they ever do."""
     if words not in text and " ... " in words:
@@ -63,8 +87,7 @@ def occurrences(words: str, text: str) -> list[tuple[int, int]]:
         # Of several beginnings with one end, the nearest is meant.
         return sorted((start, end) for end, start in {end: start for start, end in ends if end}.items())
     found = [match.span() for match in re.finditer(re.escape(words), text)]
-    is_whole = lambda s, e: not (text[s - 1 : s].isalnum() or text[e : e + 1].isalnum())  # noqa: E731
-    return [span for span in found if is_whole(*span)] or found
+    return [(s, e) for s, e in found if not (text[s - 1 : s].isalnum() or text[e : e + 1].isalnum())] or found
 
 
 def locate(words: str, example: Example, near: int, *, placed: bool) -> Span:
@@ -95,7 +118,10 @@ def parse_label(line: str, example: Example, *, placed: bool) -> Label:
     # Labels come in the order of the text, so the last one tells which of several occurrences is meant.
     last = example.labels[-1].object if example.labels else None
     span = locate(value, example, last.end if last and not last.in_before else 0, placed=placed)
-    beside = lambda words: locate(words, example, 0 if span.in_before else span.start, placed=placed)  # noqa: E731
+
+    def beside(words: str) -> Span:
+        return locate(words, example, 0 if span.in_before else span.start, placed=placed)
+
     topic, time = (beside(given[0]) if given else None for given in (topics, times))
     return Label(name, subject if subject in PARTIES else beside(subject), span, topic, time, flags)
 

@@ -1,0 +1,70 @@
+"""Writes the files that are built into the binary, and what a test expects the binary to read with them."""
+
+import json
+from pathlib import Path
+
+import torch
+from safetensors.torch import save_file
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from .calibrate import Calibration
+from .decode import read
+from .labels import FLAGS, LABELS, Example
+from .model import POSITIONS, Reader
+
+#: The runtime's dense layers have a multiple of this many outputs.
+ALIGNMENT = 32
+CONFIG_KEYS = ["model_type", "hidden_act", "hidden_size", "intermediate_size", "num_attention_heads"]
+CONFIG_KEYS += ["num_hidden_layers", "vocab_size", "layer_norm_eps"]
+
+
+def stored(reader: Reader) -> dict[str, Tensor]:
+    """Each matrix in bytes, with a scale for each row. The reader itself is rounded to match."""
+    named = reader.encoder.bert_names() | {f"heads.{name}": one.data for name, one in reader.heads.named_parameters()}
+    tensors = {}
+    for name, tensor in named.items():
+        is_dense = name.startswith("heads.") and "labels" not in name
+        padding = torch.zeros(-len(tensor) % ALIGNMENT if is_dense else 0, *tensor.shape[1:])
+        if tensor.dim() == 1 or "token_type" in name:
+            tensors[name] = torch.cat([tensor, padding])
+            continue
+        scales = tensor.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
+        rounded = (tensor / scales).round()
+        tensor.copy_(rounded * scales)
+        tensors[name] = torch.cat([rounded, padding]).to(torch.int8)
+        tensors[f"{name}.scales"] = torch.cat([scales[:, 0], padding[:, 0]])
+    return tensors
+
+
+def write(
+    folder: Path, reader: Reader, tensors: dict[str, Tensor], tokenizer: Tokenizer, calibration: Calibration
+) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    save_file(tensors, folder / "model.safetensors")
+    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    encoder = {key: reader.encoder.config[key] for key in CONFIG_KEYS}
+    encoder |= {"max_position_embeddings": POSITIONS, "type_vocab_size": len(reader.encoder.types())}
+    config = {"encoder": encoder, "labels": LABELS, "flags": FLAGS, "calibration": vars(calibration)}
+    (folder / "config.json").write_text(json.dumps(config, indent=1) + "\n")
+
+
+def write_expected(
+    path: Path, reader: Reader, tokenizer: Tokenizer, calibration: Calibration, examples: list[Example]
+) -> None:
+    with path.open("w", encoding="utf-8") as lines:
+        for example in examples:
+            marks = [
+                {
+                    "label": mark.label.name,
+                    "subject": example.words(mark.label.subject),
+                    "object": example.words(mark.label.object),
+                    "topic": example.words(mark.label.topic),
+                    "time": example.words(mark.label.time),
+                    "flags": [flag for flag in FLAGS if flag in mark.label.flags],
+                    "probability": round(calibration.probability(mark), 3),
+                }
+                for mark in read(reader, tokenizer, example)
+            ]
+            turn = {"role": example.role, "before": example.before, "text": example.text, "marks": marks}
+            print(json.dumps(turn, ensure_ascii=False), file=lines)

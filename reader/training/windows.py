@@ -1,0 +1,82 @@
+"""Cuts a turn into the windows that the encoder reads. `reader/window.rs` of retentio-models does the same."""
+
+import re
+from dataclasses import dataclass
+
+from tokenizers import Tokenizer
+
+ROLES = ["user", "note", "assistant"]
+WINDOW = 160
+BEFORE = 32
+OPENING = 24
+CLOSING = 16
+STOPS = {".", "!", "?"}
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    start: int
+    end: int
+    capital: bool = False
+    starts_line: bool = False
+    starts_word: bool = True
+    starts_sentence: bool = False
+    in_before: bool = False
+
+
+@dataclass(frozen=True)
+class Window:
+    """A marker, the context, a marker, the tokens that are read, and a marker."""
+
+    tokens: list[Token]
+    #: Where the tokens that are read begin.
+    first: int
+    role: str
+
+    def types(self) -> list[int]:
+        """Each token's row in the table of token types. The encoder's words have no case and no line breaks."""
+        role = ROLES.index(self.role)
+        return [
+            role * 8 + (at >= self.first) * 4 + token.capital * 2 + token.starts_line
+            for at, token in enumerate(self.tokens)
+        ]
+
+
+def without_code(text: str) -> str:
+    """The product blanks fenced code before the reader sees it."""
+    return re.sub(r"(?s)```.*?```", lambda code: "\n".ljust(len(code[0])), text)
+
+
+def tokens_of(tokenizer: Tokenizer, text: str, *, in_before: bool = False) -> list[Token]:
+    encoding = tokenizer.encode(text, add_special_tokens=False)
+    tokens: list[Token] = []
+    for id_, piece, (start, end) in zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True):
+        gap = text[tokens[-1].end : start] if tokens else ""
+        follows_stop = bool(gap) and text[tokens[-1].start : tokens[-1].end] in STOPS
+        capital, starts_line, starts_word = text[start].isupper(), "\n" in gap, not piece.startswith("##")
+        tokens.append(Token(id_, start, end, capital, starts_line, starts_word, starts_line or follows_stop, in_before))
+    return tokens
+
+
+def windows(tokenizer: Tokenizer, text: str, before: str, role: str) -> list[Window]:
+    """Each window of a long turn also sees its opening and its close, which say whether it is a pasted text."""
+    opening, separator = (Token(tokenizer.token_to_id(mark), 0, 0, starts_word=False) for mark in ("[CLS]", "[SEP]"))
+    tokens = tokens_of(tokenizer, text)
+    found, start = [], 0
+    while start < len(tokens):
+        end = cut(tokens, start)
+        context = tokens[:OPENING] if start else tokens_of(tokenizer, before, in_before=True)[-BEFORE:]
+        context += tokens[max(end, len(tokens) - CLOSING) :]
+        found.append(Window([opening, *context, separator, *tokens[start:end], separator], len(context) + 2, role))
+        start = end
+    return found
+
+
+def cut(tokens: list[Token], start: int) -> int:
+    """Where the window from `start` ends: before a sentence if it can, else before a word."""
+    if len(tokens) - start <= WINDOW:
+        return len(tokens)
+    places = range(start + WINDOW, start + WINDOW // 3, -1)
+    before_word = next((at for at in places if tokens[at].starts_word), start + WINDOW)
+    return next((at for at in places if tokens[at].starts_sentence), before_word)
