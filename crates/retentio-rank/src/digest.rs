@@ -81,24 +81,30 @@ pub fn digest(metadata_keys: &[String], episodes: Vec<Episode>, vectors: &[(Text
 impl Index {
     /// Takes in each digest that `read` gives to the function that it is passed. They must be of this [`DIGEST_LAYOUT`]
     /// and these metadata keys. For a damaged one, nothing changes, and that function answers false.
-    pub fn absorb<T>(&mut self, read: impl FnOnce(&mut dyn FnMut(&[u8]) -> bool) -> T) -> T {
+    ///
+    /// Words that cannot be read are noticed too late for that. Then the index is emptied, and the result is None.
+    pub fn absorb<T>(&mut self, read: impl FnOnce(&mut dyn FnMut(&[u8]) -> bool) -> T) -> Option<T> {
         // The words are about half of the work, and depend on nothing else.
         let (sender, receiver) = mpsc::channel::<Words>();
         let words = Mutex::new((receiver, std::mem::take(&mut self.vocabulary)));
         let absorb_words = || {
             let (receiver, vocabulary) = &mut *words.lock().unwrap_or_else(PoisonError::into_inner);
-            for Words { packed, first_passage, growth } in receiver.iter() {
-                vocabulary.absorb(&packed, first_passage, growth);
-            }
+            receiver.iter().try_for_each(|Words { packed, first_passage, growth }| {
+                vocabulary.absorb(&packed, first_passage, growth)
+            })
         };
         let outcome = thread::scope(|scope| {
             let beside = thread::Builder::new().spawn_scoped(scope, absorb_words);
             let outcome = read(&mut |digest| self.absorb_one(digest, &sender));
             drop(sender);
-            beside.map_or_else(|_| absorb_words(), |thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
-            outcome
+            beside
+                .map_or_else(|_| absorb_words(), |thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))?;
+            Some(outcome)
         });
         self.vocabulary = words.into_inner().unwrap_or_else(PoisonError::into_inner).1;
+        if outcome.is_none() {
+            *self = Self::new(std::mem::take(&mut self.metadata_keys));
+        }
         outcome
     }
 
@@ -139,5 +145,24 @@ impl Index {
             start = end;
         }
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_digest_whose_words_cannot_be_read_leaves_the_index_empty() {
+        let mut episode = Episode::default();
+        (episode.seq, episode.content) = (1, "The dentist moved.".to_owned());
+        let whole = digest(&[], vec![episode], &[]).unwrap();
+        let wordless = Digest { vocabulary: &[0xff], ..postcard::from_bytes(&whole).unwrap() };
+        let mut bytes = postcard::to_extend(&wordless, Vec::new()).unwrap();
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+
+        let mut index = Index::new(Vec::new());
+        assert_eq!((index.absorb(|absorb| absorb(&bytes)), index.len()), (None, 0));
+        assert_eq!((index.absorb(|absorb| absorb(&whole)), index.len()), (Some(true), 1));
     }
 }

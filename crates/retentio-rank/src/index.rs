@@ -24,7 +24,7 @@ use crate::vocabulary::Vocabulary;
 /// One entity's searchable episodes, with their terms and vectors.
 #[derive(Debug, Default)]
 pub struct Index {
-    metadata_keys: Vec<String>,
+    pub(crate) metadata_keys: Vec<String>,
     slots: HashMap<i64, u32>,
     /// By slot.
     episodes: Vec<Option<Held>>,

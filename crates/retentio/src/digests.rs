@@ -31,15 +31,15 @@ pub(crate) fn load(engine: &Engine, scope: &Scope, model: Option<&str>, index: &
     let (mut db, mut reached) = (engine.store.read()?, 0);
     let Some(last) = db.last_digest(scope)? else { return Ok(0) };
     index.reserve(usize::try_from(last.episodes).unwrap_or(0).min(MOST_RESERVED) + LEAST_ROWS);
-    index.absorb(|absorb| {
+    let absorbed = index.absorb(|absorb| {
         db.for_each_digest(scope, &layout(engine, model), &mut |extent, body| {
             // Past one that is missing or damaged, the rows themselves are read.
             if extent.since == reached && absorb(body) {
                 reached = extent.upto;
             }
         })
-    })?;
-    Ok(reached)
+    });
+    Ok(absorbed.transpose()?.map_or(0, |()| reached))
 }
 
 /// Writes the entity's next digest if one is due, and says whether it did.

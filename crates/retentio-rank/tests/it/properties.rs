@@ -57,9 +57,9 @@ fn a_damaged_digest_is_refused_and_changes_nothing() {
     for at in 0..whole.len() {
         let mut flipped = whole.clone();
         flipped[at] ^= 4;
-        assert!(!index.absorb(|absorb| absorb(&flipped) || absorb(&whole[..at])));
+        assert!(!index.absorb(|absorb| absorb(&flipped) || absorb(&whole[..at])).unwrap());
     }
-    assert!(index.is_empty() && index.absorb(|absorb| absorb(&whole)) && index.len() == 1);
+    assert!(index.is_empty() && index.absorb(|absorb| absorb(&whole)).unwrap() && index.len() == 1);
 }
 
 #[test]
@@ -123,7 +123,7 @@ proptest! {
         let (mut digested, mut unembedded) = (Index::new(Vec::new()), [].as_slice());
         for episodes in history.chunks(size).chain([changed.as_slice(), &[]]) {
             let vectors = vectors_of(std::mem::replace(&mut unembedded, episodes));
-            prop_assert!(digested.absorb(|absorb| absorb(&digest(&[], episodes.to_vec(), &vectors).unwrap())));
+            prop_assert!(digested.absorb(|absorb| absorb(&digest(&[], episodes.to_vec(), &vectors).unwrap())).unwrap());
         }
         let plain = index_of(history.iter().chain(&changed).cloned());
         assert_alike(&digested, false, &plain, &query);
