@@ -2,16 +2,18 @@
 
 #![no_main]
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use retentio_core::Role;
 use retentio_core::ports::Extractor;
 use retentio_extract::{LocalExtractor, Table, guard, redact};
 use retentio_fuzz::{assert_supported, reading, turn};
+use retentio_models::{LocalReader, Precision};
 
 const ROLES: [Role; 5] = [Role::User, Role::Assistant, Role::User, Role::Note, Role::Tool];
 
-static EXTRACTOR: LazyLock<LocalExtractor> = LazyLock::new(|| LocalExtractor::new(Table::builtin()));
+static EXTRACTOR: LazyLock<LocalExtractor> =
+    LazyLock::new(|| LocalExtractor::new(Table::builtin(), Arc::new(LocalReader::new(Precision::Int8))));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut text = String::from_utf8_lossy(bytes).into_owned();

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::predicate::Registry;
+use crate::predicate::{NOTE, Registry};
 use crate::{Episode, Error, Result, Time, id, json, limits, name};
 
 /// The confidence of a plain statement.
@@ -151,6 +151,9 @@ pub struct Assertion {
     pub recorded_at: Time,
     /// When its episode was revised or extracted again.
     pub retired_at: Option<Time>,
+    /// When it is forgotten, with its episode's text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Time>,
 }
 
 impl Assertion {
@@ -170,6 +173,11 @@ impl Assertion {
             recorded_at,
             ..Self::default()
         }
+    }
+
+    /// Whether it is a note that was read from its episode. That is a copy of words, so it must not outlive them.
+    pub fn copies_words(&self) -> bool {
+        self.claim.predicate == NOTE && !self.claim.quote.is_empty()
     }
 
     /// Whether the store believed it at `time`; with none, whether it does now.

@@ -9,6 +9,7 @@ pub mod id;
 pub mod importance;
 pub mod json;
 pub mod limits;
+pub mod marks;
 pub mod message;
 pub mod name;
 pub mod parts;

@@ -40,7 +40,7 @@ pub struct Reading<'a> {
     pub earlier: &'a [Episode],
     /// The new turns, oldest first, all of one session and with the same visibility.
     pub turns: &'a [Episode],
-    /// Current facts that may bear on them. Empty unless [`Extractor::reads_facts`].
+    /// Current facts that may bear on them. Unless [`Extractor::reads_facts`], only the speakers' projects.
     pub facts: &'a [Fact],
 }
 
@@ -77,6 +77,11 @@ pub trait Extractor: Send + Sync {
 
     /// An error means "try again", never "no facts".
     fn extract(&self, reading: &Reading<'_>) -> Result<Extraction>;
+
+    /// Does now what the first extraction would have to.
+    fn warm_up(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// One call to a language model.

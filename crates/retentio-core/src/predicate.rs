@@ -6,8 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Claim, Effect};
 
-/// The predicate of standing rules and decisions. Its topic says what the rule is about.
+/// The predicate of standing rules. Its topic says what the rule is about.
 pub const RULE: &str = "rule";
+/// The predicate of what is worth keeping and fits no other. Its object is the speaker's own words.
+pub const NOTE: &str = "note";
+/// The predicate of someone's projects, which later talk of "the backend" is about.
+pub const WORKS_ON: &str = "works_on";
+/// The topic of a note that may tell of an allergy, a condition or a medicine.
+pub const HEALTH: &str = "health";
 
 /// How one predicate behaves. The default, which an unknown predicate gets, holds many values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

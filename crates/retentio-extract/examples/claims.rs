@@ -6,18 +6,20 @@
 
 use std::error::Error;
 use std::io::{Write, stdin, stdout};
+use std::sync::Arc;
 
 use retentio_core::importance::ImportanceRules;
 use retentio_core::ports::{Extractor, Reading};
 use retentio_core::{NewEpisode, Time};
 use retentio_extract::{LocalExtractor, Table, guard, redact};
+use retentio_models::{LocalReader, Precision};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut table = Table::builtin();
     if let Some(path) = std::env::args().nth(1) {
         table.extend(&std::fs::read_to_string(path)?)?;
     }
-    let extractor = LocalExtractor::new(table);
+    let extractor = LocalExtractor::new(table, Arc::new(LocalReader::new(Precision::Int8)));
     for line in stdin().lines() {
         let mut episode: NewEpisode = serde_json::from_str(&line?)?;
         let redacted = redact::credentials(&mut episode.content);

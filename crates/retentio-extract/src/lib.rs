@@ -1,16 +1,15 @@
-//! Retentio's fact extractors, instruction filter and redaction.
-
-mod llm;
-
-pub use llm::LlmExtractor;
-pub mod guard;
-pub mod redact;
+//! From what was said to claims, in three steps. Each uses only those after it here, and `english` and `table`.
+//!
+//! - `propose`: the reader, the patterns or a language model say what a turn may mean.
+//! - `resolve`: whose words they are, who is meant, when, and how the claim reads.
+//! - `screen`: secrets and attacks are kept out.
 
 mod english;
-mod local;
-mod speaker;
-mod summary;
+mod propose;
+mod resolve;
+mod screen;
 mod table;
 
-pub use local::LocalExtractor;
+pub use propose::{LlmExtractor, LocalExtractor};
+pub use screen::{guard, redact};
 pub use table::Table;

@@ -1,4 +1,4 @@
-//! Retentio's models: an embedder and a reranker that run in this process, and clients of remote ones.
+//! Retentio's models: an embedder, a reranker and a reader that run in this process, and clients of remote ones.
 
 mod http;
 mod hub;
@@ -7,7 +7,7 @@ mod math;
 mod remote;
 
 pub use hub::Hub;
-pub use local::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, LocalModel, LocalReranker, Precision};
+pub use local::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, LocalModel, LocalReader, LocalReranker, Precision};
 pub use remote::{Api, Forwarded, Provider, RemoteEmbedder, RemoteLlm};
 
 use retentio_core::{Code, Error};

@@ -36,7 +36,7 @@ pub use tables::queues::Lease;
 pub use tables::vectors::Embedded;
 
 /// The number of the last migration. A store with a higher one is refused.
-pub const FORMAT_VERSION: i64 = 1;
+pub const FORMAT_VERSION: i64 = 2;
 
 /// The real time, plus however far a test has moved it.
 #[derive(Debug, Clone, Default)]
@@ -71,8 +71,13 @@ impl Store {
     }
 
     /// Whether an address is a path. One that may hold a password never is, or it would become a file's name.
+    /// Nor is libpq's `host=db dbname=app`, unless a store of that name exists.
     pub fn is_file(address: &str) -> bool {
-        !address.contains("://") && !address.contains("password=")
+        let keywords = ["host", "hostaddr", "port", "dbname", "user", "service", "sslmode"];
+        let is_for_libpq = address.split_once('=').is_some_and(|(first, _)| keywords.contains(&first.trim()));
+        !address.contains("://")
+            && !address.contains("password=")
+            && (!is_for_libpq || std::path::Path::new(address).is_file())
     }
 
     /// The same store, keeping paused working memories in the Redis or Valkey at `address`, if there is one.

@@ -6,7 +6,7 @@
 
 use retentio_core::{Code, Error, Result, Scope};
 
-use crate::driver::{Cell, Db, Param, Row, params, placeholders};
+use crate::driver::{Cell, Db, Param, Row, placeholders};
 use crate::sqlite::{Column, columns_of};
 use crate::tables::{SCOPED, SHARED};
 use crate::{Clock, Store};
@@ -72,7 +72,7 @@ impl Store {
             };
             return Err(Error::new(Code::Conflict, detail));
         }
-        migration.target.write(|db| db.sql.execute("DELETE FROM meta WHERE name = $1", &params![UNFINISHED]))?;
+        migration.target.write(|db| db.delete_meta(UNFINISHED))?;
         Ok(Migrated { address: to, entities_copied, rows: row_counts(&migration.target)? })
     }
 

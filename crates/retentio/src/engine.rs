@@ -12,7 +12,7 @@ use retentio_store::Store;
 use crate::cache::{Cache, Shared};
 use crate::jobs::Activity;
 use crate::models::Models;
-use crate::{Config, Counters};
+use crate::{Config, Counters, upgrade};
 
 /// Stand-ins for the models that the settings name, for tests.
 #[derive(Clone, Default)]
@@ -40,7 +40,7 @@ impl Engine {
     pub fn open(config: Config, parts: Parts) -> Result<Self> {
         config.validate()?;
         let table = config.extraction.table()?;
-        Ok(Self {
+        let engine = Self {
             registry: table.registry(),
             models: Models::new(&config, table, parts)?,
             store: Store::open(&config.store_address()?)?
@@ -51,7 +51,8 @@ impl Engine {
             counters: Mutex::default(),
             erasure_key: OnceLock::new(),
             config,
-        })
+        };
+        upgrade::finish(&engine).map(|()| engine)
     }
 
     /// The present, for reads. A commit has the database's.
@@ -74,7 +75,8 @@ impl Engine {
 
     pub fn warm_up(&self) -> Vec<String> {
         self.config.context.encoding.count("");
-        let problems = [self.models.embedder(&self.store, None).err(), self.models.reranker(None).err()];
+        let extractor = self.models.extractor.as_ref().and_then(|extractor| extractor.warm_up().err());
+        let problems = [self.models.embedder(&self.store, None).err(), self.models.reranker(None).err(), extractor];
         problems.into_iter().flatten().map(|error| error.detail).collect()
     }
 }

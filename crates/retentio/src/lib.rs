@@ -51,6 +51,7 @@ mod remember;
 mod status;
 mod tombstones;
 mod turn;
+mod upgrade;
 
 pub use api::*;
 pub use config::Config;

@@ -3,6 +3,7 @@
 use retentio_core::{Result, Tenant};
 use retentio_store::FORMAT_VERSION;
 
+use crate::config::ExtractorKind;
 use crate::engine::Engine;
 use crate::{Nothing, QueueStatus, StatusReport, consolidate};
 
@@ -21,6 +22,13 @@ pub(crate) fn status(engine: &Engine, tenant: &Tenant, _: Nothing) -> Result<Sta
     let mut db = engine.store.read()?;
     let unsupported_language = db.unsupported_turns(tenant)?;
     warnings.extend((unsupported_language > 0).then(|| consolidate::unsupported_language(unsupported_language)));
+    let to_read_again = db.count_entities_to_read_again(tenant)?;
+    if to_read_again > 0 && config.extraction.extractor == ExtractorKind::Local {
+        warnings.push(format!(
+            "an earlier release read the episodes of some entities ({to_read_again}), and this one finds more in them; \
+             run `retentio consolidate`"
+        ));
+    }
     let jobs = queue(&mut db, Some(tenant))?;
     if jobs.failed > 0 {
         warnings.push(format!("{} jobs have failed; see `retentio jobs list --failed`", jobs.failed));

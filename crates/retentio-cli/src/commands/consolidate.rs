@@ -1,4 +1,5 @@
-use retentio::{Consolidate, Result};
+use retentio::blocking::Memory;
+use retentio::{Consolidate, ListEntities, Queued, Result};
 
 use super::jobs;
 use crate::app::{App, Exit};
@@ -7,21 +8,35 @@ use crate::terminal::{PLAIN, counted};
 /// Read old episodes again, with the extractor in your settings
 #[derive(clap::Args)]
 pub struct Args {
-    /// The user, customer or project
+    /// The user, customer or project; by default, every one
     #[arg(long, short)]
-    entity: String,
+    entity: Option<String>,
     /// Only this session
     #[arg(long)]
     session: Option<String>,
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let (memory, mut request) = (app.open_to_write()?, Consolidate::default());
+    let (memory, mut request, mut reply) = (app.open_to_write()?, Consolidate::default(), Queued::default());
     request.session = args.session;
-    let reply = memory.entity(&args.entity)?.consolidate(request)?;
-    let exit = jobs::finish(&memory, Some(&args.entity))?;
+    for entity in args.entity.clone().map_or_else(|| every_entity(&memory), |entity| Ok(vec![entity]))? {
+        reply.queued += memory.entity(&entity)?.consolidate(request.clone())?.queued;
+    }
+    let exit = jobs::finish(&memory, args.entity.as_deref())?;
     app.reply(&reply, |page, reply| {
         page.line(PLAIN, format_args!("Read {} again.", counted(reply.queued, "episode")));
     })?;
     Ok(exit)
+}
+
+fn every_entity(memory: &Memory) -> Result<Vec<String>> {
+    let (mut ids, mut request) = (Vec::new(), ListEntities::default());
+    loop {
+        let page = memory.entities(request.clone())?;
+        ids.extend(page.entities.into_iter().map(|entity| entity.id));
+        request.cursor = page.next_cursor;
+        if request.cursor.is_none() {
+            return Ok(ids);
+        }
+    }
 }

@@ -36,3 +36,11 @@ fn a_command_for_the_other_kind_of_store_says_what_to_use() {
         assert!(ran.status == 1 && ran.errors.contains(remedy), "{}", ran.errors);
     }
 }
+
+#[test]
+fn libpqs_keywords_do_not_become_a_files_name() {
+    for address in ["host=db dbname=app", " dbname = app"] {
+        let ran = Shell::new().run(&["--store", address, "remember", "--entity", "ana", "Hello"]);
+        assert!(ran.status != 0 && ran.errors.contains("postgres://"), "{}", ran.errors);
+    }
+}

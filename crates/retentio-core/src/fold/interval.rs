@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::value::Value;
-use crate::{Assertion, Fact, Status, Time, Trust, id};
+use crate::{Assertion, Effect, Fact, Status, Time, Trust, id};
 
 /// Each further source leaves this much of the doubt.
 const DOUBT_KEPT: f64 = 0.7;
@@ -18,6 +18,14 @@ pub struct Supported<'a> {
     pub fact: Fact,
     /// Those that say it, then those that end or withdraw it.
     pub assertions: Vec<&'a Assertion>,
+}
+
+impl Supported<'_> {
+    /// When the last assertion that says it expires, if they all do.
+    pub fn expires_at(&self) -> Option<Time> {
+        let saying = self.assertions.iter().filter(|assertion| assertion.claim.effect != Effect::Invalidates);
+        saying.map(|assertion| assertion.expires_at).reduce(|one, other| Some(one?.max(other?)))?
+    }
 }
 
 pub(super) struct Interval<'a> {

@@ -18,8 +18,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::predicate::Registry;
-use crate::{Assertion, Claim, Fact, Status, Time, name};
+use crate::predicate::{NOTE, Registry};
+use crate::{Assertion, Claim, Effect, Fact, Status, Time, id, name};
 
 pub use interval::Supported;
 pub use replace::{Replacement, replacement};
@@ -30,17 +30,27 @@ pub use value::{same_value, topic_key};
 pub struct GroupKey {
     /// The subject's [`name::key`].
     pub subject: String,
-    /// The predicate's family, so that opposites meet.
+    /// The predicate's family, so that opposites meet. For a note, a slash and a hash of its words follow.
     pub predicate: String,
 }
 
 impl GroupKey {
-    pub fn new(subject: &str, predicate: &str, registry: &Registry) -> Self {
+    /// Names all the groups of one subject and predicate.
+    pub fn of_family(subject: &str, predicate: &str, registry: &Registry) -> Self {
         Self { subject: name::key(subject), predicate: registry.family(predicate).to_owned() }
     }
 
+    /// Notes gather without end and do not conflict, so each folds alone, and a new one does not fold the others again.
     pub fn of(claim: &Claim, registry: &Registry) -> Self {
-        Self::new(&claim.subject, &claim.predicate, registry)
+        let mut key = Self::of_family(&claim.subject, &claim.predicate, registry);
+        if key.predicate == NOTE && !registry.get(NOTE).single {
+            key.predicate = format!("{NOTE}/{}", id::hex(&id::digest(&[name::key(&claim.object).as_bytes()])[..8]));
+        }
+        key
+    }
+
+    pub fn of_fact(fact: &Fact, registry: &Registry) -> Self {
+        Self::of(&fact.to_claim(Effect::States), registry)
     }
 }
 
@@ -52,18 +62,33 @@ pub struct Folded {
     /// For each agent with private assertions in the group, the fold of those and the shared ones.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     private: BTreeMap<String, Vec<Fact>>,
+    /// For each fact whose assertions all expire, by its id, when the last does. The shared view is under "".
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    expiries: BTreeMap<String, BTreeMap<String, Time>>,
 }
 
 impl Folded {
     /// Folds the assertions of one group, given in any order.
     pub fn new(assertions: &[Assertion], registry: &Registry) -> Self {
-        let view = |agent| fold(assertions, registry, agent, None).into_iter().map(|found| found.fact).collect();
+        let mut expiries: BTreeMap<String, BTreeMap<String, Time>> = BTreeMap::new();
+        let mut view = |agent: Option<&str>| {
+            let folded = fold(assertions, registry, agent, None);
+            for (id, time) in folded.iter().filter_map(|found| Some((&found.fact.id, found.expires_at()?))) {
+                expiries.entry(agent.unwrap_or_default().to_owned()).or_default().insert(id.clone(), time);
+            }
+            folded.into_iter().map(|found| found.fact).collect()
+        };
         let standing = assertions.iter().filter(|assertion| assertion.is_known_at(None));
         let agents: BTreeSet<&str> = standing.filter_map(|assertion| assertion.private_to.as_deref()).collect();
-        Self {
-            shared: view(None),
-            private: agents.into_iter().map(|agent| (agent.to_owned(), view(Some(agent)))).collect(),
-        }
+        let shared = view(None);
+        let private = agents.into_iter().map(|agent| (agent.to_owned(), view(Some(agent)))).collect();
+        Self { shared, private, expiries }
+    }
+
+    /// When a fact that `agent` sees is forgotten, if it ever is. Reads hide it from then on, swept yet or not.
+    pub fn expiry(&self, fact: &Fact, agent: Option<&str>) -> Option<Time> {
+        let view = agent.filter(|agent| self.private.contains_key(*agent)).unwrap_or_default();
+        self.expiries.get(view)?.get(&fact.id).copied()
     }
 
     /// Every interval that `agent` may see, oldest first. Their statuses mean nothing until they are [`read`].

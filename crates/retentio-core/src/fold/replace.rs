@@ -33,7 +33,8 @@ pub fn replacement(claim: &Claim, fact: &Fact, source: &str, registry: &Registry
     };
     end.text = registry.sentence(&end);
     let (new, old) = (Value::of(claim), Value::of(&end));
-    if GroupKey::of(claim, registry) != GroupKey::of(&end, registry) {
+    let family = |claim: &Claim| GroupKey::of_family(&claim.subject, &claim.predicate, registry);
+    if family(claim) != family(&end) {
         return Replacement::Refused;
     }
     let folds_alone = match claim.effect {

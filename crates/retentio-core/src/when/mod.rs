@@ -44,15 +44,24 @@ pub struct Mention {
 
 /// Every time that `text` names, in order, read as if it was said at `now`.
 pub fn find(text: &str, now: Time) -> Vec<Mention> {
+    find_in_tense(text, now, Tense::Unknown)
+}
+
+/// The same for a text about something to come, such as a deadline, though no verb may say so.
+pub fn find_ahead(text: &str, now: Time) -> Vec<Mention> {
+    find_in_tense(text, now, Tense::Future)
+}
+
+fn find_in_tense(text: &str, now: Time, unsaid: Tense) -> Vec<Mention> {
     let tokens = word::tokens(text);
     let today = now.local().date();
     let midnight = |date: Date| now.at_local(date.to_datetime(civil::Time::midnight()));
     let mut mentions = Vec::new();
-    let mut tense = Tense::Unknown;
+    let mut tense = unsaid;
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
         match token.word {
-            Word::Stop => tense = Tense::Unknown,
+            Word::Stop => tense = unsaid,
             Word::Verb(said) => tense = said,
             Word::Since => tense = Tense::Past,
             Word::Until if tense == Tense::Unknown => tense = Tense::Future,

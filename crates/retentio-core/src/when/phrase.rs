@@ -34,7 +34,7 @@ impl Amount {
 
 impl Reader<'_> {
     pub fn phrase(&self, at: usize) -> Read {
-        if matches!(self.word(at), Word::Plain | Word::Stop) {
+        if matches!(self.word(at), Word::Plain | Word::Stop | Word::To) {
             return None;
         }
         self.beside_a_day(at)
@@ -107,32 +107,51 @@ impl Reader<'_> {
         Some((if unit == Word::Weekend { Days::weekend(saturday) } else { Days::starting(start, Grain::Week) }?, next))
     }
 
-    /// "2026-03-10", "Tuesday, 10th of March", "March 10, 2026".
+    /// "2026-03-10", "Tuesday, 10th of March", "March 10, 2026", "10 to 12 March".
     fn date(&self, at: usize) -> Read {
         let at = at + usize::from(matches!(self.word(at), Word::Weekday { .. }));
-        let day_at = |at| match self.word(at) {
-            Word::Digits(day) | Word::Ordinal(day) => i8::try_from(day).ok(),
-            _ => None,
-        };
-        let (day, month_at, next) = match self.word(at) {
+        let (days, month_at, next) = match self.word(at) {
             Word::Date(date) => return Some((Days::day(date)?, at + 1)),
+            Word::Dates(first, last) => return Some((Days::day(first)?.joined(Days::day(last)?), at + 1)),
             Word::Month { .. } => {
-                let place = self.skip(at + 1, Word::The);
-                (day_at(place)?, at, place + 1)
+                let (days, next) = self.days_of_month(self.skip(at + 1, Word::The))?;
+                (days, at, next)
             }
             _ => {
-                let month_at = self.skip(at + 1, Word::Of);
-                (day_at(at)?, month_at, month_at + 1)
+                let (days, next) = self.days_of_month(at)?;
+                let month_at = self.skip(next, Word::Of);
+                (days, month_at, month_at + 1)
             }
         };
         let Word::Month { number, .. } = self.word(month_at) else { return None };
-        let in_year = |year| Days::day(Date::new(year, number, day).ok()?);
+        let in_year = |year| {
+            let [first, last] = days.map(|day| Days::day(Date::new(year, number, day.try_into().ok()?).ok()?));
+            Some(first?.joined(last?))
+        };
         if let Some((year, next)) = self.year_after(next) {
             return Some((in_year(year)?, next));
         }
         // "Those 2 may differ"
         let is_verb = number == 5 && !self.tokens[month_at].capital && self.before(at) != Word::On;
         if is_verb { None } else { Some((self.likeliest(in_year)?, next)) }
+    }
+
+    /// "10th", "10-12" or "10 to 12": the first day and the last, and the next token.
+    fn days_of_month(&self, at: usize) -> Option<([i32; 2], usize)> {
+        let day_at = |at| match self.word(at) {
+            Word::Digits(day) | Word::Ordinal(day) => Some(day),
+            _ => None,
+        };
+        if let Word::DaysOfMonth(first, last) = self.word(at) {
+            return Some(([first, last], at + 1));
+        }
+        let first = day_at(at)?;
+        // In "moved from 10 to 12 March" the two are an old date and a new one.
+        let is_range = self.word(at + 1) == Word::To && self.before(at) != Word::From;
+        match day_at(at + 2).filter(|&last| is_range && first < last && last <= 31) {
+            Some(last) => Some(([first, last], at + 3)),
+            None => Some(([first, first], at + 1)),
+        }
     }
 
     /// "March 2026", "in March", "summer of 2024", "since 2019", "on Friday".

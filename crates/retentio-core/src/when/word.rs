@@ -23,6 +23,10 @@ pub enum Word {
     Spelled(i32),
     Ordinal(i32),
     Date(Date),
+    /// "2026-07-25/26": its first and last day.
+    Dates(Date, Date),
+    /// "25-26", which is days if a month is beside it.
+    DaysOfMonth(i32, i32),
     /// `sure` is false where the word is also a name, a verb or an abbreviation.
     Month {
         number: i8,
@@ -61,6 +65,7 @@ pub enum Word {
     On,
     Since,
     Until,
+    To,
     /// Another word that can lead up to a month or a year.
     Preposition,
     /// Early, mid or late: 0, 1 or 2.
@@ -92,9 +97,9 @@ pub fn tokens(text: &str) -> Vec<Token> {
             continue;
         }
         let continues = |&(at, character): &(usize, char)| {
-            let joins_digits = matches!(character, '-' | '/' | '.' | ':')
+            let joins_digits = matches!(character, '-' | '–' | '/' | '.' | ':')
                 && bytes[at - 1].is_ascii_digit()
-                && bytes.get(at + 1).is_some_and(u8::is_ascii_digit);
+                && bytes.get(at + character.len_utf8()).is_some_and(u8::is_ascii_digit);
             character.is_alphanumeric() || joins_digits
         };
         while characters.next_if(continues).is_some() {}
@@ -114,8 +119,20 @@ fn number(written: &str) -> Option<Word> {
         "" if YEARS.contains(&value) => Some(Word::Year(value as i16)),
         "" => Some(Word::Digits(value)),
         "st" | "nd" | "rd" | "th" => Some(Word::Ordinal(value)),
-        _ => numeric_date(written).map(Word::Date),
+        _ => numeric_date(written).map(Word::Date).or_else(|| numeric_range(written)),
     }
+}
+
+/// An interval of ISO 8601, whose end leaves out what it shares with the start; or two days of a month.
+fn numeric_range(written: &str) -> Option<Word> {
+    if let Some((first, last)) = written.split_once('/').filter(|(first, _)| first.contains('-')) {
+        let whole = format!("{}{last}", first.get(..first.len().saturating_sub(last.len()))?);
+        let (first, last) = (numeric_date(first)?, numeric_date(&whole)?);
+        return (first <= last).then_some(Word::Dates(first, last));
+    }
+    let (first, last) = written.split_once(['-', '–'])?;
+    let (first, last) = (first.parse().ok()?, last.trim_end_matches(char::is_alphabetic).parse().ok()?);
+    (first < last).then_some(Word::DaysOfMonth(first, last))
 }
 
 fn numeric_date(written: &str) -> Option<Date> {
@@ -172,6 +189,7 @@ fn grammar(lower: &str) -> Option<Word> {
         "on" => Word::On,
         "since" => Word::Since,
         "until" | "till" => Word::Until,
+        "to" => Word::To,
         "during" | "between" | "around" | "through" | "throughout" => Word::Preposition,
         "early" | "beginning" | "start" => Word::Third(0),
         "mid" | "middle" => Word::Third(1),

@@ -116,12 +116,6 @@ pub fn statement_after(tokens: &[Token], question: usize) -> Option<usize> {
     (question + 2..tokens.len()).find(resumes).filter(|_| is_put_to_listener && !is_conditional)
 }
 
-/// "Just kidding", which takes back the sentence before.
-pub fn is_retraction(tokens: &[Token]) -> bool {
-    tokens.iter().take(4).any(|token| token.is(&["kidding", "joking", "jk"]))
-        && !tokens.iter().take(4).any(|token| token.is(&["not", "no", "you"]))
-}
-
 /// Whether a question only asks the listener to do something: "could you suggest toys for my cat?"
 pub fn is_request(question: &[Token]) -> bool {
     let asks_for_truth = question

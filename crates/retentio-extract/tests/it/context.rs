@@ -54,7 +54,7 @@ fn a_pronoun_may_look_back_one_turn_which_is_then_listed_as_read() {
 fn a_quarantined_turn_is_neither_read_nor_leaned_on() {
     let mut held = turn(Role::User, "My sister Ana is a nurse");
     held.quarantined = true;
-    assert_eq!(brief(&extract(&reading(&[held, turn(Role::User, "She lives in Porto")]))), "");
+    assert_eq!(brief(&extract(&reading(&[held, turn(Role::User, "She lives in Porto")]))), "note She lives in Porto");
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! Builds turns, and writes claims in a short form: `[subject: ][not |ends ]predicate[(topic)] object[ @day]`.
 
+use std::sync::{Arc, LazyLock};
+
 use retentio_core::importance::ImportanceRules;
 use retentio_core::ports::{Extraction, Extractor, Reading};
 use retentio_core::{Claim, Effect, Episode, NewEpisode, Role};
 use retentio_extract::{LocalExtractor, Table};
+use retentio_models::{LocalReader, Precision};
 
 pub const ENTITY: &str = "u1";
 /// A Wednesday.
@@ -22,9 +25,12 @@ pub fn reading(turns: &[Episode]) -> Reading<'_> {
 }
 
 pub fn extractor() -> &'static LocalExtractor {
-    static BUILTIN: std::sync::LazyLock<LocalExtractor> =
-        std::sync::LazyLock::new(|| LocalExtractor::new(Table::builtin()));
+    static BUILTIN: LazyLock<LocalExtractor> = LazyLock::new(|| extractor_of(Table::builtin()));
     &BUILTIN
+}
+
+pub fn extractor_of(table: Table) -> LocalExtractor {
+    LocalExtractor::new(table, Arc::new(LocalReader::new(Precision::Int8)))
 }
 
 pub fn extract(reading: &Reading<'_>) -> Extraction {

@@ -6,4 +6,5 @@ mod harness;
 mod redact;
 mod robustness;
 mod table;
+mod voices;
 mod wordings;

@@ -1,9 +1,9 @@
 use retentio_core::ports::Extractor;
 use retentio_core::predicate::RULE;
 use retentio_core::{Code, Role};
-use retentio_extract::{LocalExtractor, Table};
+use retentio_extract::Table;
 
-use crate::harness::{brief, reading, turn};
+use crate::harness::{brief, extractor_of, reading, turn};
 
 /// The example in the manual.
 fn example() -> &'static str {
@@ -16,7 +16,7 @@ fn a_table_adds_predicates_verbs_and_words() {
     let mut table = Table::builtin();
     table.extend(example()).unwrap();
     assert!(table.registry().get("banks_with").single);
-    let extractor = LocalExtractor::new(table);
+    let extractor = extractor_of(table);
     for (said, expected) in [
         ("I bank with Monzo", "banks_with Monzo"),
         ("Ana banks with Monzo", "Ana: banks_with Monzo"),

@@ -63,7 +63,11 @@ pub fn tell(scratch: &Scratch) -> Result<(Memory, Vec<String>, i64)> {
     memory.run_jobs()?;
     erase(&memory)?;
     // It has expired by the end, and has not been swept.
-    remember(&ana, json!([{"content": "The door code is 4711.", "expires_at": "2026-03-03T09:30:00Z"}]))?;
+    let noted = says("note", "The door code is 4711");
+    remember(
+        &ana,
+        json!([{"content": "The door code is 4711.", "expires_at": "2026-03-03T09:30:00Z", "metadata": noted}]),
+    )?;
     memory.run_jobs()?;
     memory.advance_clock(3_600);
     pause(&ana)?;

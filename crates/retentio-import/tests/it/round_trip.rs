@@ -129,7 +129,7 @@ fn a_cut_or_newer_export_is_noticed() {
         let report = Bench::new().import(damaged);
         assert!(report.skipped == 1 && report.skipped_records[0].reason.contains("cut short"), "{report:?}");
     }
-    let newer = Bench::new().import_with(export.replacen("\"version\":1", "\"version\":2", 1), for_ana()).unwrap_err();
+    let newer = Bench::new().import_with(export.replacen("\"version\":2", "\"version\":3", 1), for_ana()).unwrap_err();
     assert!(newer.code == Code::Unsupported && newer.detail.contains("upgrade"));
 }
 

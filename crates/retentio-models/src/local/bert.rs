@@ -22,7 +22,7 @@ const TOKENS_AT_A_TIME: usize = 48;
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
-struct Config {
+pub struct Config {
     model_type: String,
     hidden_act: String,
     position_embedding_type: Option<String>,
@@ -32,6 +32,7 @@ struct Config {
     num_hidden_layers: usize,
     max_position_embeddings: usize,
     vocab_size: usize,
+    type_vocab_size: Option<usize>,
     layer_norm_eps: f32,
 }
 
@@ -61,7 +62,7 @@ pub struct Bert {
     pub tensors: Tensors,
     words: Place,
     positions: Vec<f32>,
-    segments: Vec<f32>,
+    types: Vec<f32>,
     norm: LayerNorm,
     layers: Vec<Layer>,
 }
@@ -94,14 +95,18 @@ impl Bert {
                  choose one of those, or serve this one as a remote model",
             ));
         }
-        let tensors = Tensors::open(&folder.join(WEIGHTS_FILE))?;
+        Self::new(config, Tensors::open(&folder.join(WEIGHTS_FILE))?, precision)
+    }
+
+    pub fn new(config: Config, tensors: Tensors, precision: Precision) -> Result<Self> {
+        let types = config.type_vocab_size.unwrap_or(2).max(2);
         let width = config.hidden_size;
         let loader = Loader { tensors: &tensors, config: &config, precision };
         Ok(Self {
             words: tensors.find("embeddings.word_embeddings.weight", &[config.vocab_size, width])?,
             positions: tensors
                 .read("embeddings.position_embeddings.weight", &[config.max_position_embeddings, width])?,
-            segments: tensors.read("embeddings.token_type_embeddings.weight", &[2, width])?,
+            types: tensors.read("embeddings.token_type_embeddings.weight", &[types, width])?,
             norm: loader.norm("embeddings.LayerNorm")?,
             layers: (0..config.num_hidden_layers).map(|index| loader.layer(index)).collect::<Result<_>>()?,
             tensors,
@@ -144,12 +149,12 @@ impl Bert {
     fn look_up(&self, sequence: &Sequence) -> Result<Vec<f32>> {
         let width = self.width();
         let mut states = vec![0.0; sequence.ids.len() * width];
-        for (position, (state, &id)) in states.chunks_exact_mut(width).zip(&sequence.ids).enumerate() {
+        for ((state, &id), &kind) in states.chunks_exact_mut(width).zip(&sequence.ids).zip(&sequence.types) {
             if id as usize >= self.config.vocab_size {
                 return Err(self.tensors.damaged("it has fewer words than its tokenizer"));
             }
             self.tensors.read_row(self.words, id as usize, state)?;
-            add(state, &self.segments[usize::from(position >= sequence.second) * width..]);
+            add(state, &self.types[usize::from(kind) * width..]);
         }
         self.norm.add_and_apply(&mut states, &self.positions);
         Ok(states)

@@ -104,20 +104,24 @@ fn wait_for_core(demand: &mut MutexGuard<'_, Demand>, purpose: Purpose) {
     demand.bulk_running += usize::from(is_bulk);
 }
 
-/// Does `work` for each text, on the calling thread and up to one more for each further core. Results are in order.
-pub fn map<T: Send>(texts: &[&str], work: impl Fn(&str) -> Result<T> + Sync) -> Result<Vec<T>> {
+/// Does `work` for each item, on the calling thread and up to one more for each further core. Results are in order.
+pub fn map<I: Sync, T: Send>(
+    items: &[I],
+    length: impl Fn(&I) -> usize,
+    work: impl Fn(&I) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     // The longest go first, so that the threads finish together.
-    let mut order: Vec<usize> = (0..texts.len()).collect();
-    order.sort_by_key(|&index| std::cmp::Reverse(texts[index].len()));
+    let mut order: Vec<usize> = (0..items.len()).collect();
+    order.sort_by_key(|&index| std::cmp::Reverse(length(&items[index])));
     let next = AtomicUsize::new(0);
     let drain = || -> Result<Vec<(usize, T)>> {
         let claimed = std::iter::from_fn(|| order.get(next.fetch_add(1, Ordering::Relaxed)));
-        claimed.map(|&index| Ok((index, work(texts[index])?))).collect()
+        claimed.map(|&index| Ok((index, work(&items[index])?))).collect()
     };
     let mut results = thread::scope(|scope| {
         // If the system refuses a thread, the others do its share.
         let spawn = |_| thread::Builder::new().name("retentio-model".into()).spawn_scoped(scope, drain).ok();
-        let threads: Vec<_> = (1..texts.len().min(*CORES)).filter_map(spawn).collect();
+        let threads: Vec<_> = (1..items.len().min(*CORES)).filter_map(spawn).collect();
         let mut results = drain()?;
         for thread in threads {
             results.extend(thread.join().unwrap_or_else(|panic| resume_unwind(panic))?);

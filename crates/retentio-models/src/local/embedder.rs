@@ -88,7 +88,7 @@ impl Embedder for LocalEmbedder {
     }
 
     fn embed(&self, texts: &[&str], purpose: Purpose, deadline: Option<Instant>) -> Result<Vec<Vec<f32>>> {
-        cores::map(texts, |text| self.embed_one(text, Urgency { purpose, deadline }))
+        cores::map(texts, |text| text.len(), |text| self.embed_one(text, Urgency { purpose, deadline }))
     }
 }
 

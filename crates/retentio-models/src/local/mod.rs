@@ -1,4 +1,4 @@
-//! BERT models that run in this process, from safetensors: a sentence embedder and a cross-encoder.
+//! BERT models that run in this process, from safetensors: a sentence embedder, a cross-encoder and the reader.
 //!
 //! Each text is a sequence of its own, on one core, so its result never depends on what it is sent with. The price is
 //! that one long text uses one core. There is no use of a GPU.
@@ -6,6 +6,7 @@
 mod bert;
 mod cores;
 mod embedder;
+mod reader;
 mod reranker;
 mod tensors;
 mod tokens;
@@ -19,6 +20,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use embedder::LocalEmbedder;
+pub use reader::LocalReader;
 pub use reranker::LocalReranker;
 
 use self::bert::Bert;
@@ -63,14 +65,22 @@ pub enum Precision {
     F32,
 }
 
-/// Loads a model's two halves side by side, since each takes about as long as the other.
 fn load(folder: &Path, precision: Precision) -> Result<(Bert, Tokenizer)> {
+    let path = folder.join(TOKENIZER_FILE);
+    side_by_side(&path, || Bert::load(folder, precision), || Tokenizer::load(&path))
+}
+
+/// Loads a model's two halves at once, since each takes about as long as the other.
+fn side_by_side(
+    tokenizer_path: &Path,
+    bert: impl FnOnce() -> Result<Bert>,
+    tokenizer: impl FnOnce() -> Result<Tokenizer> + Send,
+) -> Result<(Bert, Tokenizer)> {
     thread::scope(|scope| {
-        let path = folder.join(TOKENIZER_FILE);
-        let tokenizer = scope.spawn(|| Tokenizer::load(&folder.join(TOKENIZER_FILE)));
-        let bert = Bert::load(folder, precision);
+        let tokenizer = scope.spawn(tokenizer);
+        let bert = bert();
         // The tokenizer's parser panics on some damaged files.
-        let tokenizer = tokenizer.join().unwrap_or_else(|_| Err(unreadable(&path, "it is malformed")));
+        let tokenizer = tokenizer.join().unwrap_or_else(|_| Err(unreadable(tokenizer_path, "it is malformed")));
         Ok((bert?, tokenizer?))
     })
 }

@@ -62,9 +62,13 @@ impl Reranker for LocalReranker {
         let most_tokens = max_tokens.min(self.bert.most_tokens());
         let query = self.tokenizer.ids("", query, most_tokens)?;
         let urgency = Urgency { purpose: Purpose::Query, deadline };
-        cores::map(passages, |passage| {
-            let sequence = self.tokenizer.pair(&query, passage, most_tokens)?;
-            self.logit(&self.bert.encode(&sequence, Wanted::FirstToken, urgency)?)
-        })
+        cores::map(
+            passages,
+            |passage| passage.len(),
+            |passage| {
+                let sequence = self.tokenizer.pair(&query, passage, most_tokens)?;
+                self.logit(&self.bert.encode(&sequence, Wanted::FirstToken, urgency)?)
+            },
+        )
     }
 }

@@ -1,6 +1,8 @@
 //! Reads a safetensors file piece by piece, so that it is never in memory whole.
 //!
 //! It is read, not mapped: mapped pages count as the process's memory, and a file cut short under a mapping kills it.
+//!
+//! A tensor is f32, or else a matrix of bytes beside a tensor `NAME.scales` that has the scale of each row.
 
 use std::fs::File;
 use std::io;
@@ -19,35 +21,49 @@ const SAMPLE_BYTES: usize = 2048;
 
 pub struct Tensors {
     path: PathBuf,
-    file: File,
+    source: Source,
     metadata: Metadata,
     data_start: u64,
 }
 
-/// Where a tensor's values start in the file.
+enum Source {
+    File(File),
+    BuiltIn(&'static [u8]),
+}
+
+/// Where a tensor's values start in the file and, if they are bytes, where their scales do.
 #[derive(Clone, Copy)]
-pub struct Place(u64);
+pub struct Place {
+    values: u64,
+    scales: Option<u64>,
+}
 
 impl Tensors {
     pub fn open(path: &Path) -> Result<Self> {
-        let open = || -> io::Result<Self> {
-            let file = File::open(path)?;
-            let mut length = [0; 8];
-            read_at(&file, &mut length, 0)?;
-            let length = u64::from_le_bytes(length);
-            if length > LONGEST_HEADER {
-                return Err(io::Error::other("it is not a safetensors file"));
-            }
-            let mut header = vec![0; length as usize];
-            read_at(&file, &mut header, 8)?;
-            let metadata: Metadata = serde_json::from_slice(&header)?;
-            let data_start = 8 + length;
-            if file.metadata()?.len().checked_sub(data_start) != Some(metadata.data_len() as u64) {
-                return Err(io::Error::other("its size is not what its header says"));
-            }
-            Ok(Self { path: path.into(), file, metadata, data_start })
-        };
-        open().map_err(|error| unreadable(path, error))
+        let opened = File::open(path).and_then(|file| Self::new(path, file.metadata()?.len(), Source::File(file)));
+        opened.map_err(|error| unreadable(path, error))
+    }
+
+    pub fn built_in(name: &str, bytes: &'static [u8]) -> Result<Self> {
+        let path = Path::new(name);
+        Self::new(path, bytes.len() as u64, Source::BuiltIn(bytes)).map_err(|error| unreadable(path, error))
+    }
+
+    fn new(path: &Path, size: u64, source: Source) -> io::Result<Self> {
+        let mut length = [0; 8];
+        source.read_at(&mut length, 0)?;
+        let length = u64::from_le_bytes(length);
+        if length > LONGEST_HEADER {
+            return Err(io::Error::other("it is not a safetensors file"));
+        }
+        let mut header = vec![0; length as usize];
+        source.read_at(&mut header, 8)?;
+        let metadata: Metadata = serde_json::from_slice(&header)?;
+        let data_start = 8 + length;
+        if size.checked_sub(data_start) != Some(metadata.data_len() as u64) {
+            return Err(io::Error::other("its size is not what its header says"));
+        }
+        Ok(Self { path: path.into(), source, metadata, data_start })
     }
 
     pub fn damaged(&self, cause: impl std::fmt::Display) -> Error {
@@ -60,15 +76,25 @@ impl Tensors {
     }
 
     pub fn find(&self, name: &str, shape: &[usize]) -> Result<Place> {
-        let info = self.info(name).filter(|info| info.dtype == Dtype::F32 && info.shape == shape);
-        let info = info.ok_or_else(|| self.damaged(format_args!("it has no f32 tensor {name} of shape {shape:?}")))?;
-        Ok(Place(self.data_start + info.data_offsets.0 as u64))
+        let start = |name: &str, dtype: Dtype, shape: &[usize]| {
+            let info = self.info(name).filter(|info| info.dtype == dtype && info.shape == shape)?;
+            Some(self.data_start + info.data_offsets.0 as u64)
+        };
+        let in_bytes = || {
+            let scales = start(&format!("{name}.scales"), Dtype::F32, &shape[..1])?;
+            Some(Place { values: start(name, Dtype::I8, shape)?, scales: Some(scales) })
+        };
+        let place = start(name, Dtype::F32, shape).map(|values| Place { values, scales: None }).or_else(in_bytes);
+        place.ok_or_else(|| self.damaged(format_args!("it has no f32 tensor {name} of shape {shape:?}")))
     }
 
     pub fn read(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
         let place = self.find(name, shape)?;
         let mut values = vec![0.0; shape.iter().product()];
-        self.read_row(place, 0, &mut values)?;
+        let row_length = values.len() / if place.scales.is_some() { shape[0] } else { 1 };
+        for (row, values) in values.chunks_mut(row_length.max(1)).enumerate() {
+            self.read_row(place, row, values)?;
+        }
         Ok(values)
     }
 
@@ -79,10 +105,23 @@ impl Tensors {
 
     /// Reads one row of a table whose rows are as long as `values`.
     pub fn read_row(&self, table: Place, row: usize, values: &mut [f32]) -> Result<()> {
+        let Some(scales) = table.scales else { return self.read_floats(table.values, row, values) };
+        let (mut scale, mut bytes) = ([0.0], vec![0; values.len()]);
+        self.read_floats(scales, row, &mut scale)?;
+        self.read_at(&mut bytes, table.values + (row * values.len()) as u64)?;
+        values.iter_mut().zip(bytes).for_each(|(value, byte)| *value = f32::from(byte as i8) * scale[0]);
+        Ok(())
+    }
+
+    fn read_at(&self, bytes: &mut [u8], offset: u64) -> Result<()> {
+        self.source.read_at(bytes, offset).map_err(|error| self.damaged(error))
+    }
+
+    fn read_floats(&self, start: u64, row: usize, values: &mut [f32]) -> Result<()> {
         // SAFETY: the bytes are those of `values`, and any four bytes are an f32.
         let bytes = unsafe { std::slice::from_raw_parts_mut(values.as_mut_ptr().cast::<u8>(), size_of_val(values)) };
-        let offset = table.0 + (row * bytes.len()) as u64;
-        read_at(&self.file, bytes, offset).map_err(|error| self.damaged(error))?;
+        let offset = start + (row * bytes.len()) as u64;
+        self.read_at(bytes, offset)?;
         let mut finite = true;
         for value in values {
             *value = f32::from_bits(u32::from_le(value.to_bits()));
@@ -99,10 +138,19 @@ impl Tensors {
         for (_, info) in tensors.into_iter().filter(|(_, info)| info.dtype == Dtype::F32) {
             let (start, end) = info.data_offsets;
             let mut sample = vec![0; SAMPLE_BYTES.min(end - start)];
-            read_at(&self.file, &mut sample, self.data_start + start as u64).map_err(|error| self.damaged(error))?;
+            self.read_at(&mut sample, self.data_start + start as u64)?;
             hasher.update(sample);
         }
         Ok(hasher)
+    }
+}
+
+impl Source {
+    fn read_at(&self, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+        match self {
+            Self::File(file) => read_at(file, bytes, offset),
+            Self::BuiltIn(all) => io::Read::read_exact(&mut all.get(offset as usize..).unwrap_or_default(), bytes),
+        }
     }
 }
 

@@ -29,6 +29,12 @@ impl Linear {
         }
     }
 
+    pub fn applied(&self, input: &[f32]) -> Vec<f32> {
+        let mut output = Vec::new();
+        self.apply(input, &mut output);
+        output
+    }
+
     /// Sizes `output` to fit, and fills it.
     pub fn apply(&self, input: &[f32], output: &mut Vec<f32>) {
         match self {

@@ -2,6 +2,7 @@
 
 mod hub;
 mod local;
+mod reader;
 mod remote_embedder;
 mod remote_llm;
 mod server;

@@ -9,6 +9,7 @@ use retentio::blocking::Memory;
 use retentio::{Code, Error, Result, Time};
 use retentio_core::ports::{Extraction, Extractor, Reading, Reranker};
 use retentio_extract::{LocalExtractor, Table};
+use retentio_models::{LocalReader, Precision};
 use retentio_store::testing::Backend;
 use serde_json::json;
 
@@ -68,7 +69,8 @@ fn every_metric_moves() {
     let service = Service::with(Backend::Sqlite, |config, parts| {
         (config.jobs.background, config.jobs.attempts, config.context.model_window) = (false, 1, 500);
         parts.reranker = Some(reranker.clone());
-        parts.extractor = Some(Arc::new(Moody(LocalExtractor::new(Table::builtin()))));
+        parts.extractor =
+            Some(Arc::new(Moody(LocalExtractor::new(Table::builtin(), Arc::new(LocalReader::new(Precision::Int8))))));
     });
     let client = service.client();
     let post = |route: &str, request| client.post(&format!("/v1/entities/ana/{route}"), request);

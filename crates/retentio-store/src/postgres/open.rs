@@ -9,7 +9,10 @@ use super::session::Session;
 use crate::driver::{Access, Connection, Row, damaged, params, too_new};
 use crate::{FORMAT_VERSION, tables};
 
-const MIGRATIONS: [&str; FORMAT_VERSION as usize] = [include_str!("../../migrations/postgres/0001_initial.sql")];
+const MIGRATIONS: [&str; FORMAT_VERSION as usize] = [
+    include_str!("../../migrations/postgres/0001_initial.sql"),
+    include_str!("../../migrations/postgres/0002_reader.sql"),
+];
 /// Its one row holds the format version, and marks the schema as a store.
 const MARKER: &str = "retentio_format";
 /// The first with iterative index scans.

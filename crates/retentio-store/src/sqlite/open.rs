@@ -15,7 +15,8 @@ use crate::driver::{Param, damaged, too_new};
 
 /// "RTNO", in the file's header.
 const APPLICATION_ID: i64 = 0x5254_4E4F;
-const MIGRATIONS: [&str; FORMAT_VERSION as usize] = [include_str!("../../migrations/sqlite/0001_initial.sql")];
+const MIGRATIONS: [&str; FORMAT_VERSION as usize] =
+    [include_str!("../../migrations/sqlite/0001_initial.sql"), include_str!("../../migrations/sqlite/0002_reader.sql")];
 /// Short steps, since SQLite's own backoff lets a busy process starve another. About half a minute in all.
 const BUSY_STEP: Duration = Duration::from_millis(1);
 const BUSY_STEPS: i32 = 30_000;

@@ -29,6 +29,22 @@ impl Db<'_> {
         self.all(sql, &params![scope, &group.subject, &group.predicate], |row| row.json(0))
     }
 
+    /// Those of every group that [`GroupKey::of_family`] names.
+    pub fn assertions_in_family(&mut self, scope: &Scope, family: &GroupKey) -> Result<Vec<Assertion>> {
+        // No predicate has a character that sorts before "0", so only its own groups come between the two.
+        let sql =
+            "SELECT body FROM assertions WHERE scope = $1 AND subject = $2 AND predicate >= $3 AND predicate < $4";
+        let end = format!("{}0", family.predicate);
+        self.all(sql, &params![scope, &family.subject, &family.predicate, &end], |row| row.json(0))
+    }
+
+    /// The entities, of all tenants, that have assertions filed under this predicate. It reads them all.
+    pub fn entities_with_group(&mut self, predicate: &str) -> Result<Vec<Scope>> {
+        let sql =
+            "SELECT tenant, entity FROM entities WHERE scope IN (SELECT scope FROM assertions WHERE predicate = $1)";
+        self.all(sql, &params![predicate], |row| row.scope(0))
+    }
+
     /// Those that these episodes make, in the order in which they were said.
     pub fn assertions_of(&mut self, scope: &Scope, episodes: &[&str]) -> Result<Vec<Filed>> {
         let mut filed = Vec::new();

@@ -1,12 +1,13 @@
 //! One row for each entity: its lock, and the stamps by which a cache knows whether it can catch up.
 
+use retentio_core::marks::READER_EDITION;
 use retentio_core::{Result, Scope, Tenant, Time, id};
 use serde::{Deserialize, Serialize};
 
 use crate::commit::{Change, Commit};
 use crate::driver::{Db, Row, params, to_json};
 
-const COLUMNS: &str = "tenant, entity, version, history, last_seq, created_at, updated_at, body";
+const COLUMNS: &str = "tenant, entity, version, history, last_seq, created_at, updated_at, body, reader";
 const TOKEN_BYTES: usize = 8;
 /// A cache that is more commits behind than this reloads.
 const TOKENS_KEPT: usize = 96;
@@ -45,6 +46,8 @@ pub struct Head {
     pub created_at: Time,
     pub updated_at: Time,
     pub profile: Profile,
+    /// The edition of the reader that has read all of its episodes.
+    pub reader: i64,
 }
 
 impl Head {
@@ -67,6 +70,7 @@ impl Head {
             created_at: row.time(5)?,
             updated_at: row.time(6)?,
             profile: row.json(7)?,
+            reader: row.int(8)?,
         })
     }
 }
@@ -101,6 +105,13 @@ impl Db<'_> {
         self.count("SELECT COUNT(*) FROM entities WHERE tenant = $1", &params![tenant])
     }
 
+    /// How many of a tenant's entities have episodes that only an earlier reader has read.
+    pub fn count_entities_to_read_again(&mut self, tenant: &Tenant) -> Result<u64> {
+        let sql = "SELECT COUNT(*) FROM entities WHERE tenant = $1 AND reader < $2
+                   AND EXISTS (SELECT 1 FROM episodes WHERE episodes.scope = entities.scope AND hidden = 0)";
+        self.count(sql, &params![tenant, READER_EDITION])
+    }
+
     /// How many of a tenant's turns were in a language that the extractor does not read.
     pub fn unsupported_turns(&mut self, tenant: &Tenant) -> Result<u64> {
         Ok(self.meta(&unsupported_count(tenant))?.and_then(|count| count.parse().ok()).unwrap_or(0))
@@ -114,7 +125,7 @@ impl Db<'_> {
     pub(crate) fn create_entity(&mut self, scope: &Scope) -> Result<()> {
         let (now, token) = (self.now()?, id::nonce().to_le_bytes());
         let sql = format!(
-            "INSERT INTO entities (scope, {COLUMNS}) VALUES ($1, $2, $3, 0, $4, 0, $5, $5, '{{}}')
+            "INSERT INTO entities (scope, {COLUMNS}) VALUES ($1, $2, $3, 0, $4, 0, $5, $5, '{{}}', {READER_EDITION})
              ON CONFLICT (scope) DO NOTHING"
         );
         self.sql.execute(&sql, &params![scope, scope.tenant(), scope.entity(), &token[..], now]).map(drop)
@@ -125,6 +136,11 @@ impl Commit<'_> {
     pub fn set_profile(&mut self, profile: Profile) {
         self.note(Change::Wrote);
         self.head.profile = profile;
+    }
+
+    pub fn set_reader(&mut self, edition: i64) {
+        self.note(Change::Wrote);
+        self.head.reader = edition;
     }
 
     /// Adds to the entity's count of turns in an unsupported language, and to its tenant's.
@@ -153,8 +169,10 @@ impl Commit<'_> {
             history.extend(self.head.history.iter().take((TOKENS_KEPT - 1) * TOKEN_BYTES));
         }
         let (head, body) = (&self.head, to_json(&self.head.profile)?);
-        let sql = "UPDATE entities SET version = $2, history = $3, last_seq = $4, updated_at = $5, body = $6 WHERE scope = $1";
-        let params = params![self.scope, head.version + 1, &history[..], head.last_seq, self.now, &body];
+        let sql =
+            "UPDATE entities SET version = $2, history = $3, last_seq = $4, updated_at = $5, body = $6, reader = $7
+                   WHERE scope = $1";
+        let params = params![self.scope, head.version + 1, &history[..], head.last_seq, self.now, &body, head.reader];
         self.db.sql.execute(sql, &params).map(drop)
     }
 }

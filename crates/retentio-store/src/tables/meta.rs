@@ -15,6 +15,10 @@ impl Db<'_> {
         self.sql.execute(sql, &params![name, value]).map(drop)
     }
 
+    pub fn delete_meta(&mut self, name: &str) -> Result<()> {
+        self.sql.execute("DELETE FROM meta WHERE name = $1", &params![name]).map(drop)
+    }
+
     /// Adds to a value that is a number, or is not yet set.
     pub(crate) fn add_to_meta(&mut self, name: &str, amount: i64) -> Result<()> {
         let sql = "INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE

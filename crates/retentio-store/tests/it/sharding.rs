@@ -8,11 +8,13 @@ use std::path::Path;
 const ACROSS_ENTITIES: &[&str] = &[
     "all_entities",
     "count_entities",
+    "count_entities_to_read_again",
     "count_jobs",
     "count_tenant_episodes",
     "due_queues",
     "entities",
     "entities_to_sweep",
+    "entities_with_group",
     "has_queued",
     "jobs",
     "nearest_by_index",

@@ -36,7 +36,8 @@ impl View {
             facts.put_all(engine.store.read()?.facts_since(&head.scope, 0)?);
             Ok(facts)
         };
-        let load_for_search = || load_facts().inspect(|facts: &FactIndex| facts.prepare(head.scope.entity()));
+        let load_for_search =
+            || load_facts().inspect(|facts: &FactIndex| facts.prepare(head.scope.entity(), engine.now()));
         thread::scope(|scope| {
             // A large entity's facts take about as long as its episodes.
             let spawn = || thread::Builder::new().spawn_scoped(scope, load_for_search).ok();

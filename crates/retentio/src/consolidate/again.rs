@@ -1,5 +1,6 @@
 //! Reading episodes again: with a better extractor, or once they are released from quarantine.
 
+use retentio_core::marks::READER_EDITION;
 use retentio_core::{Code, Episode, Error, Result, Scope, limits};
 use retentio_store::{Intent, JobKind, Listing, Priority};
 
@@ -37,6 +38,12 @@ pub(crate) fn consolidate(engine: &Engine, scope: &Scope, request: Consolidate) 
         engine.activity.wake();
         listing.after = last.flatten();
         if listing.after.is_none() {
+            if session.is_none() {
+                engine.store.amend(scope, Intent::Durable, |commit| {
+                    commit.set_reader(READER_EDITION);
+                    Ok(())
+                })?;
+            }
             return Ok(Queued { queued });
         }
     }

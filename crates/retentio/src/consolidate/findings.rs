@@ -50,7 +50,14 @@ pub(super) fn trust_of(turn: &Episode) -> Option<Trust> {
     }
 }
 
-pub(super) fn learn(engine: &Engine, scope: &Scope, extractor: &dyn Extractor, stretch: &Stretch) -> Result<Learned> {
+/// `uncommitted` is what the earlier stretches of the batch gave.
+pub(super) fn learn(
+    engine: &Engine,
+    scope: &Scope,
+    extractor: &dyn Extractor,
+    stretch: &Stretch,
+    uncommitted: &[(Stretch, Learned)],
+) -> Result<Learned> {
     let profile = engine.store.read()?.head(scope)?.map(|head| head.profile).unwrap_or_default();
     let reading = Reading {
         entity: scope.entity(),
@@ -58,7 +65,10 @@ pub(super) fn learn(engine: &Engine, scope: &Scope, extractor: &dyn Extractor, s
         aliases: &profile.aliases,
         earlier: &stretch.earlier(engine, scope)?,
         turns: &stretch.turns,
-        facts: &if extractor.reads_facts() { stretch.related_facts(engine, scope)? } else { Vec::new() },
+        facts: &match extractor.reads_facts() {
+            true => stretch.related_facts(engine, scope)?,
+            false => stretch.projects(engine, scope, uncommitted.iter().flat_map(|(_, found)| &found.assertions))?,
+        },
     };
     let extraction = extractor.extract(&reading)?;
     let host = stretch.turns.iter().filter(|turn| trust_of(turn).is_some()).max_by_key(|turn| turn.content.len());

@@ -53,7 +53,7 @@ pub(crate) fn run(engine: &Engine, batch: &Batch) -> Result<()> {
             continue;
         };
         let called = Instant::now();
-        let outcome = findings::learn(engine, batch.scope(), extractor, &stretch);
+        let outcome = findings::learn(engine, batch.scope(), extractor, &stretch, &learned);
         if is_paid {
             let asked = outcome.as_ref().err().map_or(0, |error| error.retry_after.map_or(1, |wait| wait.as_secs()));
             pause_seconds = asked.min(3_600).max(engine.config.extraction.pause_seconds.into()) as i64;
@@ -123,8 +123,9 @@ fn record_all(engine: &Engine, commit: &mut Commit<'_>, learned: &[(Stretch, Lea
                 continue;
             }
             read.push(episode);
-            for mut assertion in own().cloned() {
+            for mut assertion in own().filter(|assertion| !(episode.expired && assertion.copies_words())).cloned() {
                 assertion.recorded_at = commit.now;
+                assertion.expires_at = episode.expires_at.filter(|_| assertion.copies_words());
                 if episode.expired {
                     EXPIRED_QUOTE.clone_into(&mut assertion.claim.quote);
                 }

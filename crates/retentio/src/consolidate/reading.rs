@@ -1,9 +1,12 @@
 //! What an extractor is shown: a stretch of one conversation, the turns before it, and the facts that bear on it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
+use retentio_core::fold::{self, GroupKey};
+use retentio_core::predicate::WORKS_ON;
 use retentio_core::working::without_blocks;
-use retentio_core::{Episode, Fact, Result, Scope, Status};
+use retentio_core::{Assertion, Episode, Fact, Result, Scope, Status};
 use retentio_store::Job;
 
 use super::findings::trust_of;
@@ -84,6 +87,29 @@ impl Stretch {
         places.sort_by_key(|&at| Reverse(sheet.facts[at].last_said));
         places.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
         Ok(places.into_iter().take(RELATED_FACTS).map(|at| sheet.read(at, moment)).collect())
+    }
+
+    /// The projects that the speakers were known to work on when the stretch began.
+    pub fn projects<'a>(
+        &self,
+        engine: &Engine,
+        scope: &Scope,
+        uncommitted: impl Iterator<Item = &'a Assertion>,
+    ) -> Result<Vec<Fact>> {
+        let (first, registry) = (&self.turns[0], &engine.registry);
+        let speakers = self.turns.iter().filter_map(|turn| turn.speaker_id.as_deref().or(turn.name.as_deref()));
+        let groups: BTreeSet<GroupKey> =
+            speakers.chain([scope.entity()]).map(|speaker| GroupKey::of_family(speaker, WORKS_ON, registry)).collect();
+        let uncommitted: Vec<&Assertion> = uncommitted.filter(|it| it.claim.predicate == WORKS_ON).collect();
+        let mut projects = Vec::new();
+        for group in groups {
+            let mut said = engine.store.read()?.assertions_in(scope, &group)?;
+            said.extend(uncommitted.iter().filter(|it| GroupKey::of(&it.claim, registry) == group).copied().cloned());
+            said.retain(|assertion| (assertion.said_at, assertion.place.0) < (first.time, first.seq));
+            let facts = fold::fold(&said, registry, first.private_to(), None).into_iter().map(|found| found.fact);
+            projects.extend(facts.filter(|fact| fact.holds_at(first.time)));
+        }
+        Ok(projects)
     }
 
     fn has_room_for(&self, turn: &Episode) -> bool {

@@ -75,7 +75,8 @@ pub(super) fn items(
 }
 
 fn sheets(search: &Search<'_>) -> impl Iterator<Item = Arc<Sheet>> {
-    search.views.iter().map(|(scope, view)| Sheet::of(&view.read(), scope.entity(), search.request.agent.as_deref()))
+    let (agent, now) = (search.request.agent.as_deref(), search.viewer.clock);
+    search.views.iter().map(move |(scope, view)| Sheet::of(&view.read(), scope.entity(), agent, now))
 }
 
 /// `room` is an empty working memory, in which the profile is tried for size.

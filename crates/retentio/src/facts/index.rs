@@ -41,20 +41,28 @@ impl FactIndex {
     }
 
     /// Does now what the first search would have to.
-    pub fn prepare(&self, entity: &str) {
-        let sheet = self.sheet(entity, None);
+    pub fn prepare(&self, entity: &str, now: Time) {
+        let sheet = self.sheet(entity, None, now);
         sheet.terms();
         sheet.graph();
     }
 
-    fn sheet(&self, entity: &str, agent: Option<&str>) -> Arc<Sheet> {
+    fn sheet(&self, entity: &str, agent: Option<&str>, now: Time) -> Arc<Sheet> {
         let agent = agent.filter(|agent| self.agents.contains(*agent));
-        let facts = || self.groups.values().flat_map(|folded| folded.facts(agent)).cloned().collect();
-        let mut sheets = self.sheets.lock();
-        sheets
-            .entry(agent.map(str::to_owned))
-            .or_insert_with(|| Arc::new(Sheet { stems: self.stems.clone(), ..Sheet::new(entity, facts()) }))
-            .clone()
+        let (key, mut sheets) = (agent.map(str::to_owned), self.sheets.lock());
+        if let Some(sheet) = sheets.get(&key).filter(|sheet| sheet.good_until.is_none_or(|end| now < end)) {
+            return sheet.clone();
+        }
+        let with_expiries = self
+            .groups
+            .values()
+            .flat_map(|folded| folded.facts(agent).iter().map(move |fact| (fact, folded.expiry(fact, agent))));
+        let kept = with_expiries.filter(|(_, expiry)| expiry.is_none_or(|expiry| now < expiry));
+        let good_until = kept.clone().filter_map(|(_, expiry)| expiry).min();
+        let facts = kept.map(|(fact, _)| fact.clone()).collect();
+        let sheet = Arc::new(Sheet { stems: self.stems.clone(), good_until, ..Sheet::new(entity, facts) });
+        sheets.insert(key, sheet.clone());
+        sheet
     }
 
     pub fn is_empty(&self) -> bool {
@@ -70,6 +78,8 @@ impl FactIndex {
 pub(crate) struct Sheet {
     entity: String,
     pub facts: Vec<Fact>,
+    /// When the first of them expires.
+    good_until: Option<Time>,
     by_id: HashMap<String, usize>,
     /// The fact that replaced each one.
     successors: Vec<Option<usize>>,
@@ -81,8 +91,8 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    pub fn of(view: &View, entity: &str, agent: Option<&str>) -> Arc<Self> {
-        view.facts.sheet(entity, agent)
+    pub fn of(view: &View, entity: &str, agent: Option<&str>, now: Time) -> Arc<Self> {
+        view.facts.sheet(entity, agent, now)
     }
 
     pub fn new(entity: &str, facts: Vec<Fact>) -> Self {
@@ -97,6 +107,7 @@ impl Sheet {
         Self {
             entity: entity.to_owned(),
             facts,
+            good_until: None,
             by_id,
             successors,
             predecessors,

@@ -21,7 +21,7 @@ use crate::{
 type Position = (usize, String, String, i64, String);
 
 pub(crate) fn sheet(engine: &Engine, scope: &Scope, agent: Option<&str>) -> Result<Arc<Sheet>> {
-    Ok(Sheet::of(&engine.view(scope)?.read(), scope.entity(), agent))
+    Ok(Sheet::of(&engine.view(scope)?.read(), scope.entity(), agent, engine.now()))
 }
 
 pub(crate) fn list(engine: &Engine, scope: &Scope, request: ListFacts) -> Result<Facts> {
@@ -38,7 +38,7 @@ pub(crate) fn list(engine: &Engine, scope: &Scope, request: ListFacts) -> Result
     for (place, (scope, view)) in scopes.iter().zip(&views).enumerate() {
         let sheet = match request.known_at {
             Some(known_at) => Arc::new(sheet_known_at(engine, scope, agent, known_at)?),
-            None => Sheet::of(&view.read(), scope.entity(), agent),
+            None => Sheet::of(&view.read(), scope.entity(), agent, engine.now()),
         };
         let subject = request
             .subject
@@ -70,6 +70,8 @@ fn sheet_known_at(engine: &Engine, scope: &Scope, agent: Option<&str>, known_at:
         groups.entry(group).or_default().push(assertion);
     }
     let folds = groups.values().flat_map(|assertions| fold::fold(assertions, &engine.registry, agent, Some(known_at)));
+    let now = engine.now();
+    let folds = folds.filter(|supported| supported.expires_at().is_none_or(|expiry| now < expiry));
     Ok(Sheet::new(scope.entity(), folds.map(|supported| supported.fact).collect()))
 }
 
@@ -81,7 +83,7 @@ pub(crate) fn evidence(
     fact: &Fact,
     agent: Option<&str>,
 ) -> Result<Vec<Assertion>> {
-    let group = db.assertions_in(scope, &GroupKey::new(&fact.subject, &fact.predicate, &engine.registry))?;
+    let group = db.assertions_in(scope, &GroupKey::of_fact(fact, &engine.registry))?;
     let found = fold::fold(&group, &engine.registry, agent, None).into_iter().find(|it| it.fact.id == fact.id);
     Ok(found.ok_or_else(|| not_found(&fact.id))?.assertions.into_iter().cloned().collect())
 }
@@ -143,7 +145,7 @@ pub(crate) fn graph(engine: &Engine, scope: &Scope, request: GetGraph) -> Result
     limits::in_range("depth", request.depth.map(|depth| depth as f64), 1.0, limits::GRAPH_DEPTH as f64)?;
     let limit = cursor::page_size(request.limit.or(Some(limits::PAGE)))?;
     let (view, moment) = (engine.view(scope)?, moment(engine, request.as_of));
-    let sheet = Sheet::of(&view.read(), scope.entity(), request.agent.as_deref());
+    let sheet = Sheet::of(&view.read(), scope.entity(), request.agent.as_deref(), engine.now());
     let places: Vec<usize> = sheet.with_status(Status::Current, moment.time).collect();
     let facts: Vec<&Fact> = places.iter().map(|&at| &sheet.facts[at]).collect();
     let graph = graph::Graph::new(scope.entity(), &view.read().profile.aliases, &facts);

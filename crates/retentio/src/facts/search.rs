@@ -117,7 +117,8 @@ pub(crate) fn search(
     if view.facts.is_empty() || request.query.trim().is_empty() {
         return Vec::new();
     }
-    let (sheet, moment) = (Sheet::of(view, scope.entity(), request.agent.as_deref()), moment_of(engine, search));
+    let sheet = Sheet::of(view, scope.entity(), request.agent.as_deref(), search.viewer.clock);
+    let moment = moment_of(engine, search);
     let lives = &sheet.terms().lives;
     let is_live = |at: usize| moment.time < lives[at].end && request.until.is_none_or(|until| lives[at].start < until);
     let mut relevances = direct_relevances(&sheet, view, search, cosines);

@@ -1,18 +1,19 @@
-//! Expiry: an episode loses its text, and the facts learned from it stay.
+//! Expiry: an episode loses its text and the notes that copied it, and the other facts learned from it stay.
 //!
 //! Reads hide expired text at once; the sweep removes it from the store. An episode gets its time of expiry when it is
 //! written, so a sweep finds its work by an index. Only the first sweep after the policy changes visits every entity.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use retentio_core::fact::EXPIRED_QUOTE;
 use retentio_core::time::DAY_SECONDS;
-use retentio_core::{Episode, Result, Scope, Tenant, TextHash, Time, id, limits};
+use retentio_core::{Assertion, Episode, Result, Scope, Tenant, TextHash, Time, id, limits};
 use retentio_store::{Filed, Intent};
 
 use super::plan::{Holdings, put_changed, stale_vectors};
 use crate::config::ForgettingSettings;
 use crate::engine::Engine;
+use crate::facts::record;
 use crate::{Sweep, Swept};
 
 /// The name under which the store keeps the fingerprint of the policy that all its episodes have been given.
@@ -87,12 +88,19 @@ fn sweep_entity(engine: &Engine, scope: &Scope, dry_run: bool) -> Result<usize> 
     let expired = engine.store.amend(scope, Intent::Durable, |commit| {
         let expiry = Expiry::new(engine, Holdings::read(&mut commit.db, scope)?, commit.now);
         commit.put_episodes(&expiry.dated)?;
+        commit.put_assertions(&expiry.dated_notes)?;
         if expiry.expired > 0 {
             commit.removes_text()?;
             // No fold holds a quote, so none changes.
             commit.put_assertions(&expiry.unquoted)?;
+            commit.delete_assertions(&expiry.lost.iter().map(|(_, lost)| lost.id.as_str()).collect::<Vec<_>>())?;
             put_changed(engine, commit, &expiry.changed, &expiry.vectors)?;
         }
+        record::refold(
+            engine,
+            commit,
+            expiry.dated_notes.into_iter().chain(expiry.lost).map(|(group, _)| group).collect(),
+        )?;
         Ok(expiry.expired)
     })?;
     engine.cache.forget(scope);
@@ -105,9 +113,13 @@ struct Expiry {
     expired: usize,
     /// Episodes that only get a time of expiry from the policy.
     dated: Vec<Episode>,
+    /// Their notes.
+    dated_notes: Vec<Filed>,
     /// Those that lose their text, or a summary that read such text.
     changed: Vec<Episode>,
     unquoted: Vec<Filed>,
+    /// The notes of the episodes that expire.
+    lost: Vec<Filed>,
     vectors: Vec<(i64, TextHash)>,
 }
 
@@ -129,12 +141,16 @@ impl Expiry {
             (episode.generated_summary, episode.summary_sources) = (None, Vec::new());
             expiry.changed.push(episode);
         }
-        expiry.vectors =
-            stale_vectors(engine, &holdings.scope, &expiry.changed, &holdings.assertions, &holdings.vectors);
-        for (group, mut assertion) in holdings.assertions {
+        let mut kept = holdings.assertions;
+        expiry.lost = kept.extract_if(.., |(_, it)| due.contains(&it.episode) && it.copies_words()).collect();
+        expiry.vectors = stale_vectors(engine, &holdings.scope, &expiry.changed, &kept, &holdings.vectors);
+        let dates: HashMap<&String, _> = expiry.dated.iter().map(|episode| (&episode.id, episode.expires_at)).collect();
+        for (group, mut assertion) in kept {
             if due.contains(&assertion.episode) && !assertion.claim.quote.is_empty() {
                 EXPIRED_QUOTE.clone_into(&mut assertion.claim.quote);
                 expiry.unquoted.push((group, assertion));
+            } else if let Some(&expires_at) = dates.get(&assertion.episode).filter(|_| assertion.copies_words()) {
+                expiry.dated_notes.push((group, Assertion { expires_at, ..assertion }));
             }
         }
         expiry

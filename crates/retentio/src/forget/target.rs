@@ -124,7 +124,7 @@ fn speaker_keys(episode: &Episode) -> impl Iterator<Item = String> {
 
 /// The ids of the episodes that say that a fact holds, or that it held.
 fn sources_of(engine: &Engine, holdings: &Holdings, fact: &Fact, agent: Option<&str>) -> Result<HashSet<String>> {
-    let key = GroupKey::new(&fact.subject, &fact.predicate, &engine.registry);
+    let key = GroupKey::of_fact(fact, &engine.registry);
     let group: Vec<Assertion> =
         holdings.assertions.iter().filter(|(group, _)| *group == key).map(|(_, it)| it.clone()).collect();
     let found = fold::fold(&group, &engine.registry, agent, None).into_iter().find(|it| it.fact.id == fact.id);

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use retentio_core::ports::{Embedder, Extractor, Llm, Purpose, Reranker};
 use retentio_core::{Code, Error, Result, Tenant, Vector, id};
 use retentio_extract::{LlmExtractor, LocalExtractor, Table};
-use retentio_models::{LocalEmbedder, LocalModel, LocalReranker};
+use retentio_models::{LocalEmbedder, LocalModel, LocalReader, LocalReranker};
 use retentio_rank::{UNRELATED_TEXTS, unrelated_cosine};
 use retentio_store::Store;
 
@@ -73,7 +73,9 @@ impl Models {
         let extractor = match (parts.extractor, config.extraction.extractor) {
             (Some(given), _) => Some(given),
             (None, ExtractorKind::None) => None,
-            (None, ExtractorKind::Local) => Some(Arc::new(LocalExtractor::new(table)) as _),
+            (None, ExtractorKind::Local) => {
+                Some(Arc::new(LocalExtractor::new(table, Arc::new(LocalReader::new(config.models.precision)))) as _)
+            }
             (None, ExtractorKind::Llm) => {
                 let llm = llm.clone().ok_or_else(|| wrong("extraction.extractor", "`llm` needs `llm.model`"))?;
                 Some(Arc::new(LlmExtractor::new(llm, table.registry(), config.extraction.verify)) as _)

@@ -40,10 +40,10 @@ pub(crate) fn append(
 
     let (mut appended, mut changed, mut revised) = (Vec::new(), BTreeMap::new(), Vec::new());
     for (place, draft) in drafts.into_iter().enumerate() {
-        let redactions = draft.redactions;
+        let (redactions, is_dated) = (draft.redactions, draft.episode.time.is_some());
         let mut episode = finish(engine, commit, draft, place);
         let chain = episode.external_id.clone().map(|id| revisions.entry(id).or_default());
-        match verdict(&episode, chain.as_deref().map_or(&[], Vec::as_slice), rules.on_conflict)? {
+        match verdict(&episode, is_dated, chain.as_deref().map_or(&[], Vec::as_slice), rules.on_conflict)? {
             Verdict::Repeats(stored) => appended.push(repeat(stored, false)),
             Verdict::Differs(stored) => appended.push(repeat(stored, true)),
             Verdict::New if episode.external_id.as_ref().is_some_and(|id| erased.contains(id)) => {
@@ -94,8 +94,14 @@ enum Verdict<'a> {
     Differs(&'a Episode),
 }
 
-/// `revisions` are the stored episodes with the same external id, oldest first.
-fn verdict<'a>(episode: &Episode, revisions: &'a [Episode], on_conflict: OnConflict) -> Result<Verdict<'a>> {
+/// `revisions` are the stored episodes with the same external id, oldest first. `is_dated` says that the
+/// episode's time was given, and is not just the time of writing.
+fn verdict<'a>(
+    episode: &Episode,
+    is_dated: bool,
+    revisions: &'a [Episode],
+    on_conflict: OnConflict,
+) -> Result<Verdict<'a>> {
     let Some(latest) = revisions.last() else { return Ok(Verdict::New) };
     if on_conflict == OnConflict::Revise {
         if episode.agent.is_some() && !latest.is_visible_to(episode.agent.as_deref()) {
@@ -104,7 +110,8 @@ fn verdict<'a>(episode: &Episode, revisions: &'a [Episode], on_conflict: OnConfl
                 "external_id: it names another agent's private episode; use a new id",
             ));
         }
-        return Ok(if is_same_record(episode, latest) { Verdict::Repeats(latest) } else { Verdict::Revises });
+        let is_same = is_same_record(episode, latest) && (!is_dated || episode.time.micros() == latest.time.micros());
+        return Ok(if is_same { Verdict::Repeats(latest) } else { Verdict::Revises });
     }
     // An expired episode has no text left to compare.
     match revisions.iter().rfind(|stored| stored.expired || stored.content == episode.content) {
@@ -124,6 +131,7 @@ fn is_same_record(new: &Episode, stored: &Episode) -> bool {
     (&new.content, &new.summary, &new.kind, &new.outcome)
         == (&stored.content, &stored.summary, &stored.kind, &stored.outcome)
         && (&new.actions, &new.metadata, new.importance) == (&stored.actions, &stored.metadata, stored.importance)
+        && (new.role, &new.name, &new.speaker_id) == (stored.role, &stored.name, &stored.speaker_id)
         && (new.visibility, &new.supplied) == (stored.visibility, &stored.supplied)
         && (new.expires_at == stored.expires_at || lifetime(new) == lifetime(stored))
 }

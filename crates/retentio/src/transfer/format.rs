@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 pub const NAME: &str = "retentio";
 /// Raised only by a change that an older reader would misread. A new field is none.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -34,6 +34,9 @@ pub struct About {
     pub entity_type: Option<String>,
     #[serde(default)]
     pub aliases: Vec<String>,
+    /// The edition of the reader that has read all of its episodes.
+    #[serde(default)]
+    pub reader: i64,
 }
 
 /// An episode with all that was learned from it, so that the two are restored in one commit.

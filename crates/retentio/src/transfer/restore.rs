@@ -27,6 +27,10 @@ impl blocking::Entity {
         about.aliases.iter().chain(&about.entity_type).try_for_each(|name| limits::name("aliases", name))?;
         limits::at_most("aliases", about.aliases.len(), ALIASES, "aliases")?;
         run.commit(self.engine(), &self.scope, |commit| {
+            // An entity that has episodes keeps its own mark, so that importing an old file twice changes nothing.
+            if commit.head().last_seq == 0 && about.reader < commit.head().reader {
+                commit.set_reader(about.reader);
+            }
             let mut profile = commit.head().profile.clone();
             profile.entity_type = profile.entity_type.or(about.entity_type);
             add_new(&mut profile.aliases, about.aliases);

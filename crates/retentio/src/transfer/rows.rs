@@ -87,8 +87,8 @@ fn columns(engine: &Engine, scope: &Scope, row: &Row) -> Result<Columns> {
 
 /// What the row's system has said of this predicate, oldest first.
 fn said_before(engine: &Engine, commit: &mut Commit<'_>, row: &Row, predicate: &str) -> Result<Vec<Assertion>> {
-    let subject = commit.scope.entity();
-    let mut said = commit.db.assertions_in(commit.scope, &GroupKey::new(subject, predicate, &engine.registry))?;
+    let family = GroupKey::of_family(commit.scope.entity(), predicate, &engine.registry);
+    let mut said = commit.db.assertions_in_family(commit.scope, &family)?;
     said.retain(|it| {
         let is_its_own = it.trust == Trust::Import && it.source.as_ref() == Some(&row.source);
         is_its_own && it.is_known_at(None) && it.claim.predicate == predicate && it.claim.topic.is_none()

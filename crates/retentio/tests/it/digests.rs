@@ -18,7 +18,9 @@ fn last_digest(story: &Story) -> Option<Extent> {
 
 /// Few distinct texts, so that there is little to embed.
 fn filler(count: usize) -> impl Iterator<Item = NewEpisode> {
-    (0..count).map(|at| said("2026-01-05", &format!("Parcel {} came", at % 9)).session(format!("s{}", at / 20)))
+    (0..count).map(|at| {
+        said("2026-01-05", &format!("Parcel {} came", at % 9)).session(format!("s{}", at / 20)).consolidate(false)
+    })
 }
 
 fn afresh(story: &Story, query: &str) -> Recalled {

@@ -59,6 +59,22 @@ fn an_external_id_is_stored_once_and_can_be_revised() {
 }
 
 #[test]
+fn a_revision_of_only_the_time_or_the_speaker_is_stored() {
+    let story = Story::new();
+    let is_duplicate = |episode: NewEpisode| {
+        let request = retentio::Remember::from(episode.external_id("T-1")).on_conflict(OnConflict::Revise);
+        story.ana.remember(request).unwrap().episodes[0].duplicate
+    };
+    let moved = || said("2026-01-02", "Login fails");
+    let revisions =
+        [said("2026-01-01", "Login fails"), moved(), moved().name("Mo"), moved().name("Mo").role(retentio::Role::Note)];
+    for revision in revisions {
+        assert_eq!([is_duplicate(revision.clone()), is_duplicate(revision)], [false, true]);
+    }
+    assert!(is_duplicate(NewEpisode::new("Login fails").name("Mo").role(retentio::Role::Note)));
+}
+
+#[test]
 fn two_processes_write_at_once_and_each_recalls_the_others() {
     let story = Story::new();
     let entities = [story.ana.clone(), story.other_process(|_, _| {}).entity("ana").unwrap()];

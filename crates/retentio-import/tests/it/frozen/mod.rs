@@ -4,6 +4,7 @@
 
 mod bodies;
 mod opening;
+mod upgrading;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -18,7 +18,7 @@ pub(super) fn begin(engine: &Engine, request: &Export, output: &mut Output<'_>) 
 pub(super) fn entity(part: &Part<'_>, output: &mut Output<'_>) -> Result<()> {
     let (entity, profile) = (part.scope().entity(), &part.head.profile);
     let (entity_type, aliases) = (profile.entity_type.clone(), profile.aliases.clone());
-    put(Line::Entity(About { entity: entity.to_owned(), entity_type, aliases }), output)?;
+    put(Line::Entity(About { entity: entity.to_owned(), entity_type, aliases, reader: part.head.reader }), output)?;
     part.for_each_episode(|held| put(Line::Episode(held.into()), output))?;
     if !part.is_whole() {
         return Ok(());

@@ -55,8 +55,10 @@ impl<'a> Part<'a> {
         groups.sort_by(|(one, _), (other, _)| one.cmp(other));
         let (moment, mut seen, mut facts) = (facts::moment(self.engine, None), HashSet::new(), Vec::new());
         for (_, folded) in &groups {
-            for view in [None].into_iter().chain(folded.agents().map(Some)).map(|agent| folded.facts(agent)) {
-                let wanted = view.iter().filter(|fact| self.concerns(fact) && seen.insert(&fact.id));
+            for agent in [None].into_iter().chain(folded.agents().map(Some)) {
+                let view = folded.facts(agent);
+                let is_kept = |fact: &&Fact| folded.expiry(fact, agent).is_none_or(|expiry| moment.time < expiry);
+                let wanted = view.iter().filter(is_kept).filter(|fact| self.concerns(fact) && seen.insert(&fact.id));
                 facts.extend(wanted.map(|fact| fold::read(fact, view, moment)));
             }
         }
@@ -87,6 +89,7 @@ impl<'a> Part<'a> {
             let assertions = assertions.remove(&episode.id).unwrap_or_default();
             let mut held = Held { unread: unread.contains(&episode.seq), assertions, episode };
             if !held.episode.expired && held.episode.is_expired(now) {
+                held.assertions.retain(|assertion| !assertion.copies_words());
                 remove_text(&mut held);
             }
             held

@@ -4,6 +4,7 @@ pub mod erasure;
 mod expiry;
 mod learning;
 mod model;
+mod notes;
 mod properties;
 mod writing;
 

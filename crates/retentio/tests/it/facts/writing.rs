@@ -139,3 +139,15 @@ fn a_bad_fact_is_refused_by_name_and_nothing_is_written() {
     assert_eq!(facts(&story.ana, history()), []);
     assert_eq!(story.ana.fact("fact_\0").unwrap_err().code, Code::NotFound);
 }
+
+#[test]
+fn no_number_of_rules_pushes_a_pinned_fact_or_an_allergy_out_of_the_context() {
+    let story = plain_story();
+    story.ana.write_facts(retentio::NewFact::new("account_status", "frozen")).unwrap();
+    story.tell([user("I'm allergic to sesame.")]);
+    let things = "dates prices names lists tables links quotes titles units sums steps notes drafts charts tags labels files logs codes forms";
+    story.tell(things.split(' ').map(|thing| user(&format!("Always check the {thing} twice before you reply."))));
+    assert!(story.ana.profile(()).unwrap().rules.len() >= 15);
+    let text = story.ana.context(retentio::Context::new("What is the capital of Peru?").budget(400)).unwrap().text;
+    assert!(text.contains("frozen") && text.contains("sesame") && text.contains("twice"), "{text}");
+}

@@ -137,6 +137,28 @@ fn rejects_what_the_source_does_not_say() {
 }
 
 #[test]
+fn rejects_another_unit() {
+    let dose = |said: &str, object| kept(&[&format!("user: {said}")], fact(said, object, Value::Null)).is_some();
+    for object in ["50 g", "50g of sertraline", "sertraline 50 grams", "sertraline, 50 mcg"] {
+        assert!(!dose("I take 50 mg of sertraline, and 2 g of fish oil", object), "{object}");
+    }
+    assert!(dose("I take 50 mg of sertraline", "sertraline 50mg") && dose("I take 50mg of sertraline", "50 mg"));
+    assert!(dose("I have 600 loyal followers", "600 followers"));
+}
+
+#[test]
+fn rejects_a_dropped_denial() {
+    let allergy = |said: &str, quote, status| {
+        let more = json!({"predicate": "allergic_to", "status": status, "text": "The user is allergic to nuts."});
+        kept(&[&format!("user: {said}")], fact(quote, "nuts", more)).map(|finding| finding.claim.text)
+    };
+    assert_eq!(allergy("I'm not allergic to nuts", "I'm not allergic to nuts", "holds"), None);
+    assert_eq!(allergy("I've never been allergic to nuts", "allergic to nuts", "holds"), None);
+    assert!(allergy("I don't cook, but I'm allergic to nuts", "allergic to nuts", "holds").is_some());
+    assert!(allergy("I'm not allergic to nuts", "not allergic to nuts", "denied").unwrap().starts_with("Not so"));
+}
+
+#[test]
 fn rejects_a_sentence_copied_into_every_field() {
     for said in ["I am a nurse.", "I am a nurse at the city's hospital."] {
         assert_eq!(

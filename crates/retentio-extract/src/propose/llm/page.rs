@@ -6,7 +6,7 @@ use retentio_core::ports::Reading;
 use retentio_core::{Episode, Fact, Role};
 use serde_json::{Value, json};
 
-use crate::speaker;
+use crate::resolve::speaker;
 
 const PAGE_BYTES: usize = 8000;
 /// How much is shown of a turn that is only context. It is the end, where a question would be.

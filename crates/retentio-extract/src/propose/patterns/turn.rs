@@ -8,22 +8,25 @@ use retentio_core::{Claim, Effect, Episode, Role, when};
 
 use super::cast::{Cast, Party};
 use super::line::{Line, Style};
-use super::matcher::{self, Match};
-use super::{answer, claim, rewrite, rule};
+use super::matcher::{self, Filler, Match};
+use super::{Footing, Matched, Parsed, answer, claim, rewrite, rule};
 use crate::Table;
 use crate::english::clause::{Clause, Subject, clauses};
 use crate::english::lexicon::Tag;
-use crate::english::mood::{Mood, fiction_start, is_request, is_retraction, moods, question_start, statement_after};
+use crate::english::mood::{Mood, fiction_start, is_request, moods, question_start, statement_after};
 use crate::english::sentence::{Sentence, sentences};
 use crate::english::token::{self, Token, Tokens};
 use crate::english::verb_group::Tense;
-use crate::table::Trait;
 use crate::table::pattern::Kind;
+use crate::table::{Group, Trait};
 
 const HEDGED_CONFIDENCE: f64 = 0.6;
 /// A turn that yields more is a document, and its further claims are not worth their cost.
 const MOST_CLAIMS: usize = 200;
 const LONGEST_QUOTE: usize = 600;
+const OPINING_VERBS: [&str; 5] = ["think", "believe", "reckon", "claim", "suspect"];
+/// Verbs of change that do not say what kind of thing has changed.
+const VAGUE_VERBS: [&str; 9] = ["move", "switch", "change", "migrate", "join", "leave", "quit", "start", "drop"];
 
 pub struct TurnReader<'a> {
     table: &'a Table,
@@ -33,7 +36,7 @@ pub struct TurnReader<'a> {
     /// The id of the question that the sentence in hand answers.
     question: Option<&'a str>,
     seen: HashSet<(String, String, Option<String>, String, bool, Effect)>,
-    pub findings: Vec<Finding>,
+    pub parsed: Parsed,
 }
 
 impl<'a> TurnReader<'a> {
@@ -46,20 +49,15 @@ impl<'a> TurnReader<'a> {
             style,
             question: None,
             seen: HashSet::new(),
-            findings: Vec::new(),
+            parsed: Parsed::default(),
         }
     }
 
     pub fn read(&mut self) {
         let text = &self.turn.content;
         let (mut previous, mut last_question, mut is_supposing) = (Vec::new(), None, false);
-        let mut before_previous = self.findings.len();
         for sentence in sentences(text) {
             let tokens = token::tag(text, &sentence.words, &self.table.vocabulary);
-            if is_retraction(&tokens) {
-                self.findings.truncate(before_previous);
-            }
-            before_previous = self.findings.len();
             let own_question = last_question.map_or(&[][..], |start: usize| &previous[start..]);
             // "Do you like jazz? I do."
             if tokens.first().is_some_and(|first| first.is(&["i"])) && !sentence.asks {
@@ -76,7 +74,13 @@ impl<'a> TurnReader<'a> {
                     self.read_around_question(&tokens, question, &sentence);
                 }
             }
-            if fiction.is_some() || self.findings.len() >= MOST_CLAIMS {
+            if let Some(fiction) = fiction {
+                return self.parsed.unreal.push(tokens[fiction].span.start..text.len());
+            }
+            // "I live in Bern, don't I?"
+            let is_doubted = sentence.asks && tokens.last().is_some_and(|last| last.is(&["i", "we", "right"]));
+            self.parsed.unreal.extend((is_doubted && question == Some(0)).then(|| sentence.span.clone()));
+            if self.parsed.matches.len() >= MOST_CLAIMS {
                 return;
             }
             is_supposing |= tokens.first().is_some_and(|first| first.is(&["if", "unless"]));
@@ -140,7 +144,7 @@ impl<'a> TurnReader<'a> {
         if let Some((maker, claim)) =
             self.cast.rule_maker().and_then(|maker| rule::declared(&line, &maker).map(|rule| (maker, rule)))
         {
-            return self.keep(claim, &maker, &quote_of(&(0..tokens.len())));
+            return self.keep(claim, &maker, &quote_of(&(0..tokens.len())), 0..0, Footing::Firm);
         }
         if clauses.is_empty() && !tokens.iter().any(|token| token.is(&["if", "unless"])) {
             self.read_mentions(&line, 0..tokens.len(), None, &[], &quote_of(&(0..tokens.len())));
@@ -153,6 +157,11 @@ impl<'a> TurnReader<'a> {
             if index >= next && (moods[index] != Mood::Unreal || is_absolute) {
                 next = self.read_rule(&line, &clauses, index, &quote).unwrap_or(next);
             }
+            // "My friend thinks I hate jazz"
+            let is_anothers_view = moods[index] == Mood::Background
+                && clauses[..index].last().is_some_and(|outer| OPINING_VERBS.contains(&outer.verb.lemma.as_str()));
+            let words = tokens.get(clause.extent.clone()).filter(|_| is_anothers_view && self.question.is_none());
+            self.parsed.unreal.extend(words.and_then(|words| Some(words.first()?.span.start..words.last()?.span.end)));
             if index >= next && moods[index] != Mood::Unreal {
                 self.read_clause(&line, clause, moods[index], &quote);
             }
@@ -163,7 +172,7 @@ impl<'a> TurnReader<'a> {
     fn read_rule(&mut self, line: &Line<'_>, clauses: &[Clause], index: usize, quote: &Range<usize>) -> Option<usize> {
         let maker = self.cast.rule_maker()?;
         let (claim, after) = rule::ordered(line, clauses, index, &maker)?;
-        self.keep(claim, &maker, quote);
+        self.keep(claim, &maker, quote, 0..0, Footing::Firm);
         Some(after)
     }
 
@@ -246,16 +255,32 @@ impl<'a> TurnReader<'a> {
         quote: &Range<usize>,
     ) {
         let Some(party) = &found.party else { return };
+        let is_unknown_name = |filler: &Filler<'_>| {
+            let known = if found.wording.predicate == "lives_in" { "region" } else { "employer" };
+            let is_known = self.table.lists(known, &line.lower(filler.phrase.core..filler.phrase.end));
+            matches!(filler.kind, Kind::Name | Kind::Place | Kind::Title) && !is_known
+        };
+        let is_vague_change = found.wording.group != Group::States
+            && clause.is_some_and(|clause| VAGUE_VERBS.contains(&clause.verb.lemma.as_str()))
+            && found.object.iter().chain(&found.old).all(is_unknown_name);
+        let footing = match () {
+            () if found.wording.layer > 0 => Footing::Users,
+            () if is_vague_change || found.wording.predicate == "name" => Footing::Guessed,
+            () if found.wording.pattern.loose => Footing::Loose,
+            () => Footing::Firm,
+        };
+        let last = line.tokens.get(found.end.wrapping_sub(1)).filter(|_| self.question.is_none());
+        let words =
+            clause.zip(last).map_or(0..0, |(clause, last)| line.tokens[clause.extent.start].span.start..last.span.end);
         for mut claim in claim::claims(line, clause, found, party, self.turn.time) {
             if mood == Mood::Hedged {
                 claim.confidence = HEDGED_CONFIDENCE;
             }
-
-            self.keep(claim, party, quote);
+            self.keep(claim, party, quote, words.clone(), footing);
         }
     }
 
-    fn keep(&mut self, mut claim: Claim, party: &Party, quote: &Range<usize>) {
+    fn keep(&mut self, mut claim: Claim, party: &Party, quote: &Range<usize>, words: Range<usize>, footing: Footing) {
         let key = (
             claim.subject.clone(),
             claim.predicate.clone(),
@@ -267,8 +292,9 @@ impl<'a> TurnReader<'a> {
         if !self.seen.insert(key) {
             return;
         }
-        claim.quote = self.turn.content[quote.clone()].to_owned();
+        claim.quote = self.turn.content[quote.clone()].trim_end().to_owned();
         let read = self.question.map(str::to_owned).into_iter().chain(party.from_turn.clone()).collect();
-        self.findings.push(Finding { claim, episode: self.turn.id.clone(), read, replaces: None });
+        let finding = Finding { claim, episode: self.turn.id.clone(), read, replaces: None };
+        self.parsed.matches.push(Matched { finding, quote: quote.clone(), words, footing });
     }
 }

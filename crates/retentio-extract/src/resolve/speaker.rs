@@ -3,6 +3,9 @@
 use retentio_core::ports::Reading;
 use retentio_core::{Episode, Role, name};
 
+/// The word lists whose words, after "my", name someone.
+pub const PEOPLE: [&str; 5] = ["relative", "partner", "acquaintance", "contact", "pet"];
+
 /// The subject of what a turn says in the first person: the speaker's id, else their name, else the entity.
 pub fn subject<'a>(reading: &Reading<'a>, turn: &'a Episode) -> &'a str {
     let mut names = turn.speaker_id.iter().chain(&turn.name);
@@ -13,6 +16,17 @@ pub fn subject<'a>(reading: &Reading<'a>, turn: &'a Episode) -> &'a str {
 /// What sentences call the speaker.
 pub fn label(turn: &Episode) -> &str {
     turn.name.as_deref().or(turn.speaker_id.as_deref()).unwrap_or("The user")
+}
+
+/// Who wrote a note, if that is known, as a subject and as sentences call them: a colleague, or else an agent.
+pub fn author(note: &Episode) -> Option<(&str, &str)> {
+    let key = note.speaker_id.as_deref().or(note.name.as_deref()).or(note.agent.as_deref())?;
+    Some((key, note.name.as_deref().unwrap_or(key)))
+}
+
+/// What sentences call the entity.
+pub fn entity_label<'a>(reading: &Reading<'a>) -> &'a str {
+    if is_group(reading) { reading.entity } else { "The user" }
 }
 
 /// Whether the entity is not a person, so that "we" means it.

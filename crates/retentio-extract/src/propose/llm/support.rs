@@ -8,6 +8,14 @@ use unicode_segmentation::UnicodeSegmentation;
 const CONTENT_LETTERS: usize = 3;
 const STEM_LETTERS: usize = 4;
 const LONGEST_ENDING: usize = 5;
+const ORDINALS: [&str; 4] = ["st", "nd", "rd", "th"];
+/// Words that can follow a number and are not its unit.
+const LINKS: [&str; 12] = ["a", "an", "and", "or", "of", "to", "in", "on", "at", "for", "per", "is"];
+/// In English, German, French, Portuguese and Russian. Spanish has "no".
+const DENIALS: [&str; 16] = [
+    "not", "no", "never", "cannot", "dont", "doesnt", "isnt", "cant", "nicht", "kein", "keine", "nie", "pas", "não",
+    "nunca", "не",
+];
 
 /// The words of a text, in lower case, with their places.
 pub struct Words(Vec<(String, Range<usize>)>);
@@ -42,13 +50,36 @@ impl Words {
             wanted = phrase.iter().collect();
         }
         let missing: Vec<&str> = wanted.iter().copied().filter(|word| !self.has(word)).collect();
-        2 * missing.len() < wanted.len() && !missing.into_iter().any(has_digit)
+        2 * missing.len() < wanted.len() && !missing.into_iter().any(has_digit) && self.has_units_of(&phrase)
+    }
+
+    /// Each number, with the letters or the word that follow it.
+    fn quantities(&self) -> impl Iterator<Item = (&str, &str)> {
+        let next_words = self.iter().skip(1).chain([""]);
+        self.iter().zip(next_words).filter(|(word, _)| word.starts_with(char::is_numeric)).map(|(word, next)| {
+            let (number, letters) = word.split_at(word.trim_end_matches(char::is_alphabetic).len());
+            (number, if letters.is_empty() || ORDINALS.contains(&letters) { next } else { letters })
+        })
+    }
+
+    /// Whether what follows each number of the phrase is here too: "50 g" is not in "50 mg".
+    fn has_units_of(&self, phrase: &Self) -> bool {
+        phrase.quantities().all(|(number, unit)| {
+            let mut said = self.quantities().filter(|(other, _)| is_same_word(other, number)).map(|(_, unit)| unit);
+            let is_no_unit = unit.is_empty() || has_digit(unit) || LINKS.contains(&unit);
+            is_no_unit || said.any(|said| is_same_word(said, unit)) || unit.len() > CONTENT_LETTERS && self.has(unit)
+        })
+    }
+
+    pub fn has_denial(&self) -> bool {
+        self.iter().any(|word| word.ends_with("n't") || DENIALS.contains(&word))
     }
 
     /// Whether the sentence adds no number and no long word to those that are here.
     pub fn cover(&self, sentence: &str) -> bool {
         let is_grammar = |word: &str| word.len() <= CONTENT_LETTERS && word.is_ascii() && !has_digit(word);
-        Self::of(sentence).iter().all(|word| is_grammar(word) || self.has(word))
+        let sentence = Self::of(sentence);
+        sentence.iter().all(|word| is_grammar(word) || self.has(word)) && self.has_units_of(&sentence)
     }
 }
 

@@ -7,10 +7,10 @@ use retentio_core::when::{Grain, Mention};
 use crate::Table;
 use crate::english::lexicon::Tag;
 use crate::english::token::{Token, Tokens, join};
+use crate::resolve::dates::{OF_TIME, needs_spelling, spell_date};
 
 /// In bytes.
 const LONGEST_REMARK: usize = 140;
-const OF_TIME: &[&str] = &["on", "in", "since", "until", "by", "for", "from", "during", "of", "to", "before", "after"];
 
 pub struct Line<'a> {
     pub table: &'a Table,
@@ -83,7 +83,9 @@ impl<'a> Line<'a> {
                 self.tokens[date.start.saturating_sub(1)..date.end].iter().any(|token| token.is(&["past", "for"]))
             };
             let fixed = |at: usize| {
-                self.dates.iter().find(|(date, mention)| mention.relative && date.contains(&at) && !is_span(date))
+                self.dates
+                    .iter()
+                    .find(|(date, mention)| needs_spelling(mention) && date.contains(&at) && !is_span(date))
             };
             // "In two weeks" becomes a day, which takes another preposition.
             let is_within = |at: usize| {
@@ -112,16 +114,4 @@ impl<'a> Line<'a> {
             Some(word.to_owned())
         })
     }
-}
-
-/// "on 15 March 2022", "in March 2022"
-pub fn spell_date(mention: &Mention, has_preposition: bool) -> String {
-    let (preposition, format) = match mention.grain {
-        Grain::Day => ("on ", "%-d %B %Y"),
-        Grain::Week => ("around ", "%-d %B %Y"),
-        Grain::Month => ("in ", "%B %Y"),
-        Grain::Season => ("around ", "%B %Y"),
-        Grain::Year => ("in ", "%Y"),
-    };
-    format!("{}{}", if has_preposition { "" } else { preposition }, mention.start.local().strftime(format))
 }

@@ -6,18 +6,18 @@ use retentio_core::ports::Reading;
 use retentio_core::{Episode, Role};
 
 use super::noun::is_abstract;
+use crate::Table;
 use crate::english::clause::Subject;
 use crate::english::lexicon::Tag;
 use crate::english::morphology::is_plural;
 use crate::english::phrase::{Place, noun_phrase};
 use crate::english::token::{Token, Tokens, show};
+use crate::resolve::speaker::{self, PEOPLE};
 use crate::table::pattern::Who;
-use crate::{Table, speaker};
 
 /// In a longer turn, a bare name is more often the matter of a pasted text than someone the speaker knows.
 const LONGEST_TURN_WITH_STRANGERS: usize = 400;
 const MOST_REMEMBERED: usize = 16;
-const PEOPLE: [&str; 5] = ["relative", "partner", "acquaintance", "contact", "pet"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
@@ -87,8 +87,8 @@ pub struct Cast<'a> {
 impl<'a> Cast<'a> {
     pub fn new(table: &'a Table, reading: &'a Reading<'a>, turn: &Episode) -> Self {
         let is_person = !speaker::is_group(reading);
-        let entity = Party::new(reading.entity, if is_person { "The user" } else { reading.entity }, Standing::Me);
-        let is_own_note = turn.role == Role::Note && turn.speaker_id.is_none() && turn.name.is_none();
+        let entity = Party::new(reading.entity, speaker::entity_label(reading), Standing::Me);
+        let is_own_note = turn.role == Role::Note && speaker::author(turn).is_none();
         let speaker = (turn.role == Role::User || is_own_note)
             .then(|| Party::new(speaker::subject(reading, turn), speaker::label(turn), Standing::Me));
         let group = match turn.role {

@@ -3,19 +3,21 @@
 use std::ops::Range;
 
 use retentio_core::fact::PLAIN_CONFIDENCE;
-use retentio_core::when::{Grain, Mention};
+use retentio_core::when::Mention;
 use retentio_core::{Claim, Effect, Time};
 
 use super::cast::Party;
-use super::line::{Line, spell_date};
+use super::line::Line;
 use super::matcher::{Filler, Match};
-use super::wording::{restate, sentence};
+use super::restate::restate;
 use crate::english::clause::Clause;
 use crate::english::lexicon::Tag;
 use crate::english::morphology::{Form, gerund, is_plural, plural, singular};
 use crate::english::phrase::{Place, noun_phrase};
 use crate::english::token::{Tokens, join};
 use crate::english::verb_group::Tense;
+use crate::resolve::dates::{day_of, spell_date};
+use crate::resolve::wording::{sentence, with_article};
 use crate::table::pattern::Kind;
 use crate::table::{Group, Trait};
 
@@ -123,7 +125,7 @@ impl Maker<'_> {
         } else if is_many && self.has(Trait::Singular) {
             plural(&value)
         } else if !is_many && (self.has(Trait::Countable) || is_led_by(&["a", "an"])) {
-            format!("{} {value}", if value.to_lowercase().starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" })
+            with_article(&value)
         } else if is_led_by(&["the"]) {
             format!("the {value}")
         } else if is_led_by(&["my", "our"]) {
@@ -215,12 +217,7 @@ impl Maker<'_> {
         let is_when = !is_habit
             && mention.start <= self.said_at
             && !self.line.tokens.word_is(words.start.wrapping_sub(1), &["for", "until", "by", "since"]);
-        let format = match mention.grain {
-            Grain::Day | Grain::Week => "%Y-%m-%d",
-            Grain::Month | Grain::Season => "%Y-%m",
-            Grain::Year => "%Y",
-        };
-        is_when.then(|| mention.start.local().strftime(format).to_string())
+        is_when.then(|| day_of(mention))
     }
 
     /// What is counted, in the plural: "followers", or "instagram followers" for "followers on Instagram".

@@ -51,7 +51,7 @@ pub fn finding(proposal: &Proposal, page: &Page<'_>, registry: &Registry) -> Opt
         reason: (proposal.reason.as_deref().and_then(|reason| bounded(reason, LONGEST_PHRASE_BYTES)))
             .filter(|reason| Words::of(turn.text).support(reason)),
     };
-    if !is_well_formed(&claim) {
+    if !is_well_formed(&claim) || drops_a_denial(&claim, turn.text, &span) {
         return None;
     }
     claim.valid_until = claim.valid_until.filter(|&end| end > claim.valid_from.unwrap_or(turn.episode.time));
@@ -81,6 +81,23 @@ fn is_well_formed(claim: &Claim) -> bool {
     let is_name = |text: &str| text.split([' ', '_']).count() <= MOST_NAME_WORDS;
     let repeats = name::key(&claim.predicate.replace('_', " ")) == name::key(&claim.object);
     is_name(&claim.subject) && is_name(&claim.predicate) && !repeats
+}
+
+/// Whether the claim affirms what its source denies. The quote may have been cut so as to leave the "not" out.
+fn drops_a_denial(claim: &Claim, text: &str, quote: &Range<usize>) -> bool {
+    let first_word = claim.object.unicode_words().next().unwrap_or_default();
+    let object = Words::of(&text[quote.clone()]).find(first_word).map_or(quote.end, |at| quote.start + at.start);
+    let clause = text[..object].rsplit(['.', ',', ';', ':', '!', '?', '\n']).next().unwrap_or_default().to_lowercase();
+    let clause = [" but ", " and ", " so ", " because "]
+        .iter()
+        .fold(&*clause, |rest, link| rest.rsplit(link).next().unwrap_or(rest));
+    // "I don't like it" and "it doesn't work" are affirmed as a dislike and a problem.
+    let is_negative_itself = matches!(&*claim.predicate, "dislikes" | "problem") && !Words::of(clause).has("hate");
+    Words::of(clause).has_denial() && !is_denial(claim) && !is_negative_itself
+}
+
+fn is_denial(claim: &Claim) -> bool {
+    claim.negated || claim.effect == Effect::Ends || Words::of(&claim.object).has_denial()
 }
 
 /// Whether the quote is neither wholly within a question, nor in a sentence that opens with "if".
@@ -134,5 +151,8 @@ fn sentence(proposal: &Proposal, claim: &Claim, page: &Page<'_>, turn: &Turn<'_>
     let plain = registry.sentence(&Claim { subject: subject.to_owned(), ..claim.clone() });
     let known = Words::of(&format!("{} {plain} {} their does longer", turn.text, proposal.subject));
     let written = proposal.text.as_deref().and_then(|text| bounded(text, LONGEST_PHRASE_BYTES));
-    written.filter(|text| known.cover(text) && Words::of(text).support(&claim.object)).unwrap_or(plain)
+    let keeps_denial = |text: &str| !claim.negated || Words::of(text).has_denial();
+    written
+        .filter(|text| known.cover(text) && Words::of(text).support(&claim.object) && keeps_denial(text))
+        .unwrap_or(plain)
 }

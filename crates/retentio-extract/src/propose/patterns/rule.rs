@@ -11,13 +11,13 @@ use retentio_core::predicate::RULE;
 
 use super::cast::Party;
 use super::line::Line;
-use super::wording::sentence;
 use crate::english::clause::{Clause, Subject};
 use crate::english::lexicon::Tag;
 use crate::english::morphology::singular;
 use crate::english::phrase::{Phrase, Place, noun_phrase};
 use crate::english::token::{Token, Tokens, show};
 use crate::english::verb_group::Tense;
+use crate::resolve::wording::sentence;
 
 const LONGEST_RULE: usize = 24;
 /// Words that make an order stand, wherever they are in its sentence.
@@ -78,9 +78,8 @@ const REPLIES: &[&str] = &["answer", "reply", "response", "question", "message",
 /// A rule that calls itself one: "Rule: no force pushes", "No emojis, ever", "Yarn only".
 pub fn declared(line: &Line<'_>, maker: &Party) -> Option<Claim> {
     let tokens = line.tokens;
-    let heading = (0..3).find(|&at| {
-        tokens.word_is(at, &["rule", "policy", "convention", "decision"]) && tokens.word_is(at + 1, &[":"])
-    });
+    let heading =
+        (0..3).find(|&at| tokens.word_is(at, &["rule", "policy", "convention"]) && tokens.word_is(at + 1, &[":"]));
     let is_ban = tokens.word_is(0, &["no"])
         && tokens.tag_is(1, &[Tag::Noun, Tag::Name])
         && (tokens.last()?.is(&["ever"]) || is_marked_as_standing(tokens))
@@ -123,8 +122,7 @@ pub fn ordered(line: &Line<'_>, clauses: &[Clause], index: usize, maker: &Party)
     let condition = clauses[..index].first().filter(is_condition).and_then(|_| trimmed(tokens, 0..clause.extent.start));
     let after = clauses.iter().position(|other| other.start >= words.end).unwrap_or(clauses.len());
     let order = Order { line, words, verb, condition };
-    let is_work_decision = is_decision(tokens, clause) && (order.is_about_work() || maker.key == maker.label);
-    ((order.stands() || is_work_decision) && order.says_something()).then(|| (order.claim(maker), after.max(index + 1)))
+    (order.stands() && order.says_something()).then(|| (order.claim(maker), after.max(index + 1)))
 }
 
 struct Order<'a> {
@@ -188,14 +186,6 @@ impl Order<'_> {
     /// "Stop answering in German"
     fn lifts(&self) -> bool {
         self.line.tokens[self.words.start].is(&["stop"]) || self.has(&["anymore", "longer"])
-    }
-
-    fn is_about_work(&self) -> bool {
-        let is_tool = |token: &Token| token.tag == Tag::Name && self.line.table.lists("tool", &token.word);
-        self.filed_topic().is_some()
-            || self.line.tokens[self.words.clone()].iter().any(is_tool)
-            || self.has(&["use"]) && self.line.tokens.tag_is(self.verb + 1, &[Tag::Name])
-            || self.has(&["drop", "deploy", "release", "ship", "migrate", "support"])
     }
 
     /// The first word that the table files under a topic, and that topic.
@@ -287,9 +277,6 @@ fn order_start(tokens: &[Token], clause: &Clause) -> Option<usize> {
     if subject_is(&["you"]) && tokens[..subject.start].iter().rev().take(2).any(|token| token.is(&["sure"])) {
         return Some(verb.start);
     }
-    if is_decision(tokens, clause) {
-        return Some(if tokens.word_is(verb.end, &["to"]) { verb.end + 1 } else { verb.start });
-    }
     let is_practice = subject_is(&["we"])
         && verb.tense == Tense::Present
         && (has(&["always", "never"])
@@ -315,18 +302,6 @@ fn order_start(tokens: &[Token], clause: &Clause) -> Option<usize> {
                 | "log"
         ))
     .then_some(verb.start)
-}
-
-fn is_decision(tokens: &[Token], clause: &Clause) -> bool {
-    let Subject::Said(subject) = &clause.subject else { return false };
-    let is_ours = tokens[subject.start].is(&["we"]) || tokens[subject.end - 1].is(&["team"]);
-    let decides =
-        matches!(clause.verb.lemma.as_str(), "decide" | "agree" | "choose" | "standardize" | "standardise" | "settle");
-    is_ours
-        && decides
-        && !clause.verb.negated
-        && matches!(clause.verb.tense, Tense::Past | Tense::Perfect)
-        && !tokens.word_is(clause.verb.end, &["in", "down", "with", "that"])
 }
 
 fn is_marked_as_standing(tokens: &[Token]) -> bool {

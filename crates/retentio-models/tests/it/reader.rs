@@ -1,0 +1,83 @@
+//! The built-in reader, against what the trainer read with the same weights.
+
+use retentio_core::Role;
+use retentio_core::marks::{Flag, Label, Mark, Reader, Shown, Span, Subject};
+use retentio_models::{LocalReader, Precision};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+struct Example {
+    role: Role,
+    before: String,
+    text: String,
+    marks: Vec<Expected>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Expected {
+    label: Label,
+    subject: String,
+    object: String,
+    topic: String,
+    time: String,
+    flags: Vec<Flag>,
+    probability: f32,
+}
+
+impl Expected {
+    fn is(&self, mark: &Mark, shown: &Shown<'_>) -> bool {
+        let words = |span: &Option<Span>| span.as_ref().map_or("", |span| shown.words(span));
+        let subject = match &mark.subject {
+            Subject::Writer => "-",
+            Subject::We => "we",
+            Subject::They => "they",
+            Subject::You => "you",
+            Subject::Words(span) => shown.words(span),
+        };
+        (self.label, &self.flags) == (mark.label, &mark.flags)
+            && [&self.subject, &self.object, &self.topic, &self.time]
+                == [subject, shown.words(&mark.object), words(&mark.topic), words(&mark.time)]
+    }
+}
+
+/// Of the trainer's marks that are at least this likely, the share that are found alike, to within `tolerance`.
+fn agreement(precision: Precision, least: f32, tolerance: f32) -> f32 {
+    let lines = include_str!("trainer-marks.jsonl").lines();
+    let examples: Vec<Example> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    let shown: Vec<Shown> =
+        examples.iter().map(|it| Shown { role: it.role, before: &it.before, text: &it.text }).collect();
+    let read = LocalReader::new(precision).read(&shown).unwrap();
+    let mut agree = Vec::new();
+    for ((example, shown), marked) in examples.iter().zip(&shown).zip(read) {
+        for expected in example.marks.iter().filter(|expected| expected.probability >= least) {
+            let is_alike =
+                |mark: &Mark| expected.is(mark, shown) && (mark.probability - expected.probability).abs() <= tolerance;
+            agree.push(marked.marks.iter().any(is_alike));
+        }
+    }
+    assert!(agree.len() > 50);
+    agree.iter().filter(|agrees| **agrees).count() as f32 / agree.len() as f32
+}
+
+#[test]
+fn at_full_precision_it_reads_as_the_trainer_does() {
+    assert_eq!(agreement(Precision::F32, 0.0, 0.005), 1.0);
+}
+
+#[test]
+fn in_eight_bits_it_reads_nearly_the_same() {
+    let share = agreement(Precision::Int8, 0.5, 0.1);
+    assert!(share >= 0.9, "{share}");
+}
+
+#[test]
+fn a_long_turn_is_read_to_its_end() {
+    let text =
+        format!("{}By the way, I'm allergic to penicillin.", "That makes sense, thanks for explaining. ".repeat(400));
+    let shown = Shown { role: Role::User, before: "", text: &text };
+    let marked = LocalReader::new(Precision::Int8).read(&[shown]).unwrap().remove(0);
+    assert_eq!(marked.sentences.len(), 401);
+    let likely = marked.marks.iter().filter(|mark| mark.probability > 0.5);
+    let found: Vec<_> = likely.map(|mark| (mark.label, shown.words(&mark.object))).collect();
+    assert_eq!(found, [(Label::AllergicTo, "penicillin")]);
+}

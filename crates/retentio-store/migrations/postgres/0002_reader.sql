@@ -1,0 +1,6 @@
+-- ../sqlite/0002_reader.sql explains these.
+
+ALTER TABLE entities ADD COLUMN reader bigint NOT NULL DEFAULT 0;
+
+INSERT INTO meta (name, value)
+SELECT 'regroup', 'note' WHERE EXISTS (SELECT 1 FROM assertions WHERE predicate = 'note');

@@ -1,0 +1,19 @@
+//! The part of a migration that SQL cannot do. The SQL leaves word of it, and it is safe to repeat after a crash.
+
+use retentio_core::Result;
+use retentio_store::Intent;
+
+use crate::engine::Engine;
+use crate::facts::record;
+
+/// In the store's `meta`: the predicate whose assertions are filed as an earlier format had them.
+const REGROUP: &str = "regroup";
+
+pub(crate) fn finish(engine: &Engine) -> Result<()> {
+    let Some(predicate) = engine.store.read()?.meta(REGROUP)? else { return Ok(()) };
+    let scopes = engine.store.read()?.entities_with_group(&predicate)?;
+    for scope in scopes {
+        engine.store.amend(&scope, Intent::Durable, |commit| record::regroup(engine, commit))?;
+    }
+    engine.store.write(|db| db.delete_meta(REGROUP))
+}
