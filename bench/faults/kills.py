@@ -230,6 +230,7 @@ def audit(client: Client, entity: str) -> list[str]:
     whole = {it["external_id"]: it["id"] for it in episodes if it["content"] == content_of(it["external_id"])}
     facts = server.everything(f"{root}/facts?history=true", "facts")
     # A question about what was known at a time is answered by folding the assertions afresh.
+    homes = [fact for fact in facts if fact["predicate"] == "lives_in"]
     refolded = server.everything(f"{root}/facts?history=true&known_at=9000-01-01", "facts")
     checks = {
         "every acknowledged write is there, whole, and nothing else": whole == stored and set(counts) == set(stored),
@@ -237,7 +238,7 @@ def audit(client: Client, entity: str) -> list[str]:
         "nothing erased has returned": not any(id in counts or client.recalls((entity, id)) for id in erased),
         "every job has finished": settled["pending"] == settled["failed"] == 0,
         "the stored facts equal a fresh fold": facts == refolded,
-        "each episode is counted by one fact": sum(fact["source_count"] for fact in facts) == len(episodes),
+        "each episode is counted by one home": sum(fact["source_count"] for fact in homes) == len(episodes),
     }
     return [f"{entity}: not so that {name}" for name, holds in checks.items() if not holds]
 

@@ -73,22 +73,32 @@ fn is_short_statement(sentence: &str) -> bool {
     sentence.split(' ').count() <= LONGEST_WHOLE && !sentence.ends_with('?')
 }
 
-/// Whether a mark's clause is of this turn, and does not hang on the words before it, as "which I ..." does.
-fn stands_alone(scene: &Scene<'_>, mark: &Mark) -> bool {
-    !mark.object.in_before && !matches!(first_tag(scene.shown.words(&mark.object)), Tag::Wh | Tag::Subordinator)
+/// Whether a mark's clause is of this turn, and does not hang on the words before it, as in "the bike I got in May".
+pub(super) fn stands_alone(scene: &Scene<'_>, mark: &Mark) -> bool {
+    let lead = word_before(scene.shown.text_of(&mark.object), mark.object.bytes.start);
+    let words = scene.shown.words(&mark.object);
+    let is_relative = !lead.is_empty() && (lead == "which" || first_tag(&lead) == Tag::Noun);
+    !mark.object.in_before && !is_relative && !is_dependent(words)
+}
+
+/// Whether the words open as only a part of a sentence does: "which ...", "to promote ...", "focusing on ...".
+fn is_dependent(words: &str) -> bool {
+    let first = words.split(' ').next().unwrap_or_default();
+    let goes_on = first.starts_with(char::is_lowercase) && (first == "to" || first.ends_with("ing"));
+    goes_on || matches!(first_tag(words), Tag::Wh | Tag::Subordinator)
 }
 
 fn first_tag(words: &str) -> Tag {
     look_up(&words.split(' ').next().unwrap_or_default().to_lowercase(), &Vocabulary::default()).tag
 }
 
-/// Whether the words are a question, whose mark may have been left outside them.
+/// Whether the words are a question, whose mark may have been left outside them, or only lead up to something.
 fn asks(scene: &Scene<'_>, span: &Span) -> bool {
     let words = scene.shown.words(span);
     let first = words.split(' ').next().unwrap_or_default().to_lowercase();
     let inverts =
         matches!(first_tag(words), Tag::Wh | Tag::Modal) || ["do", "does", "did", "is", "are"].contains(&&*first);
-    inverts && scene.shown.text[scene.around(span)].ends_with('?')
+    words.ends_with(':') || inverts && scene.shown.text[scene.around(span)].ends_with('?')
 }
 
 fn note(scene: &Scene<'_>, bytes: Range<usize>, marks: &[&Mark]) -> Option<Finding> {
@@ -182,7 +192,7 @@ fn parts_holding(scene: &Scene<'_>, sentence: &Range<usize>, mark: &Mark) -> Ran
     // A part of a word or two is an item of a list. It needs the words that lead up to it, and so does "which ...".
     let is_enough = |mark: &&Range<usize>| {
         let rest = text.get(mark.end..last).filter(|_| mark.end <= first).unwrap_or_default().trim_start();
-        rest.split_whitespace().count() > 2 && first_tag(rest) != Tag::Wh
+        rest.split_whitespace().count() > 2 && !is_dependent(rest)
     };
     let start = breaks.iter().rfind(is_enough).map_or(sentence.start, |mark| mark.end);
     without_fillers(text, start..breaks.iter().find(|mark| mark.start >= last).map_or(sentence.end, |mark| mark.start))

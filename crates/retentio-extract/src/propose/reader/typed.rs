@@ -203,6 +203,7 @@ impl Maker<'_> {
             Label::Rule if claim.effect == Effect::Ends || claim.negated => return None,
             // One rule replaces another on its topic, and none is known, so it is a topic of its own.
             Label::Rule => claim.topic = Some(words[..words.floor_char_boundary(LONGEST_TOPIC / 2)].to_lowercase()),
+            Label::Event if !note::stands_alone(scene, mark) => return None,
             Label::Event => {
                 let dated = scene.dates(&mark.object, Bearing::Back);
                 claim.topic = dated.within(&mark.object.bytes).map(day_of);

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use retentio_core::Claim;
 use retentio_core::ports::Finding;
 use retentio_core::predicate::HEALTH;
+use retentio_core::{Claim, when};
 
 use crate::english::lexicon::{Tag, Vocabulary, look_up};
 
@@ -27,8 +27,13 @@ pub fn stems(text: &str) -> Vec<String> {
 /// Whether a clause has a name or a number, or two nouns, that the findings' sentences lack. Of health, one will do.
 pub fn says_more(clause: &Claim, findings: &[Finding]) -> bool {
     let known: HashSet<String> = findings.iter().flat_map(|finding| stems(&finding.claim.text)).collect();
+    // A claim that has a date need not have it in its sentence.
+    let mut words = clause.object.clone();
+    if let Some(date) = findings.iter().find_map(|finding| finding.claim.valid_from) {
+        when::find(&clause.object, date).into_iter().rev().for_each(|mention| words.replace_range(mention.span, ""));
+    }
     let new_words =
-        content_words(&clause.object).enumerate().filter(|(_, word)| word.len() > 2 || word.contains(char::is_numeric));
+        content_words(&words).enumerate().filter(|(_, word)| word.len() > 2 || word.contains(char::is_numeric));
     let weight = |(at, word): (usize, &str)| match look_up(&word.to_lowercase(), &Vocabulary::default()).tag {
         _ if known.contains(&stem(word)) => 0,
         Tag::Name | Tag::Number => 2,
