@@ -10,11 +10,13 @@ pub(crate) mod wait;
 mod workers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use retentio_core::{Code, Episode, Error, Result, Scope, Time, json};
 use retentio_store::{Commit, Intent, Job, JobKind, Lease, Priority};
 pub(crate) use workers::{Activity, Workers};
 
+use crate::config::{EmbedderProvider, ExtractorKind};
 use crate::engine::Engine;
 use crate::{consolidate, digests};
 
@@ -24,6 +26,8 @@ const BATCH_JOBS: usize = 64;
 /// Each commit folds again all the facts of the predicates that it touches, so history is read in larger batches.
 const HISTORY_JOBS: usize = 512;
 const HISTORY_BYTES: usize = 1 << 20;
+/// How long a worker rests before it hands back a batch that has to wait.
+const GIVING_WAY: Duration = Duration::from_millis(200);
 const LONGEST_BACKOFF_SECONDS: i64 = 3_600;
 
 /// The next due jobs of one leased queue, each with its episode, in order.
@@ -130,6 +134,10 @@ fn run_once(engine: &Engine, kind: JobKind) -> Result<Option<Batch>> {
     let renewed = engine.activity.hold(&lease);
     let batch = load(engine, lease)?;
     let run = || match kind {
+        JobKind::Consolidate if is_behind_embedding(engine, &batch)? => {
+            std::thread::sleep(GIVING_WAY);
+            batch.settle(engine, Intent::Rewritable, |_| Ok(Outcome::default()))
+        }
         JobKind::Consolidate => consolidate::run(engine, &batch),
         JobKind::Index | JobKind::IndexDerived => index::run(engine, &batch),
     };
@@ -140,6 +148,20 @@ fn run_once(engine: &Engine, kind: JobKind) -> Result<Option<Batch>> {
         write_digest(engine, batch.scope());
     }
     Ok(Some(batch))
+}
+
+/// Whether these are bulk jobs that should wait until their entity can be searched. The reader and a local embedder
+/// share the cores, so side by side each would take twice as long.
+fn is_behind_embedding(engine: &Engine, batch: &Batch) -> Result<bool> {
+    let config = &engine.config;
+    let share_the_cores =
+        config.extraction.extractor == ExtractorKind::Local && config.embedder.provider == EmbedderProvider::Local;
+    if batch.is_live() || !share_the_cores || !config.jobs.background || !index::is_possible(engine) {
+        return Ok(false);
+    }
+    let mut db = engine.store.read()?;
+    let now = db.now()?;
+    Ok(!db.due_jobs(batch.scope(), JobKind::Index, now, 1)?.is_empty())
 }
 
 /// Attends to one entity that has asked for digests, and says whether there was one.
