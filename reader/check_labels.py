@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from training.labels import LabelError, blocks, parse
+from training.pairs import parse_group
 
 
 def main() -> None:
@@ -15,6 +16,11 @@ def main() -> None:
     for path in parser.parse_args().files:
         for line, block in blocks(path):
             try:
+                if path.parent.name.startswith("pairs"):
+                    links = [pair.link for pair in parse_group(block)]
+                    turns += len(links)
+                    counts.update(links)
+                    continue
                 example = parse(block, {})
             except LabelError as error:
                 faults += 1
