@@ -8,7 +8,7 @@ const ENTITY: &str = "mira";
 
 pub fn turn(role: Role, content: &str) -> Episode {
     let now = "2026-03-18T00:30:00+09:00".parse().unwrap();
-    NewEpisode::new(content).role(role).into_episode(ENTITY, now, &ImportanceRules::default())
+    NewEpisode::new(content).role(role).into_episode(ENTITY, now, 0.5)
 }
 
 pub fn reading(turns: &[Episode]) -> Reading<'_> {

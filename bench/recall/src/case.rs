@@ -6,7 +6,7 @@ use retentio_core::{Role, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Result, convert};
+use crate::Result;
 
 /// Whole conversations are left out of a fit, one in so many at a time.
 pub const FOLDS: usize = 5;
@@ -55,20 +55,6 @@ pub struct Question {
 
 pub fn read_text(path: &Path) -> Result<String> {
     std::fs::read_to_string(path).map_err(|error| format!("cannot read {}: {error}", path.display()).into())
-}
-
-impl Set {
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = read_text(path)?;
-        let cases = if text.trim_start().starts_with('[') {
-            convert::original(&text)
-        } else {
-            serde_json::Deserializer::from_str(&text).into_iter().map(|case| Ok(case?)).collect()
-        };
-        let cases = cases.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { name, cases, share: 1.0, has_vectors: true })
-    }
 }
 
 impl Case {

@@ -2,6 +2,8 @@
 //!
 //! Questions with no evidence in the conversation, which test whether a model abstains, are left out.
 
+use std::path::Path;
+
 use jiff::civil::DateTime;
 use retentio_core::time::DAY_SECONDS;
 use retentio_core::{Role, Time};
@@ -9,7 +11,21 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::Result;
-use crate::case::{Case, Message, Question};
+use crate::case::{Case, Message, Question, Set, read_text};
+
+impl Set {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = read_text(path)?;
+        let cases = if text.trim_start().starts_with('[') {
+            original(&text)
+        } else {
+            serde_json::Deserializer::from_str(&text).into_iter().map(|case| Ok(case?)).collect()
+        };
+        let cases = cases.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { name, cases, share: 1.0, has_vectors: true })
+    }
+}
 
 /// LoCoMo's categories 1 to 4.
 const KINDS: [&str; 4] = ["multi-hop", "temporal", "open-domain", "single-hop"];

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use retentio_rank::fitting::{LOGIT_WEIGHT, features};
-use retentio_rank::{RERANK_DEPTH, focus};
+use retentio_rank::{RERANK_DEPTH, main_question};
 
 use crate::models::Models;
 use crate::newton::{Choice, fit_folds};
@@ -102,7 +102,7 @@ pub fn blend(sets: &[Samples], scores: &Scores, models: &mut Models) -> Result<(
             let first: Vec<usize> = order(scores).into_iter().take(RERANK_DEPTH).collect();
             let texts: Vec<String> = first.iter().map(|&at| sample.trace.hits[at].rerank_text()).collect();
             let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-            let logits = models.logits(focus(&sample.query), &texts)?;
+            let logits = models.logits(main_question(&sample.query), &texts)?;
             let rows = first.iter().zip(logits).flat_map(|(&at, logit)| [scores[at], logit]).collect();
             let labels = first.iter().map(|&at| sample.labels[at]).collect();
             choices.push(Choice { rows, labels, weight: set.weight(), fold: sample.fold });

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::fact::Supplied;
-use crate::importance::ImportanceRules;
+use crate::claim::Supplied;
 use crate::{Error, Result, Time, id, json, limits};
 
 /// The caller's own fields. They are data: no key has any power over scope or access.
@@ -70,7 +69,7 @@ pub enum Visibility {
 #[non_exhaustive]
 pub struct NewEpisode {
     /// The text. JSON also takes an array of content parts, whose text is kept in order.
-    #[serde(deserialize_with = "crate::message::text_of_content")]
+    #[serde(deserialize_with = "crate::content::text_of_content")]
     #[schema(required = true, default = json!(null))]
     pub content: String,
     /// Who said it; `user` by default.
@@ -185,10 +184,10 @@ impl NewEpisode {
 
     /// The episode as it will be stored, but for its place in the entity's order.
     #[doc(hidden)]
-    pub fn into_episode(self, entity: &str, recorded_at: Time, rules: &ImportanceRules) -> Episode {
+    pub fn into_episode(self, entity: &str, recorded_at: Time, usual_importance: f64) -> Episode {
         Episode {
             id: id::random("ep"),
-            importance: self.importance.unwrap_or_else(|| rules.score(&self)),
+            importance: self.importance.unwrap_or(usual_importance),
             external_id: self.external_id,
             entity: entity.to_owned(),
             entity_type: self.entity_type,
@@ -324,6 +323,12 @@ impl Episode {
     #[doc(hidden)]
     pub fn tombstone_name(&self) -> &str {
         self.external_id.as_deref().unwrap_or(&self.id)
+    }
+
+    /// Whether facts are to be learned from it.
+    #[doc(hidden)]
+    pub fn is_readable(&self) -> bool {
+        self.consolidate && self.is_searchable()
     }
 
     /// Whether it belongs in a search index, leaving aside who asks and when.

@@ -1,10 +1,10 @@
-//! What is true, or was: a claim is what a text says, an assertion is a claim with its source, and a fact is their fold.
+//! What is true, or was: an assertion is a claim with its source, and a fact is their fold.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::predicate::{NOTE, Registry};
-use crate::{Episode, Error, Result, Time, id, json, limits, name};
+use crate::predicate::NOTE;
+use crate::{Claim, Effect, Episode, Time, Trust, id, name};
 
 /// The confidence of a plain statement.
 pub const PLAIN_CONFIDENCE: f64 = 0.75;
@@ -12,122 +12,6 @@ pub const PLAIN_CONFIDENCE: f64 = 0.75;
 pub const LEAST_CONFIDENCE: f64 = 0.4;
 /// Takes the place of a quote once its episode has expired.
 pub const EXPIRED_QUOTE: &str = "[expired]";
-
-/// How far a source is believed, lowest first. Lower trust never supersedes higher.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Trust {
-    /// The output of a tool.
-    Tool,
-    /// Supplied by an agent.
-    Agent,
-    /// Imported from a system of record.
-    Import,
-    /// The person's own words, and notes.
-    #[default]
-    Person,
-    /// Written and pinned by the application.
-    Application,
-}
-
-/// What a claim does to the fact that it names.
-// A variant's number goes into the ids of assertions, so a new one comes last.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Effect {
-    /// It holds, from `valid_from`.
-    #[default]
-    States,
-    /// It held until `valid_from`, and no longer does: the X of "moved from X to Y", or of "I used to X".
-    Ends,
-    /// It is withdrawn, for `reason`.
-    Invalidates,
-}
-
-/// One thing that a text says.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
-pub struct Claim {
-    /// Who or what it is about. The entity itself is named by its id.
-    pub subject: String,
-    /// In snake case, such as `lives_in`.
-    pub predicate: String,
-    /// What a general predicate is of: the "followers" of a `count`.
-    pub topic: Option<String>,
-    /// A short phrase.
-    pub object: String,
-    /// The text says that it is not so.
-    pub negated: bool,
-    pub effect: Effect,
-    /// The claim as a third-person sentence.
-    pub text: String,
-    /// The span of the source that supports it.
-    pub quote: String,
-    pub confidence: f64,
-    /// When it became true, if the text says; else the time of its episode counts.
-    pub valid_from: Option<Time>,
-    pub valid_until: Option<Time>,
-    /// Why a rule was made, or a fact withdrawn.
-    pub reason: Option<String>,
-}
-
-impl Claim {
-    /// The claim as it is stored: trimmed, with its predicate's proper name and a sentence. An error names the field.
-    pub fn tidied(mut self, registry: &Registry) -> Result<Self> {
-        let required = [&mut self.subject, &mut self.object, &mut self.text, &mut self.quote];
-        for text in required.into_iter().chain(&mut self.topic).chain(&mut self.reason) {
-            json::mend_text(text);
-            *text = text.trim().to_owned();
-        }
-        self.topic.take_if(|topic| topic.is_empty());
-        self.reason.take_if(|reason| reason.is_empty());
-        self.predicate = registry.canonical(&self.predicate);
-        // The `status` of "account" is `account_status`, where that is a predicate of its own.
-        let specific = self.topic.as_ref().map(|topic| registry.canonical(&format!("{topic} {}", self.predicate)));
-        if let Some(specific) = specific.filter(|name| *name != self.predicate && registry.0.contains_key(name)) {
-            (self.predicate, self.topic) = (specific, None);
-        }
-        limits::name("predicate", &self.predicate)?;
-        limits::name("subject", &name::key(&self.subject))?;
-        self.topic.as_deref().map_or(Ok(()), |topic| limits::name("topic", topic))?;
-        if self.object.is_empty() {
-            return Err(Error::invalid("object", "it is empty; give the fact's value"));
-        }
-        for (field, text) in [("object", &self.object), ("text", &self.text)]
-            .into_iter()
-            .chain(self.reason.iter().map(|it| ("reason", it)))
-        {
-            limits::at_most(field, text.len(), limits::SUMMARY_BYTES, "bytes")?;
-        }
-        if self.text.is_empty() {
-            self.text = registry.sentence(&self);
-        }
-        Ok(self)
-    }
-}
-
-/// Claims that came with an episode, and were not extracted from it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
-pub struct Supplied {
-    pub trust: Trust,
-    /// The system that they came from, such as `crm`.
-    pub source: Option<String>,
-    pub claims: Vec<Claim>,
-}
-
-impl Supplied {
-    /// The content of an episode that holds nothing but these claims.
-    pub fn sentences(&self) -> String {
-        let line = |claim: &Claim| match claim.effect {
-            Effect::Invalidates => format!("Withdrawn: {}", claim.text),
-            _ => claim.text.clone(),
-        };
-        self.claims.iter().map(line).collect::<Vec<_>>().join("\n")
-    }
-}
 
 /// This source said this, valid from then, recorded now.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! Retentio's types, error codes and pure rules. Nothing here does I/O.
 
+pub mod claim;
+pub mod content;
 pub mod episode;
 pub mod error;
 pub mod fact;
@@ -24,9 +26,10 @@ pub mod working;
 
 mod builder;
 
+pub use claim::{Claim, Effect, Trust};
 pub use episode::{Episode, Metadata, NewEpisode, Role, Visibility};
 pub use error::{Code, Error, Result};
-pub use fact::{Assertion, Claim, Effect, Fact, Status, Trust};
+pub use fact::{Assertion, Fact, Status};
 pub use scope::{Scope, Tenant};
 pub use time::Time;
 pub use vector::{TextHash, Vector};

@@ -18,6 +18,13 @@ pub fn key(name: &str) -> String {
     }
 }
 
+/// The subject as it is stored: the entity's id, if this is one of its names.
+pub fn subject_named<'a>(subject: &'a str, entity: &'a str, aliases: &[String]) -> &'a str {
+    let wanted = key(subject);
+    let mut names = aliases.iter().map(String::as_str).chain([entity]);
+    if names.any(|name| key(name) == wanted) { entity } else { subject }
+}
+
 /// A text, ready to be asked which names it holds.
 pub struct Mentions(String);
 

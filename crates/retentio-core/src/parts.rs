@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::NewEpisode;
-use crate::message::flatten;
+use crate::content::flatten;
 
 /// Reads a list of episodes, and sets the `skipped_parts` of each.
 pub fn episodes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<NewEpisode>, D::Error> {

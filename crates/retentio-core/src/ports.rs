@@ -40,7 +40,7 @@ pub struct Reading<'a> {
     pub earlier: &'a [Episode],
     /// The new turns, oldest first, all of one session and with the same visibility.
     pub turns: &'a [Episode],
-    /// Current facts that may bear on them. Unless [`Extractor::reads_facts`], only the speakers' projects.
+    /// Current facts that may bear on them. Unless it [`Conduct::reads_related_facts`], only the speakers' projects.
     pub facts: &'a [Fact],
 }
 
@@ -69,11 +69,26 @@ pub struct Extraction {
     pub unsupported_language: usize,
 }
 
+/// How the engine has to treat an extractor.
+#[derive(Debug, Clone, Copy)]
+pub struct Conduct {
+    /// It is shown the facts that bear on the turns.
+    pub reads_related_facts: bool,
+    /// A call is slow or costs money, so each result is committed durably, and before the next call.
+    pub is_paid: bool,
+    /// It writes in its own words, so its summary may hold anything that it was shown.
+    pub writes_freely: bool,
+}
+
+impl Conduct {
+    pub const OF_LOCAL_READING: Self = Self { reads_related_facts: false, is_paid: false, writes_freely: false };
+    pub const OF_A_LANGUAGE_MODEL: Self = Self { reads_related_facts: true, is_paid: true, writes_freely: true };
+}
+
 pub trait Extractor: Send + Sync {
     fn name(&self) -> &str;
 
-    /// Whether it wants the related facts.
-    fn reads_facts(&self) -> bool;
+    fn conduct(&self) -> Conduct;
 
     /// An error means "try again", never "no facts".
     fn extract(&self, reading: &Reading<'_>) -> Result<Extraction>;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Claim, Effect};
+use crate::{Claim, Effect, Error, Result, json, limits, name};
 
 /// The predicate of standing rules. Its topic says what the rule is about.
 pub const RULE: &str = "rule";
@@ -101,4 +101,39 @@ fn fill(template: &str, blanks: [(&str, &str); 3]) -> String {
         filled.unwrap_or_else(|| piece.to_owned())
     };
     template.split_inclusive('}').map(fill_piece).collect()
+}
+
+impl Claim {
+    /// The claim as it is stored: trimmed, with its predicate's proper name and a sentence. An error names the field.
+    pub fn tidied(mut self, registry: &Registry) -> Result<Self> {
+        let required = [&mut self.subject, &mut self.object, &mut self.text, &mut self.quote];
+        for text in required.into_iter().chain(&mut self.topic).chain(&mut self.reason) {
+            json::mend_text(text);
+            *text = text.trim().to_owned();
+        }
+        self.topic.take_if(|topic| topic.is_empty());
+        self.reason.take_if(|reason| reason.is_empty());
+        self.predicate = registry.canonical(&self.predicate);
+        // The `status` of "account" is `account_status`, where that is a predicate of its own.
+        let specific = self.topic.as_ref().map(|topic| registry.canonical(&format!("{topic} {}", self.predicate)));
+        if let Some(specific) = specific.filter(|name| *name != self.predicate && registry.0.contains_key(name)) {
+            (self.predicate, self.topic) = (specific, None);
+        }
+        limits::name("predicate", &self.predicate)?;
+        limits::name("subject", &name::key(&self.subject))?;
+        self.topic.as_deref().map_or(Ok(()), |topic| limits::name("topic", topic))?;
+        if self.object.is_empty() {
+            return Err(Error::invalid("object", "it is empty; give the fact's value"));
+        }
+        for (field, text) in [("object", &self.object), ("text", &self.text)]
+            .into_iter()
+            .chain(self.reason.iter().map(|it| ("reason", it)))
+        {
+            limits::at_most(field, text.len(), limits::SUMMARY_BYTES, "bytes")?;
+        }
+        if self.text.is_empty() {
+            self.text = registry.sentence(&self);
+        }
+        Ok(self)
+    }
 }

@@ -120,8 +120,7 @@ mod tests {
         let messages =
             [exchange("1", "Error: no quota\nat line 2"), exchange("2", r#"{"error": null}"#), exchange("3", "live")];
         let written = Conversation::read(&messages.concat()).unwrap().episodes.into_iter();
-        let episodes: Vec<Episode> =
-            written.map(|new| new.into_episode("e", Time::default(), &Default::default())).collect();
+        let episodes: Vec<Episode> = written.map(|new| new.into_episode("e", Time::default(), 0.5)).collect();
         let [deploy] = &tally(episodes.iter())[..] else { panic!("one action was tried") };
         assert_eq!((deploy.successes, deploy.failures, deploy.last_error.as_deref()), (2, 1, Some("Error: no quota")));
     }

@@ -8,7 +8,6 @@ use std::error::Error;
 use std::io::{Write, stdin, stdout};
 use std::sync::Arc;
 
-use retentio_core::importance::ImportanceRules;
 use retentio_core::ports::{Extractor, Reading};
 use retentio_core::{NewEpisode, Time};
 use retentio_extract::{LocalExtractor, Table, guard, redact};
@@ -23,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for line in stdin().lines() {
         let mut episode: NewEpisode = serde_json::from_str(&line?)?;
         let redacted = redact::credentials(&mut episode.content);
-        let turns = [episode.into_episode("user", Time::now(), &ImportanceRules::default())];
+        let turns = [episode.into_episode("user", Time::now(), 0.5)];
         let entity_type = turns[0].entity_type.as_deref();
         let reading = Reading { entity: "user", entity_type, aliases: &[], earlier: &[], turns: &turns, facts: &[] };
         let extraction = extractor.extract(&reading)?;

@@ -6,7 +6,6 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Instant;
 
-use retentio_core::importance::ImportanceRules;
 use retentio_core::ports::{Embedder, Extractor, Purpose, Reading};
 use retentio_core::{Episode, NewEpisode, Time};
 use retentio_extract::{LocalExtractor, Table};
@@ -19,7 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut turns: Vec<Episode> = Vec::new();
     for line in std::io::stdin().lines() {
         let turn: NewEpisode = serde_json::from_str(&line?)?;
-        turns.push(turn.into_episode("user", Time::now(), &ImportanceRules::default()));
+        turns.push(turn.into_episode("user", Time::now(), 0.5));
     }
     let embedder = LocalEmbedder::load(&LocalModel::named(DEFAULT_EMBEDDER))?;
     let extractor = LocalExtractor::new(Table::builtin(), Arc::new(LocalReader::new(Precision::Int8)));

@@ -73,12 +73,6 @@ fn read_member(member: &mut Member<'_>, loader: &mut Loader<'_>) -> Result<()> {
     match table::delimiter(&head).filter(|_| head.matches('\0').count() < 100 && !transcript::is_mostly_turns(&head)) {
         Some(delimiter) => table::read_text(member, delimiter, loader),
         None if transcript::is_transcript(&head) => transcript::read(member, loader),
-        None => Err(unknown_format()),
+        None => Err(source::unknown_format()),
     }
-}
-
-fn unknown_format() -> Error {
-    let known = "a ChatGPT or Claude export, a Claude Code transcript, JSON episodes or messages, a mem0 dump, the MCP \
-                 memory server's file, `Name: text` lines, a table as CSV, TSV or xlsx, or a Retentio export";
-    Error::new(Code::Unsupported, format!("its format is not known; give {known}"))
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
 
 use retentio::blocking::{Entity, Memory};
-use retentio::transfer::{Row, Run};
 use retentio::{Code, Error, NewEpisode, NewFact, OnConflict, Receipt, Remember, Result};
+use retentio::{Row, Run};
 use retentio_core::message::Chain;
 use retentio_core::{id, limits};
 
@@ -109,7 +109,7 @@ impl<'a> Loader<'a> {
 
     pub fn row(&mut self, entity: &str, place: &str, row: &Row) -> Result<()> {
         let Some(entity) = self.admit(Some(entity), place)? else { return Ok(()) };
-        match self.or_skip_refused(place, entity.store_row(row, self.run()))? {
+        match self.or_skip_refused(place, entity.importer().store_row(row, self.run()))? {
             Some(Some(receipt)) => self.count(place, &receipt),
             Some(None) => self.leave_out("rows dated before what is stored", 1),
             None => {}
@@ -122,7 +122,7 @@ impl<'a> Loader<'a> {
         let (places, facts): (Vec<String>, Vec<NewFact>) = facts.into_iter().unzip();
         let Some(first) = places.first() else { return Ok(()) };
         let Some(entity) = self.admit(None, first)? else { return Ok(()) };
-        for (place, receipt) in places.iter().zip(entity.store_facts(source, facts, self.run())?) {
+        for (place, receipt) in places.iter().zip(entity.importer().store_facts(source, facts, self.run())?) {
             if let Some(receipt) = self.or_skip(place, receipt) {
                 self.count(place, &receipt);
             }
@@ -235,7 +235,7 @@ impl<'a> Loader<'a> {
         if !self.options.dry_run {
             return Ok(entity.remember(request)?.episodes);
         }
-        let mut receipts = entity.rehearse(request)?;
+        let mut receipts = entity.importer().rehearse(request)?;
         for receipt in &mut receipts {
             let names = [entity.id(), receipt.external_id.as_deref().unwrap_or_default()];
             receipt.duplicate |= !receipt.conflict && !self.rehearsed.insert(id::digest(&names.map(str::as_bytes)));

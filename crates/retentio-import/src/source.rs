@@ -206,3 +206,9 @@ fn choose(mut entries: Vec<Entry>) -> Result<Vec<Entry>> {
     entries.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(entries)
 }
+
+pub(crate) fn unknown_format() -> Error {
+    let known = "a ChatGPT or Claude export, a Claude Code transcript, JSON episodes or messages, a mem0 dump, the MCP \
+                 memory server's file, `Name: text` lines, a table as CSV, TSV or xlsx, or a Retentio export";
+    Error::new(Code::Unsupported, format!("its format is not known; give {known}"))
+}

@@ -1,13 +1,15 @@
 //! Retentio's models: an embedder, a reranker and a reader that run in this process, and clients of remote ones.
 
+mod choice;
 mod http;
 mod hub;
 mod local;
 mod math;
 mod remote;
 
+pub use choice::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalModel, Precision};
 pub use hub::Hub;
-pub use local::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, LocalModel, LocalReader, LocalReranker, Precision};
+pub use local::{LocalEmbedder, LocalReader, LocalReranker};
 pub use remote::{Api, Forwarded, Provider, RemoteEmbedder, RemoteLlm};
 
 use retentio_core::{Code, Error};

@@ -2,14 +2,15 @@
 
 use retentio_core::{TextHash, Vector};
 
-use crate::features::FEATURES;
-use crate::relevance::{Outlook, SIGNS};
+use crate::index::timeline::Timeline;
+use crate::score::features::FEATURES;
+use crate::score::relevance::{Outlook, SIGNS};
+use crate::score::shortlist::Matches;
 use crate::search::rank;
-use crate::shortlist::Matches;
-use crate::timeline::Timeline;
-use crate::{Hit, Index, Query, rerank};
+use crate::search::rerank;
+use crate::{Hit, Index, Query};
 
-pub use crate::relevance::Verdict;
+pub use crate::score::relevance::Verdict;
 
 /// The shipped weight of the cross-encoder's logit.
 pub const LOGIT_WEIGHT: f32 = rerank::LOGIT_WEIGHT;

@@ -1,48 +1,32 @@
 //! Retentio's per-entity search index and ranker. Nothing here does I/O or calls a model.
 //!
-//! An [`Index`] holds one entity's episodes, their terms and their vectors. A search goes in four steps:
+//! Each folder uses only those before it:
 //!
-//! 1. `layout` lays out the episodes that the caller may see, and `question` reads the query.
-//! 2. `meaning` and `words` match every one of them, and `shortlist` keeps the likeliest few hundred.
-//! 3. `features` orders those by a fitted sum of features that know what a conversation is.
-//! 4. `relevance` puts the scores on one scale for all queries, so that "nothing relevant" can be an answer.
+//! 1. `simd` and `text` do arithmetic, and cut text into passages and terms.
+//! 2. `index` holds one entity's episodes, terms and vectors, and lays out those that a caller may see.
+//! 3. `query` reads what is asked.
+//! 4. `score` matches every episode by words and by meaning, keeps the likeliest few hundred, and orders those by fitted
+//!    features. It puts the scores on one scale for all queries, so that "nothing relevant" can be an answer.
+//! 5. `search` runs those steps, and reranks or diversifies the hits.
 
-mod digest;
-mod diversity;
-mod dot;
-mod features;
 pub mod fitting;
-mod focus;
-mod held;
-mod hit;
-mod hop;
 mod index;
-mod lanes;
-mod layout;
-mod manner;
-mod matrix;
-mod meaning;
-mod names;
-mod passage;
-mod question;
-mod relevance;
-mod rerank;
+mod query;
+mod score;
 mod search;
-mod shortlist;
+mod simd;
 mod text;
-mod timeline;
-mod vocabulary;
-mod words;
 
-pub use digest::{DIGEST_LAYOUT, digest};
-pub use focus::focus;
-pub use hit::Hit;
 pub use index::Index;
-pub use layout::Viewer;
-pub use matrix::Cosines;
-pub use meaning::{UNRELATED_TEXTS, closeness, unrelated_cosine};
-pub use passage::{Passage, passages};
-pub use relevance::DEFAULT_MIN_RELEVANCE;
-pub use rerank::{RERANK_DEPTH, RERANK_TOKENS, blend};
-pub use search::{Boosts, Filter, Query, Scoring};
+pub use index::digest::{DIGEST_LAYOUT, digest};
+pub use index::layout::Viewer;
+pub use index::timeline::Filter;
+pub use index::vectors::Cosines;
+pub use query::main_question::main_question;
+pub use query::{Boosts, Query, Scoring};
+pub use score::relevance::DEFAULT_MIN_RELEVANCE;
+pub use score::semantic::{UNRELATED_TEXTS, closeness, unrelated_cosine};
+pub use search::hit::Hit;
+pub use search::rerank::{RERANK_DEPTH, RERANK_TOKENS, blend};
+pub use text::passage::{Passage, passages};
 pub use text::{Stems, keywords, terms};

@@ -4,29 +4,25 @@
 //! No decision is made here: the engine decides, inside [`Store::commit`], and this crate writes it down.
 
 mod check;
-mod commit;
+mod clock;
 mod driver;
 mod migrate;
-mod postgres;
 mod redis;
+mod schema;
 mod scrub;
-mod sqlite;
+mod store;
 mod tables;
 #[doc(hidden)]
 pub mod testing;
 
-use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
-
-use retentio_core::{Code, Error, Result, Time};
-
-pub use commit::{Commit, Intent};
+pub use clock::Clock;
 pub use driver::Db;
-use driver::{Access, Driver};
 pub use migrate::{Migrated, Progress};
 pub use redis::Redis;
+pub use schema::FORMAT_VERSION;
+pub use store::Store;
 pub use tables::assertions::Filed;
+pub use tables::commit::{Commit, Intent};
 pub use tables::digests::Extent;
 pub use tables::entities::{Head, Profile, Stamp};
 pub use tables::episodes::Listing;
@@ -34,110 +30,3 @@ pub use tables::jobs::{Job, JobCounts, JobKind, Priority};
 pub use tables::nearest::Neighbour;
 pub use tables::queues::Lease;
 pub use tables::vectors::Embedded;
-
-/// The number of the last migration. A store with a higher one is refused.
-pub const FORMAT_VERSION: i64 = 2;
-
-/// The real time, plus however far a test has moved it.
-#[derive(Debug, Clone, Default)]
-pub struct Clock(Arc<AtomicI64>);
-
-impl Clock {
-    pub fn now(&self) -> Time {
-        self.shift(Time::now())
-    }
-
-    pub fn advance(&self, seconds: i64) {
-        self.0.fetch_add(seconds, Ordering::Relaxed);
-    }
-
-    fn shift(&self, time: Time) -> Time {
-        time.plus_seconds(self.0.load(Ordering::Relaxed))
-    }
-}
-
-/// An open store. Every call blocks.
-pub struct Store {
-    driver: Box<dyn Driver>,
-    clock: Clock,
-    redis: Option<Redis>,
-}
-
-impl Store {
-    /// Opens the store at a path or a `postgres://` address, creating or upgrading it as needed.
-    pub fn open(address: &str) -> Result<Self> {
-        let store = Self { driver: driver_for(address)?, clock: Clock::default(), redis: None };
-        store.refuse_if_half_migrated().map(|()| store)
-    }
-
-    /// Whether an address is a path. One that may hold a password never is, or it would become a file's name.
-    /// Nor is libpq's `host=db dbname=app`, unless a store of that name exists.
-    pub fn is_file(address: &str) -> bool {
-        let keywords = ["host", "hostaddr", "port", "dbname", "user", "service", "sslmode"];
-        let is_for_libpq = address.split_once('=').is_some_and(|(first, _)| keywords.contains(&first.trim()));
-        !address.contains("://")
-            && !address.contains("password=")
-            && (!is_for_libpq || std::path::Path::new(address).is_file())
-    }
-
-    /// The same store, keeping paused working memories in the Redis or Valkey at `address`, if there is one.
-    pub fn with_redis(self, address: Option<&str>) -> Result<Self> {
-        Ok(Self { redis: address.map(Redis::new).transpose()?, ..self })
-    }
-
-    pub fn redis(&self) -> Option<&Redis> {
-        self.redis.as_ref()
-    }
-
-    /// Writes a consistent copy of a SQLite store to a new file, and returns its size.
-    pub fn back_up(&self, to: &Path) -> Result<u64> {
-        self.driver.back_up(to)
-    }
-
-    /// Spreads the entities over the workers of a Citus cluster, and returns the number of shards. A store that is
-    /// already distributed keeps the number that it has.
-    pub fn distribute(&self, shards: u32) -> Result<u64> {
-        self.driver.distribute(shards)
-    }
-
-    /// Where it is, with no password.
-    pub fn address(&self) -> String {
-        self.driver.address()
-    }
-
-    pub fn clock(&self) -> &Clock {
-        &self.clock
-    }
-
-    /// A connection for reads. Each statement sees all that was committed before it.
-    pub fn read(&self) -> Result<Db<'_>> {
-        self.connect(Access::Read)
-    }
-
-    /// One durable transaction on rows that belong to no entity.
-    pub fn write<T>(&self, work: impl FnOnce(&mut Db<'_>) -> Result<T>) -> Result<T> {
-        self.transaction(Access::Write, work)
-    }
-
-    fn transaction<T>(&self, access: Access, work: impl FnOnce(&mut Db<'_>) -> Result<T>) -> Result<T> {
-        let mut db = self.connect(access)?;
-        let value = work(&mut db)?;
-        db.commit()?;
-        Ok(value)
-    }
-
-    fn connect(&self, access: Access) -> Result<Db<'_>> {
-        Ok(Db::new(self.driver.connect(access)?, &self.clock))
-    }
-}
-
-fn driver_for(address: &str) -> Result<Box<dyn Driver>> {
-    match address.split_once("://") {
-        Some(("postgres" | "postgresql", _)) => Ok(Box::new(postgres::Postgres::open(address)?)),
-        _ if Store::is_file(address) => Ok(Box::new(sqlite::Sqlite::open(address.as_ref())?)),
-        _ => {
-            let detail = "store: give the path of a file, or postgres://USER:PASSWORD@HOST/DATABASE";
-            Err(Error::new(Code::InvalidConfig, detail))
-        }
-    }
-}

@@ -6,10 +6,10 @@
 
 use retentio_core::{Code, Error, Result, Scope};
 
+use crate::Store;
+use crate::driver::sqlite::{Column, columns_of};
 use crate::driver::{Cell, Db, Param, Row, placeholders};
-use crate::sqlite::{Column, columns_of};
-use crate::tables::{SCOPED, SHARED};
-use crate::{Clock, Store};
+use crate::schema::{SCOPED, SHARED};
 
 /// In the target's `meta`, with the source's address, from the first row copied until the copy has been verified.
 const UNFINISHED: &str = "migrating_from";
@@ -50,13 +50,19 @@ struct Migration<'a> {
 }
 
 impl Store {
+    /// Opens the store at a path or a `postgres://` address, creating or upgrading it as needed.
+    pub fn open(address: &str) -> Result<Self> {
+        let store = Self::open_as_it_is(address)?;
+        store.refuse_if_half_migrated().map(|()| store)
+    }
+
     /// Copies everything to the store at `address`, which must be empty or hold an unfinished copy of this one. An
     /// error from `progress` stops it.
     pub fn migrate_to(&self, address: &str, progress: &mut dyn FnMut(Progress) -> Result<()>) -> Result<Migrated> {
         let tables = |names: &[&'static str]| {
             names.iter().map(|&name| Ok(Table { name, columns: columns_of(name)? })).collect::<Result<Vec<_>>>()
         };
-        let target = Self { driver: crate::driver_for(address)?, clock: Clock::default(), redis: None };
+        let target = Self::open_as_it_is(address)?;
         let migration = Migration { source: self, target, scoped: tables(&SCOPED)?, shared: tables(&SHARED)? };
         let (from, to) = (self.address(), migration.target.address());
         if from == to {
@@ -219,6 +225,6 @@ fn each_entity(store: &Store, visit: &mut dyn FnMut(&Scope) -> Result<()>) -> Re
 /// Of every table but `meta`, which even a store with nothing in it may have written to.
 fn row_counts(store: &Store) -> Result<Vec<(&'static str, u64)>> {
     let mut db = store.read()?;
-    let tables = crate::tables::all().filter(|&table| table != "meta");
+    let tables = crate::schema::tables().filter(|&table| table != "meta");
     tables.map(|table| Ok((table, db.count(&format!("SELECT COUNT(*) FROM {table}"), &[])?))).collect()
 }

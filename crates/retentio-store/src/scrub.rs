@@ -11,8 +11,8 @@ use std::time::Duration;
 use retentio_core::{Result, id};
 
 use crate::Store;
-use crate::commit::{Change, Commit};
 use crate::driver::params;
+use crate::tables::commit::{Change, Commit};
 
 const WANTED: &str = "scrub_wanted";
 

@@ -10,7 +10,7 @@ use retentio_core::{Result, id};
 use tempfile::TempDir;
 
 use crate::Store;
-use crate::postgres::Postgres;
+use crate::driver::postgres::Postgres;
 
 /// What a test's store runs on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

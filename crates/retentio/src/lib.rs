@@ -20,48 +20,36 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-pub mod blocking;
-pub mod config;
-#[doc(hidden)]
-pub mod doctor;
-#[doc(hidden)]
-pub mod transfer;
-
+// Each uses only those before it, which arc-rules.toml holds them to.
 mod api;
-mod cache;
-mod consolidate;
-mod context;
-mod cursor;
-mod deadline;
-mod digests;
-mod engine;
-mod entities;
-mod episodes;
-mod facts;
-mod forget;
-mod jobs;
-mod keys;
-mod memory;
-mod models;
-mod observe;
-mod operations;
-mod paused;
-mod recall;
-mod remember;
-mod status;
-mod tombstones;
-mod turn;
-mod upgrade;
 
+pub mod config;
+
+mod state;
+
+mod read;
+
+mod write;
+
+mod background;
+
+mod admin;
+
+mod memory;
+
+#[doc(hidden)]
+pub use admin::doctor;
 pub use api::*;
 pub use config::Config;
-#[doc(hidden)]
-pub use engine::Parts;
-pub use memory::{Entity, Memory};
+pub use memory::{Entity, Memory, blocking};
 pub use retentio_core::working::{Admission, Encoding, Item, ItemKind, WorkingMemory};
 pub use retentio_core::{
     Code, Episode, Error, Fact, Metadata, NewEpisode, Result, Role, Status, Time, Trust, Visibility,
 };
+#[doc(hidden)]
+pub use state::Parts;
+#[doc(hidden)]
+pub use write::import::{Cell, Importer, Row, Run};
 
 /// Compiles the example in the manual.
 #[cfg(doctest)]

@@ -3,8 +3,9 @@ use std::io::Write;
 use clap::CommandFactory;
 use retentio::Result;
 
+use super::Cli;
 use crate::app::{App, Exit};
-use crate::{Cli, terminal};
+use crate::terminal;
 
 /// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]

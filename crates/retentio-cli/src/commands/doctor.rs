@@ -37,7 +37,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 fn rebuild(app: &App) -> Result<Rebuilt> {
     app.existing_store()?;
     let memory = app.open()?;
-    let rebuilt = doctor::rebuild(&memory)?;
+    let rebuilt = memory.rebuild()?;
     jobs::with_bar(&memory, memory.queue()?.pending, || memory.run_jobs())?;
     Ok(rebuilt)
 }

@@ -8,7 +8,28 @@ use crate::terminal::{self, DIM, Page};
 
 macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
-        #[derive(clap::Subcommand)]
+        /// Long-term memory for AI agents
+#[derive(clap::Parser)]
+#[command(name = "retentio", version, arg_required_else_help = true)]
+#[command(after_help = "Start with `retentio demo`.\nExit status: 0 done, 1 failed, 2 wrong usage, 3 done in part.")]
+pub struct Cli {
+    /// A SQLite file or a postgres:// address [default: RETENTIO_STORE, else a file in your data folder]
+    #[arg(long, global = true, value_name = "PATH|URL", help_heading = "Global options")]
+    pub store: Option<String>,
+    /// The settings file [default: RETENTIO_CONFIG, else retentio/config.toml in your configuration folder]
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    pub config: Option<std::path::PathBuf>,
+    /// The tenant whose memory it is
+    #[arg(long, global = true, env = "RETENTIO_TENANT", default_value = "default", help_heading = "Global options")]
+    pub tenant: String,
+    /// Print the body that the matching HTTP route returns
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(clap::Subcommand)]
         pub enum Command {
             $($variant(Box<$module::Args>),)*
         }

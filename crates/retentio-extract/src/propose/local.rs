@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use retentio_core::marks::{Reader, Shown};
-use retentio_core::ports::{Extraction, Extractor, Reading};
+use retentio_core::ports::{Conduct, Extraction, Extractor, Reading};
 use retentio_core::{Episode, Result, Role};
 
 use super::reader::{Projects, Scene};
@@ -88,8 +88,8 @@ impl Extractor for LocalExtractor {
         "local"
     }
 
-    fn reads_facts(&self) -> bool {
-        false
+    fn conduct(&self) -> Conduct {
+        Conduct::OF_LOCAL_READING
     }
 
     fn warm_up(&self) -> Result<()> {

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use retentio_core::importance::ImportanceRules;
 use retentio_core::ports::{Extraction, Extractor, Reading};
 use retentio_core::{Claim, Effect, Episode, NewEpisode, Role};
 use retentio_extract::{LocalExtractor, Table};
@@ -13,7 +12,7 @@ pub const ENTITY: &str = "u1";
 const NOW: &str = "2026-03-18T10:00:00Z";
 
 pub fn episode(new: NewEpisode) -> Episode {
-    new.into_episode(ENTITY, NOW.parse().unwrap(), &ImportanceRules::default())
+    new.into_episode(ENTITY, NOW.parse().unwrap(), 0.5)
 }
 
 pub fn turn(role: Role, content: &str) -> Episode {

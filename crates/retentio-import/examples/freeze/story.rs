@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use retentio::blocking::{Entity, Memory};
 use retentio::{Code, Config, CreateKey, Error, Forget, KeyRole, NewEpisode, Parts, Time};
-use retentio_core::ports::{Extraction, Extractor, Finding, Reading};
+use retentio_core::ports::{Conduct, Extraction, Extractor, Finding, Reading};
 use retentio_import::Options;
 use retentio_store::testing::{Backend, Scratch};
 use serde_json::{Value, json};
@@ -27,8 +27,8 @@ impl Extractor for Scripted {
         "scripted"
     }
 
-    fn reads_facts(&self) -> bool {
-        false
+    fn conduct(&self) -> Conduct {
+        Conduct::OF_LOCAL_READING
     }
 
     fn extract(&self, reading: &Reading<'_>) -> retentio::Result<Extraction> {

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use retentio::{Error, NewEpisode, Result, Role};
-use retentio_core::message::flatten;
+use retentio_core::content::flatten;
 use serde_json::Value;
 
 use super::{NOT_TEXT, text_at, title_metadata};

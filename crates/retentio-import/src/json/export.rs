@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use retentio::blocking::Entity;
-use retentio::transfer::format::{Header, Held, Line, NAME, VERSION};
+use retentio::export_lines::{EpisodeLine, Header, Line, NAME, VERSION};
 use retentio::{Code, Error, Result};
 use retentio_core::json;
 use serde_json::Value;
@@ -31,7 +31,7 @@ pub(super) struct Reader {
     renamed: Option<(String, String)>,
     /// Whose episodes the batch holds.
     entity: Option<Entity>,
-    batch: Vec<(String, Held)>,
+    batch: Vec<(String, EpisodeLine)>,
     batch_bytes: usize,
     /// How many episodes have been read since the last line of another kind.
     run: usize,
@@ -62,12 +62,12 @@ impl Reader {
                 if let Some(entity) = self.admit(&about.entity, place, loader)? {
                     // Its facts name it by its old id.
                     about.aliases.extend((entity.id() != about.entity).then(|| about.entity.clone()));
-                    loader.or_skip_refused(place, entity.restore_about(about, loader.run()))?;
+                    loader.or_skip_refused(place, entity.importer().restore_about(about, loader.run()))?;
                 }
             }
             Some(Line::Erased(erasures)) => {
                 if let Some(entity) = self.admit(&erasures.entity, place, loader)? {
-                    loader.or_skip_refused(place, entity.restore_erasures(erasures, loader.run()))?;
+                    loader.or_skip_refused(place, entity.importer().restore_erasures(erasures, loader.run()))?;
                 }
             }
             None => {}
@@ -95,11 +95,11 @@ impl Reader {
         loader.admit(Some(renamed.map_or(named, |(_, new)| new)), place)
     }
 
-    fn episode(&mut self, mut held: Held, place: &str, loader: &mut Loader<'_>) -> Result<()> {
+    fn episode(&mut self, mut held: EpisodeLine, place: &str, loader: &mut Loader<'_>) -> Result<()> {
         let Some(entity) = self.admit(&held.episode.entity, place, loader)? else { return Ok(()) };
-        let Some(()) = loader.or_skip(place, entity.check_restorable(&held)) else { return Ok(()) };
+        let Some(()) = loader.or_skip(place, entity.importer().check_restorable(&held)) else { return Ok(()) };
         if loader.options.screen_again {
-            entity.screen(&mut held);
+            entity.importer().screen(&mut held);
         }
         self.run += 1;
         let most = (self.run / 4).clamp(*BATCH_EPISODES.start(), *BATCH_EPISODES.end());
@@ -115,9 +115,9 @@ impl Reader {
 
     fn flush(&mut self, loader: &mut Loader<'_>) -> Result<()> {
         let Some(entity) = self.entity.take() else { return Ok(()) };
-        let (places, batch): (Vec<String>, Vec<Held>) = self.batch.drain(..).unzip();
+        let (places, batch): (Vec<String>, Vec<EpisodeLine>) = self.batch.drain(..).unzip();
         self.batch_bytes = 0;
-        let receipts = entity.restore(batch, &mut self.erased, loader.run())?;
+        let receipts = entity.importer().restore(batch, &mut self.erased, loader.run())?;
         places.iter().zip(receipts).for_each(|(place, receipt)| loader.count(place, &receipt));
         Ok(())
     }

@@ -12,9 +12,10 @@ mod records;
 use retentio::{Code, Error, Result};
 use serde_json::Value;
 
+use crate::Format;
 use crate::loader::Loader;
+use crate::source::unknown_format;
 use crate::text::{Input, excerpt};
-use crate::{Format, unknown_format};
 use records::{Found, Records};
 
 /// A file in which none of so many records is recognised is of no known format.

@@ -14,7 +14,7 @@ use grid::{Visit, Workbook};
 pub(crate) use header::delimiter;
 use header::{Header, SAMPLE_ROWS, Sample, filled};
 use numbers::Marks;
-use retentio::transfer::{Cell, Row};
+use retentio::{Cell, Row};
 use retentio::{Error, Result, Time};
 use retentio_core::id;
 

@@ -5,7 +5,7 @@ use retentio::{
     SetEntity, Time, Visibility,
 };
 use retentio_core::Claim;
-use retentio_core::ports::{Extraction, Extractor, Finding, Reading};
+use retentio_core::ports::{Conduct, Extraction, Extractor, Finding, Reading};
 use retentio_import::Options;
 use retentio_store::testing::Backend;
 use serde_json::{Value, json};
@@ -20,8 +20,8 @@ impl Extractor for PaidModel {
         "paid"
     }
 
-    fn reads_facts(&self) -> bool {
-        false
+    fn conduct(&self) -> Conduct {
+        Conduct::OF_LOCAL_READING
     }
 
     fn extract(&self, reading: &Reading<'_>) -> Result<Extraction> {

@@ -1,4 +1,7 @@
 //! Fills the cache. A file gets its name only once it is whole and checked, so a kill leaves nothing that looks cached.
+//!
+//! The crate hf-hub does not serve here. Version 0.5 ignores the system's certificates, so it fails behind a company's
+//! proxy, and it sends the token on to the storage host. Version 1 adds 78 packages, a second TLS library among them.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -12,6 +15,7 @@ use ureq::{Agent, Body};
 
 use super::checksum::{self, SHA256_DIGITS};
 use super::{Hub, cached};
+use crate::choice::pinned_commit;
 use crate::http::{self, header};
 use crate::{LocalModel, unavailable};
 
@@ -24,11 +28,12 @@ const SLOW_BYTES: u64 = 4 << 20;
 pub fn fetch(hub: &Hub, model: &LocalModel, repository: &Path, files: &[&str]) -> Result<PathBuf> {
     let unwritable = |error| unwritable(hub, &error);
     let _lock = lock(hub, repository).map_err(unwritable)?;
-    if let Some(snapshot) = cached(repository, files) {
+    if let Some(snapshot) = cached(repository, &model.name, files) {
         return Ok(snapshot);
     }
     let download = Download { hub, model, agent: http::agent(PATIENCE) };
-    let mut commit = String::from("main");
+    let pinned = pinned_commit(&model.name);
+    let mut commit = pinned.unwrap_or("main").to_owned();
     for file in files {
         let listing = download.look_up(&commit, file)?;
         commit.clone_from(&listing.commit);
@@ -38,7 +43,9 @@ pub fn fetch(hub: &Hub, model: &LocalModel, repository: &Path, files: &[&str]) -
             link(&blob, &entry).map_err(unwritable)?;
         }
     }
-    write_whole(&repository.join("refs/main"), &commit).map_err(unwritable)?;
+    if pinned.is_none() {
+        write_whole(&repository.join("refs/main"), &commit).map_err(unwritable)?;
+    }
     Ok(repository.join("snapshots").join(commit))
 }
 

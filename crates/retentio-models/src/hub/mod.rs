@@ -10,6 +10,7 @@ use std::{env, fs};
 
 use retentio_core::Result;
 
+use crate::choice::pinned_commit;
 use crate::{LocalModel, unavailable};
 
 /// Where models come from, and where they are kept.
@@ -51,7 +52,7 @@ impl Hub {
             return Err(unavailable("there is no such folder; name a folder, or a hub model as OWNER/NAME"));
         }
         let repository = self.repository(name);
-        let snapshot = cached(&repository, files).map_or_else(|| self.download(model, &repository, files), Ok)?;
+        let snapshot = cached(&repository, name, files).map_or_else(|| self.download(model, &repository, files), Ok)?;
         checksum::verify_changed(&repository, &files.iter().map(|file| snapshot.join(file)).collect::<Vec<_>>())?;
         Ok(snapshot)
     }
@@ -59,7 +60,7 @@ impl Hub {
     /// Reads all that the cache has of a model, and returns how many files had a checksum to match. A folder has none.
     pub fn verify(&self, name: &str) -> Result<usize> {
         let repository = self.repository(name);
-        let snapshot = cached(&repository, &[]).filter(|_| !Path::new(name).is_dir());
+        let snapshot = cached(&repository, name, &[]).filter(|_| !Path::new(name).is_dir());
         snapshot.map_or(Ok(0), |snapshot| checksum::verify_all(&repository, &snapshot))
     }
 
@@ -85,8 +86,9 @@ fn is_hub_name(name: &str) -> bool {
     name.split_once('/').is_some_and(|(owner, model)| is_part(owner) && is_part(model))
 }
 
-fn cached(repository: &Path, files: &[&str]) -> Option<PathBuf> {
-    let commit = fs::read_to_string(repository.join("refs/main")).ok()?;
+fn cached(repository: &Path, name: &str, files: &[&str]) -> Option<PathBuf> {
+    let commit =
+        pinned_commit(name).map(str::to_owned).or_else(|| fs::read_to_string(repository.join("refs/main")).ok())?;
     let snapshot = repository.join("snapshots").join(commit.trim());
     files.iter().all(|file| snapshot.join(file).is_file()).then_some(snapshot)
 }

@@ -10,7 +10,7 @@ use rten_simd::SimdUnaryOp;
 use rten_vecmath::Gelu;
 use serde::Deserialize;
 
-use super::cores::{Turn, Urgency};
+use super::cores::{Core, Urgency};
 use super::tensors::{Place, Tensors};
 use super::tokens::Sequence;
 use super::{CONFIG_FILE, Precision, WEIGHTS_FILE, read_json};
@@ -124,7 +124,7 @@ impl Bert {
 
     /// The final states, one row a token.
     pub fn encode(&self, sequence: &Sequence, wanted: Wanted, urgency: Urgency) -> Result<Vec<f32>> {
-        let mut turn = Turn::take(urgency);
+        let mut turn = Core::take(urgency);
         let chunk_size = TOKENS_AT_A_TIME * self.width();
         let mut states = self.look_up(sequence)?;
         let mut attention = Attention::new(self.width(), self.config.num_attention_heads, sequence.ids.len());

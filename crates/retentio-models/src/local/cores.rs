@@ -1,6 +1,6 @@
 //! Shares the cores between all local models: queries first, then live work, then bulk work.
 //!
-//! A forward pass holds a [`Turn`], and offers it up about every millisecond. A query never waits. Other work waits
+//! A forward pass holds a [`Core`], and offers it up about every millisecond. A query never waits. Other work waits
 //! until a core is free and nothing more urgent wants it, but not for ever, so a flood of queries cannot stop indexing.
 //! While requests are coming, bulk work leaves one core alone, since most of a request is not a model's pass.
 
@@ -57,9 +57,9 @@ pub struct Urgency {
 }
 
 /// The use of one core, until dropped.
-pub struct Turn(Urgency);
+pub struct Core(Urgency);
 
-impl Turn {
+impl Core {
     pub fn take(urgency: Urgency) -> Self {
         wait_for_core(&mut DEMAND.lock(), urgency.purpose);
         Self(urgency)
@@ -81,7 +81,7 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for Core {
     fn drop(&mut self) {
         DEMAND.lock().leave(self.0.purpose);
         FREED.notify_all();

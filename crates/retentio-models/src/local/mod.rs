@@ -17,7 +17,6 @@ use std::{fs, thread};
 
 use retentio_core::{Error, Result};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 pub use embedder::LocalEmbedder;
 pub use reader::LocalReader;
@@ -25,45 +24,11 @@ pub use reranker::LocalReranker;
 
 use self::bert::Bert;
 use self::tokens::Tokenizer;
-use crate::unavailable;
-
-pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
-pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
+use crate::{LocalModel, Precision, unavailable};
 
 const CONFIG_FILE: &str = "config.json";
 const TOKENIZER_FILE: &str = "tokenizer.json";
 const WEIGHTS_FILE: &str = "model.safetensors";
-
-/// Which model to load, and how.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LocalModel {
-    /// A name on the Hugging Face hub, or a folder.
-    pub name: String,
-    pub precision: Precision,
-    /// Whether a model that is not in the cache may be downloaded.
-    pub download: bool,
-    /// Whether a download shows a bar on standard error.
-    pub progress: bool,
-}
-
-impl LocalModel {
-    /// The model of that name in int8, downloaded quietly if need be.
-    pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), precision: Precision::default(), download: true, progress: false }
-    }
-}
-
-/// The arithmetic of a model's dense layers. Vectors made in either can be compared with each other.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Precision {
-    /// Faster, in a quarter of the memory.
-    #[default]
-    Int8,
-    /// As the model was trained.
-    F32,
-}
 
 fn load(folder: &Path, precision: Precision) -> Result<(Bert, Tokenizer)> {
     let path = folder.join(TOKENIZER_FILE);

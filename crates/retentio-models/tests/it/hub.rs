@@ -4,7 +4,7 @@ use std::{fs, thread};
 
 use retentio_core::Result;
 use retentio_core::id::hex;
-use retentio_models::{Hub, LocalModel};
+use retentio_models::{DEFAULT_EMBEDDER, Hub, LocalModel};
 use sha2::{Digest, Sha256};
 
 use crate::server::{Server, reply};
@@ -94,6 +94,13 @@ fn a_load_hashes_a_file_only_when_it_has_changed() {
     assert!(verify().is_err() && fetch().is_err());
     fs::remove_dir_all(home.path().join("hub/models--acme--new")).unwrap();
     assert_eq!(fs::read(fetch().unwrap().join("weights")).unwrap(), WEIGHTS);
+}
+
+#[test]
+fn a_default_model_is_asked_for_by_its_commit() {
+    let (server, home) = (hub_server(Vec::new()), tempfile::tempdir().unwrap());
+    fetch(&server, home.path(), DEFAULT_EMBEDDER, false).unwrap_err();
+    assert!(server.requests()[0].head.contains("/resolve/1110a243fdf4706b3f48f1d95db1a4f5529b4d41/weights"));
 }
 
 #[test]

@@ -6,6 +6,9 @@
 
 pub(crate) mod english;
 
+pub(crate) mod numbering;
+pub(crate) mod passage;
+
 use std::borrow::Cow;
 
 use foldhash::HashMap;
@@ -13,7 +16,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::names::Names;
+use crate::text::numbering::Numbering;
 
 /// Longer runs, such as encoded data, are known by their start.
 const LONGEST_WORD: usize = 64;
@@ -41,7 +44,7 @@ pub fn keywords(text: &str) -> Vec<String> {
 pub struct Stems {
     /// None for a stop word.
     spellings: HashMap<Box<str>, Option<u32>>,
-    numbers: Names,
+    numbers: Numbering,
 }
 
 impl Stems {

@@ -7,7 +7,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use retentio::blocking::Memory;
 use retentio::{Code, Error, Result, Time};
-use retentio_core::ports::{Extraction, Extractor, Reading, Reranker};
+use retentio_core::ports::{Conduct, Extraction, Extractor, Reading, Reranker};
 use retentio_extract::{LocalExtractor, Table};
 use retentio_models::{LocalReader, Precision};
 use retentio_store::testing::Backend;
@@ -34,8 +34,8 @@ impl Extractor for Moody {
         "moody"
     }
 
-    fn reads_facts(&self) -> bool {
-        false
+    fn conduct(&self) -> Conduct {
+        Conduct::OF_LOCAL_READING
     }
 
     fn extract(&self, reading: &Reading<'_>) -> Result<Extraction> {

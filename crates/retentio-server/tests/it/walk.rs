@@ -28,7 +28,7 @@ fn every_route_on_postgres() {
 #[test]
 fn every_operation_of_the_library_has_a_route() {
     let routes = routes(&Service::start().client().get("/openapi.json").ok());
-    let rows = include_str!("../../../retentio/src/operations.rs").lines().filter(|line| line.contains(") -> "));
+    let rows = include_str!("../../../retentio/src/memory/operations.rs").lines().filter(|line| line.contains(") -> "));
     let names: Vec<&str> =
         rows.filter(|row| row.ends_with(';')).filter_map(|row| row.trim().split('(').next()).collect();
     assert!(names.contains(&"recall"));

@@ -4,8 +4,8 @@ use retentio_core::fold::GroupKey;
 use retentio_core::{Assertion, Result, Scope};
 
 use super::LIST_LENGTH;
-use crate::commit::{Change, Commit};
 use crate::driver::{Db, Param, Row, params, placeholders, to_json};
+use crate::tables::commit::{Change, Commit};
 
 /// An assertion, and the group under which it is stored.
 pub type Filed = (GroupKey, Assertion);

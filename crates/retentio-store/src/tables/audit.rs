@@ -4,8 +4,8 @@ use retentio_core::{Result, Tenant, Time};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::commit::Commit;
 use crate::driver::{Db, params, to_json};
+use crate::tables::commit::Commit;
 
 impl Db<'_> {
     /// A page of a tenant's records, newest first. `before` is the time and id of the last on the page before.

@@ -4,8 +4,8 @@
 
 use retentio_core::{Result, Scope};
 
-use crate::commit::Commit;
 use crate::driver::{Db, Row, params};
+use crate::tables::commit::Commit;
 
 const COLUMNS: &str = "since, upto, episodes, layout";
 

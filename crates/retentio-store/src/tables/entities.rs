@@ -4,8 +4,8 @@ use retentio_core::marks::READER_EDITION;
 use retentio_core::{Result, Scope, Tenant, Time, id};
 use serde::{Deserialize, Serialize};
 
-use crate::commit::{Change, Commit};
 use crate::driver::{Db, Row, params, to_json};
+use crate::tables::commit::{Change, Commit};
 
 const COLUMNS: &str = "tenant, entity, version, history, last_seq, created_at, updated_at, body, reader";
 const TOKEN_BYTES: usize = 8;
@@ -157,7 +157,7 @@ impl Commit<'_> {
     pub fn erase_entity(&mut self) -> Result<()> {
         self.note(Change::EntityErased);
         self.erase_paused()?;
-        for table in super::SCOPED {
+        for table in crate::schema::SCOPED {
             self.db.sql.execute(&format!("DELETE FROM {table} WHERE scope = $1"), &params![self.scope])?;
         }
         Ok(())

@@ -3,8 +3,8 @@
 use retentio_core::{Episode, Result, Scope, Tenant};
 
 use super::LIST_LENGTH;
-use crate::commit::{Change, Commit};
 use crate::driver::{Db, Param, Row, params, placeholders, to_json};
+use crate::tables::commit::{Change, Commit};
 
 /// Which of an entity's episodes to list.
 #[derive(Debug, Clone, Default)]

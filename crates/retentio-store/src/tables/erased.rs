@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use retentio_core::{Result, Scope};
 
 use super::LIST_LENGTH;
-use crate::commit::Commit;
 use crate::driver::{Db, Param, params, placeholders};
+use crate::tables::commit::Commit;
 
 impl Db<'_> {
     /// All of the entity's.

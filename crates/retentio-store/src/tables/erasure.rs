@@ -2,8 +2,8 @@
 
 use retentio_core::{Result, Scope, Tenant, TextHash, Time};
 
-use crate::commit::{Change, Commit};
 use crate::driver::{Db, params};
+use crate::tables::commit::{Change, Commit};
 
 impl Db<'_> {
     /// The entities, of one tenant or of all, that have episodes which expired by `time` and still have their text.

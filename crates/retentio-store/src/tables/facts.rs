@@ -4,8 +4,8 @@ use retentio_core::fold::{Folded, GroupKey};
 use retentio_core::{Result, Scope};
 
 use super::assertions::decode_key;
-use crate::commit::{Change, Commit};
 use crate::driver::{Db, params, to_json};
+use crate::tables::commit::{Change, Commit};
 
 impl Db<'_> {
     /// The groups folded since the entity's commit `version`. One whose assertions were all retired comes back empty.

@@ -2,8 +2,8 @@
 
 use retentio_core::{Result, Scope, Tenant, Time};
 
-use crate::commit::{Change, Commit};
 use crate::driver::{Db, Row, damaged, params};
+use crate::tables::commit::{Change, Commit};
 
 const COLUMNS: &str =
     "jobs.kind, jobs.seq, jobs.priority, jobs.version, jobs.queued_at, jobs.due_at, jobs.attempts, jobs.error";

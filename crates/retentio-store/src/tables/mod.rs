@@ -1,7 +1,8 @@
-//! The statements, one file for each table. Every statement about one entity has `scope = $1`.
+//! The statements, one file for each table, and the commit in which they run. Every statement about one entity has `scope = $1`.
 
 pub mod assertions;
 pub mod audit;
+pub mod commit;
 pub mod digests;
 pub mod entities;
 pub mod episodes;
@@ -16,17 +17,6 @@ pub mod paused;
 pub mod queues;
 pub mod rebuilding;
 pub mod vectors;
-
-/// The tables whose key starts with the scope. Erasing an entity empties them all.
-pub const SCOPED: [&str; 10] =
-    ["episodes", "erased", "vectors", "digests", "assertions", "facts", "jobs", "queues", "paused", "entities"];
-
-/// The tables that belong to no entity.
-pub const SHARED: [&str; 3] = ["meta", "api_keys", "audit"];
-
-pub fn all() -> impl Iterator<Item = &'static str> {
-    SHARED.into_iter().chain(SCOPED)
-}
 
 /// How many values go into one `IN` list.
 pub const LIST_LENGTH: usize = 200;

@@ -5,8 +5,8 @@
 
 use retentio_core::{Code, Error, Result, Scope, id};
 
-use crate::commit::Commit;
 use crate::driver::{Row, params, without_nul};
+use crate::tables::commit::Commit;
 use crate::{Intent, Redis, Store};
 
 impl Store {

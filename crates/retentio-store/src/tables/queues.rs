@@ -6,8 +6,8 @@
 
 use retentio_core::{Result, Scope, Tenant, Time, id};
 
-use crate::commit::Commit;
 use crate::driver::{Access, Db, Row, params};
+use crate::tables::commit::Commit;
 use crate::{JobKind, Priority, Store};
 
 /// How many due queues a worker tries, so that workers which start together do not all lose to one.

@@ -3,8 +3,8 @@
 use retentio_core::{Result, Scope};
 
 use super::vectors::{self, Embedded};
-use crate::commit::{Change, Commit};
 use crate::driver::{Db, params};
+use crate::tables::commit::{Change, Commit};
 
 impl Db<'_> {
     /// All that `model` has made for the entity.

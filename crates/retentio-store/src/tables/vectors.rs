@@ -6,8 +6,8 @@ use retentio_core::{Result, Scope, TextHash, Vector};
 
 use super::LIST_LENGTH;
 use super::nearest::sketch;
-use crate::commit::{Change, Commit};
 use crate::driver::{Db, Param, Row, damaged, params, placeholders};
+use crate::tables::commit::{Change, Commit};
 
 /// One text of one episode, embedded.
 #[derive(Debug, Clone, PartialEq)]

@@ -9,7 +9,6 @@ mod search;
 mod sharding;
 mod sqlite;
 
-use retentio_core::importance::ImportanceRules;
 use retentio_core::{Code, Episode, NewEpisode, Result, Scope, Tenant};
 use retentio_store::{Listing, Store};
 
@@ -46,7 +45,7 @@ fn put(store: &Store, scope: &Scope, new: impl IntoIterator<Item = NewEpisode>) 
     store.commit(scope, |commit| {
         let mut episodes = Vec::new();
         for new in new {
-            let mut episode = new.into_episode(scope.entity(), commit.now, &ImportanceRules::default());
+            let mut episode = new.into_episode(scope.entity(), commit.now, 0.5);
             episode.seq = commit.next_seq();
             episodes.push(episode);
         }

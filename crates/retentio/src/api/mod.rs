@@ -51,6 +51,12 @@ macro_rules! from_unit {
     };
 }
 
+pub(crate) mod cursor;
+pub(crate) mod deadline;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod export_lines;
+
 mod context;
 mod episodes;
 mod facts;

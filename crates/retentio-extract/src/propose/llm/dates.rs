@@ -6,19 +6,19 @@ use jiff::civil::Date;
 use retentio_core::{Time, when};
 use whatlang::Lang;
 
-use super::page::Turn;
+use super::page::Shown;
 use super::support::Words;
 
 /// Nothing for "today" or "this year": the turn's own time is closer, and keeps facts of one day in order.
-pub fn since(written: &str, turn: &Turn<'_>) -> Option<Time> {
+pub fn since(written: &str, turn: &Shown<'_>) -> Option<Time> {
     resolve(written, turn).filter(|period| !period.contains(&turn.episode.time)).map(|period| period.start)
 }
 
-pub fn until(written: &str, turn: &Turn<'_>) -> Option<Time> {
+pub fn until(written: &str, turn: &Shown<'_>) -> Option<Time> {
     resolve(written, turn).map(|period| period.end)
 }
 
-fn resolve(written: &str, turn: &Turn<'_>) -> Option<Range<Time>> {
+fn resolve(written: &str, turn: &Shown<'_>) -> Option<Range<Time>> {
     let now = turn.episode.time;
     let mentions = when::find(turn.text, now);
     if let Some(span) = Words::of(turn.text).find(written)

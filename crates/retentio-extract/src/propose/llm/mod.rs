@@ -16,7 +16,7 @@ mod verify;
 
 use std::sync::Arc;
 
-use retentio_core::ports::{Extraction, Extractor, Llm, Prompt, Reading};
+use retentio_core::ports::{Conduct, Extraction, Extractor, Llm, Prompt, Reading};
 use retentio_core::predicate::Registry;
 use retentio_core::{Code, Error, Result, Role};
 
@@ -68,8 +68,8 @@ impl Extractor for LlmExtractor {
         &self.name
     }
 
-    fn reads_facts(&self) -> bool {
-        true
+    fn conduct(&self) -> Conduct {
+        Conduct::OF_A_LANGUAGE_MODEL
     }
 
     fn extract(&self, reading: &Reading<'_>) -> Result<Extraction> {

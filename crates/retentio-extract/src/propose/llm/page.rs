@@ -20,12 +20,12 @@ const FACT_BYTES: usize = 300;
 
 /// An episode, or the part of it that is shown.
 #[derive(Clone, Copy)]
-pub struct Turn<'a> {
+pub struct Shown<'a> {
     pub episode: &'a Episode,
     pub text: &'a str,
 }
 
-impl Turn<'_> {
+impl Shown<'_> {
     pub fn yields_facts(&self) -> bool {
         !matches!(self.episode.role, Role::Assistant | Role::System)
     }
@@ -43,8 +43,8 @@ impl Turn<'_> {
 
 pub struct Page<'a> {
     pub reading: Reading<'a>,
-    pub earlier: Vec<Turn<'a>>,
-    pub turns: Vec<Turn<'a>>,
+    pub earlier: Vec<Shown<'a>>,
+    pub turns: Vec<Shown<'a>>,
     pub facts: &'a [Fact],
 }
 
@@ -52,9 +52,9 @@ pub struct Page<'a> {
 pub fn split<'a>(reading: &Reading<'a>) -> Vec<Page<'a>> {
     let agent = reading.turns.first().and_then(Episode::private_to);
     let whole = |episode: &'a Episode| {
-        (!episode.quarantined && episode.is_visible_to(agent)).then_some(Turn { episode, text: &episode.content })
+        (!episode.quarantined && episode.is_visible_to(agent)).then_some(Shown { episode, text: &episode.content })
     };
-    let mut shown: Vec<Turn<'a>> = reading.earlier.iter().filter_map(whole).collect();
+    let mut shown: Vec<Shown<'a>> = reading.earlier.iter().filter_map(whole).collect();
     let mut start = shown.len();
     shown.extend(reading.turns.iter().filter_map(whole).flat_map(pieces));
 
@@ -65,10 +65,10 @@ pub fn split<'a>(reading: &Reading<'a>) -> Vec<Page<'a>> {
             bytes += turn.text.len();
             bytes <= PAGE_BYTES
         });
-        let turns: Vec<Turn<'a>> = fitting.copied().collect();
+        let turns: Vec<Shown<'a>> = fitting.copied().collect();
         let earlier = shown[start.saturating_sub(EARLIER_TURNS)..start].iter().map(|turn| turn.as_context()).collect();
         start += turns.len();
-        if turns.iter().any(Turn::yields_facts) {
+        if turns.iter().any(Shown::yields_facts) {
             let facts = &reading.facts[..reading.facts.len().min(KNOWN_FACTS)];
             pages.push(Page { reading: *reading, earlier, turns, facts });
         }
@@ -77,7 +77,7 @@ pub fn split<'a>(reading: &Reading<'a>) -> Vec<Page<'a>> {
 }
 
 /// What is shown of a new turn, in pieces that each fit a page. Only people's words and notes are read to the end.
-fn pieces(turn: Turn<'_>) -> Vec<Turn<'_>> {
+fn pieces(turn: Shown<'_>) -> Vec<Shown<'_>> {
     let mut rest = match turn.episode.role {
         Role::Assistant | Role::System => turn.as_context().text,
         Role::Tool => &turn.text[..turn.text.floor_char_boundary(TOOL_BYTES)],
@@ -90,7 +90,7 @@ fn pieces(turn: Turn<'_>) -> Vec<Turn<'_>> {
             let last_stop = rest[..end].rfind(['\n', '.', '!', '?']).filter(|&stop| stop > PAGE_BYTES / 2);
             end = last_stop.map_or(end, |stop| stop + 1);
         }
-        pieces.push(Turn { text: &rest[..end], ..turn });
+        pieces.push(Shown { text: &rest[..end], ..turn });
         rest = &rest[end..];
     }
     pieces
@@ -102,7 +102,7 @@ impl<'a> Page<'a> {
             let text = &fact.text[..fact.text.floor_char_boundary(FACT_BYTES)];
             json!({"number": number, "subject": fact.subject, "predicate": fact.predicate, "topic": fact.topic, "text": text})
         };
-        let numbered = |(number, turn): (usize, &Turn<'a>)| {
+        let numbered = |(number, turn): (usize, &Shown<'a>)| {
             let mut described = self.describe(turn);
             described["turn"] = number.into();
             described
@@ -116,7 +116,7 @@ impl<'a> Page<'a> {
         })
     }
 
-    fn describe(&self, turn: &Turn<'a>) -> Value {
+    fn describe(&self, turn: &Shown<'a>) -> Value {
         let Episode { role, time, .. } = turn.episode;
         let mut described = json!({"role": role, "date": time.local().strftime("%A %F").to_string()});
         if *role == Role::User {
@@ -127,7 +127,7 @@ impl<'a> Page<'a> {
     }
 
     /// The subject of what a turn says in the first person.
-    pub fn speaker(&self, turn: &Turn<'a>) -> &'a str {
+    pub fn speaker(&self, turn: &Shown<'a>) -> &'a str {
         speaker::subject(&self.reading, turn.episode)
     }
 
@@ -143,7 +143,7 @@ impl<'a> Page<'a> {
         self.turns.iter().map(|turn| turn.text.len()).sum::<usize>() >= SUMMARISED_BYTES
     }
 
-    pub fn shown(&self) -> impl DoubleEndedIterator<Item = &Turn<'a>> {
+    pub fn shown(&self) -> impl DoubleEndedIterator<Item = &Shown<'a>> {
         self.earlier.iter().chain(&self.turns)
     }
 

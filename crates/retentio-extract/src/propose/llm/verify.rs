@@ -10,7 +10,7 @@ use retentio_core::{Claim, Effect, Role};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::dates;
-use super::page::{Page, Turn};
+use super::page::{Page, Shown};
 use super::reply::{Proposal, Status};
 use super::support::Words;
 
@@ -117,9 +117,9 @@ fn question_answered<'a>(page: &Page<'a>, index: usize, quote: &str) -> Option<&
 }
 
 /// The subject under the name that it is stored by, if the turn could be speaking of it.
-fn subject(written: &str, page: &Page<'_>, turn: &Turn<'_>) -> Option<String> {
+fn subject(written: &str, page: &Page<'_>, turn: &Shown<'_>) -> Option<String> {
     let (key, speaker, entity) = (name::key(written), page.speaker(turn), page.reading.entity);
-    let is_called = |turn: &Turn<'_>| turn.episode.name.as_deref().is_some_and(|called| name::key(called) == key);
+    let is_called = |turn: &Shown<'_>| turn.episode.name.as_deref().is_some_and(|called| name::key(called) == key);
     if key == name::key(speaker)
         || SPEAKER.contains(&key.as_str())
         || turn.episode.role == Role::User && is_called(turn)
@@ -144,7 +144,7 @@ fn subject(written: &str, page: &Page<'_>, turn: &Turn<'_>) -> Option<String> {
 }
 
 /// The model's sentence, unless it says more than the turn does. This is the text that later prompts will hold.
-fn sentence(proposal: &Proposal, claim: &Claim, page: &Page<'_>, turn: &Turn<'_>, registry: &Registry) -> String {
+fn sentence(proposal: &Proposal, claim: &Claim, page: &Page<'_>, turn: &Shown<'_>, registry: &Registry) -> String {
     let is_speaker = turn.episode.role == Role::User && claim.subject == page.speaker(turn);
     let is_own_name = is_speaker && !(page.is_group() && claim.subject == page.reading.entity);
     let subject = if is_own_name { turn.speaker_name() } else { &claim.subject };

@@ -1,12 +1,12 @@
 //! Rows are stored as the JSON of types that the API uses too, so a change to one of those can change the format by
 //! accident. These tests hold the types to the newest frozen store: whatever they write, it must have.
 
-use retentio::transfer::format::Line;
+use retentio::export_lines::Line;
 use retentio::{
     ApiKey, AuditAction, AuditRecord, Effect, Encoding, Episode, Erased, Fact, Item, ItemKind, KeyRole, Role, Status,
     Trust, Visibility,
 };
-use retentio_core::fact::Supplied;
+use retentio_core::claim::Supplied;
 use retentio_core::fold::Folded;
 use retentio_core::working::Snapshot;
 use retentio_core::{Assertion, Claim};

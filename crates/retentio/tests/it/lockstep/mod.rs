@@ -11,7 +11,7 @@ use std::fs::File;
 use model::{Kind, Model, Outcome, Record, Value};
 use proptest::test_runner::{Config as Cases, RngSeed, TestRunner};
 use retentio::blocking::{Entity, Memory};
-use retentio::doctor::{self, Verdict};
+use retentio::doctor::Verdict;
 use retentio::{
     Code, Config, Export, Fact, Forget, InvalidateFact, ListEpisodes, ListFacts, NewEpisode, NewFact, OnConflict,
     Recall, Remember, Role, Sweep, Time, Visibility,
@@ -115,7 +115,7 @@ impl World {
                 assert_eq!((memory.queue().unwrap().pending, memory.queue().unwrap().failed), (0, 0));
                 self.models.iter_mut().for_each(Model::learn);
             }
-            Step::Rebuild => self.keeping_history(|_| assert!(doctor::rebuild(&memory).unwrap().vectors)),
+            Step::Rebuild => self.keeping_history(|_| assert!(memory.rebuild().unwrap().vectors)),
             Step::Reopen => self.processes[process] = open(&self.scratch, now),
             Step::Restore => self.keeping_history(Self::restore),
             Step::Repeat { .. } | Step::Invalidate(_) | Step::EraseEpisode(_) => {}
@@ -239,7 +239,7 @@ fn the_engine_agrees_with_a_simple_model() {
             // Each cache is read at every second step, and so has to catch up on several.
             viewers.iter().for_each(|&agent| world.compare(count % 2, agent));
         }
-        let checks = doctor::examine_contents(&world.processes[0]);
+        let checks = world.processes[0].examine_contents();
         assert!(checks.iter().all(|check| check.state != Verdict::Fault), "{checks:#?}");
         Ok(())
     };

@@ -1,0 +1,15 @@
+//! What the migrations have made.
+
+/// The number of the last migration. A store with a higher one is refused.
+pub const FORMAT_VERSION: i64 = 2;
+
+/// The tables whose key starts with the scope. Erasing an entity empties them all.
+pub const SCOPED: [&str; 10] =
+    ["episodes", "erased", "vectors", "digests", "assertions", "facts", "jobs", "queues", "paused", "entities"];
+
+/// The tables that belong to no entity.
+pub const SHARED: [&str; 3] = ["meta", "api_keys", "audit"];
+
+pub fn tables() -> impl Iterator<Item = &'static str> {
+    SHARED.into_iter().chain(SCOPED)
+}

@@ -1,0 +1,26 @@
+//! The part of a migration that SQL cannot do. The SQL leaves word of it, and it is safe to repeat after a crash.
+
+use retentio_core::Result;
+use retentio_store::Intent;
+
+use crate::state::Engine;
+use crate::write::record;
+use crate::{Config, Parts};
+
+/// In the store's `meta`: the predicate whose assertions are filed as an earlier format had them.
+const REGROUP: &str = "regroup";
+
+/// Opens the engine, with its store in the present format.
+pub(crate) fn open(config: Config, parts: Parts) -> Result<Engine> {
+    let engine = Engine::open(config, parts)?;
+    finish(&engine).map(|()| engine)
+}
+
+fn finish(engine: &Engine) -> Result<()> {
+    let Some(predicate) = engine.store.read()?.meta(REGROUP)? else { return Ok(()) };
+    let scopes = engine.store.read()?.entities_with_group(&predicate)?;
+    for scope in scopes {
+        engine.store.amend(&scope, Intent::Durable, |commit| record::regroup(engine, commit))?;
+    }
+    engine.store.write(|db| db.delete_meta(REGROUP))
+}

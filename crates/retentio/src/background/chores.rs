@@ -1,0 +1,28 @@
+//! Work that belongs to no job: scheduled sweeps, and emptying SQLite's log after an erasure that could not.
+
+use std::time::{Duration, Instant};
+
+use retentio_core::Result;
+
+use crate::state::Engine;
+use crate::write::forget::sweep;
+
+/// How long emptying the log waits for its readers.
+pub(super) const SCRUB_PATIENCE: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+pub(super) struct Chores {
+    last_sweep: Option<Instant>,
+}
+
+impl Chores {
+    /// Does what is due.
+    pub fn run(&mut self, engine: &Engine) -> Result<()> {
+        let interval = Duration::from_secs(engine.config.forgetting.sweep_seconds);
+        if !interval.is_zero() && self.last_sweep.is_none_or(|last| last.elapsed() >= interval) {
+            self.last_sweep = Some(Instant::now());
+            sweep::run(engine, None, false)?;
+        }
+        engine.store.scrub(SCRUB_PATIENCE)
+    }
+}

@@ -1,0 +1,98 @@
+//! Recalled episodes as items: in time order, under a date and an age for each session.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use jiff::civil::Date;
+use retentio_core::working::{Item, ItemKind, without_blocks};
+use retentio_core::{Episode, Time};
+use retentio_rank::Hit;
+
+use super::{facts, priority_of};
+use crate::read::recall::Search;
+use crate::state::Engine;
+
+/// So many of the first hits show every passage that matches, and the rest only their best.
+const FULLY_SHOWN: usize = 3;
+/// A reply this short, such as "Yes, since March", means nothing without its question.
+const SHORT_REPLY_BYTES: usize = 60;
+
+/// One day of one session of one entity.
+type Sitting<'a> = (&'a str, Option<&'a str>, Date);
+
+fn sitting(episode: &Episode) -> Sitting<'_> {
+    (&episode.entity, episode.session.as_deref(), episode.time.local().date())
+}
+
+pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<Item> {
+    let sittings: Vec<Sitting<'_>> = hits.iter().map(|hit| sitting(&hit.episode)).collect();
+    let (mut starts, mut on_day) = (HashMap::<Sitting<'_>, (Time, i64)>::new(), HashMap::<Date, usize>::new());
+    for (&key, episode) in sittings.iter().zip(hits.iter().map(|hit| &*hit.episode)) {
+        let place = (episode.time, episode.seq);
+        starts.entry(key).and_modify(|start| *start = place.min(*start)).or_insert(place);
+    }
+    starts.keys().for_each(|&(.., day)| *on_day.entry(day).or_default() += 1);
+    let outdated = facts::outdated(engine, search, hits);
+    let item = |(place, hit): (usize, &Hit)| {
+        let episode = &*hit.episode;
+        let key = sittings[place];
+        let (start, first_seq) = starts[&key];
+        let mut heading = heading(start, search.now, on_day[&key.2] > 1);
+        if episode.entity != search.views[0].0.entity() {
+            heading = format!("{heading}, in {}", episode.entity);
+        }
+        let question = unshown_question(hit, &hits[..place]);
+        let remarks = [&episode.kind, &episode.outcome, &question].map(Option::as_ref).into_iter();
+        let remarks = remarks.chain([outdated.get(&episode.id)]);
+        let remarks: Vec<&str> = remarks.flatten().map(String::as_str).collect();
+        let mut item = Item::named(&episode.id, ItemKind::Episode, excerpt(hit, place < FULLY_SHOWN))
+            .speaker(episode.speaker())
+            .heading(heading)
+            .order([start.micros(), first_seq, episode.time.micros().saturating_add(episode.seq)])
+            .with_priority(priority_of(hit.relevance));
+        item.remark = (!remarks.is_empty()).then(|| remarks.join(", "));
+        item
+    };
+    hits.iter().enumerate().map(item).filter(|item| !item.text.trim().is_empty()).collect()
+}
+
+/// The passages that match, in their order, without any context block that was pasted into them.
+fn excerpt(hit: &Hit, in_full: bool) -> String {
+    let Some(best) = &hit.span else { return without_blocks(hit.passage()).into_owned() };
+    let content = &hit.episode.content;
+    let mut spans: Vec<&Range<usize>> = hit.further_spans.iter().filter(|_| in_full).chain([best]).collect();
+    spans.sort_by_key(|span| span.start);
+    let mut text = String::new();
+    for (place, span) in spans.iter().enumerate() {
+        if let Some(previous) = spans[..place].last() {
+            let between = &content[previous.end..span.start];
+            text.push_str(if between.trim().is_empty() { between } else { " … " });
+        }
+        text.push_str(&content[(*span).clone()]);
+    }
+    without_blocks(&text).into_owned()
+}
+
+fn unshown_question(hit: &Hit, better: &[Hit]) -> Option<String> {
+    let asked = hit.answers.as_ref().filter(|_| hit.episode.content.len() <= SHORT_REPLY_BYTES)?;
+    let question = hit.question().filter(|_| better.iter().all(|other| other.episode.id != asked.id))?;
+    Some(format!("after \"{question}\""))
+}
+
+fn heading(time: Time, now: Time, with_hour: bool) -> String {
+    let pattern = if with_hour { "%a %-d %b %Y %H:%M" } else { "%a %-d %b %Y" };
+    format!("{}, {}", time.local().strftime(pattern), age(time, now))
+}
+
+/// Such as "3 weeks ago", by the calendar.
+fn age(time: Time, now: Time) -> String {
+    let days = now.local().date().duration_since(time.local().date()).as_hours() / 24;
+    let (count, unit) = match days.abs() {
+        0 => return "today".to_owned(),
+        days @ ..14 => (days, "day"),
+        days @ ..60 => (days / 7, "week"),
+        days @ ..730 => (days / 30, "month"),
+        days => (days / 365, "year"),
+    };
+    format!("{count} {unit}{} {}", if count == 1 { "" } else { "s" }, if days > 0 { "ago" } else { "from now" })
+}

@@ -1,0 +1,186 @@
+//! Reading facts: lists, one fact with its evidence, conflicts, the graph, and what worked.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use retentio_core::fold::{self, GroupKey};
+use retentio_core::graph::{self, DEFAULT_DEPTH};
+use retentio_core::{Assertion, Code, Episode, Error, Fact, Result, Scope, Status, Time, limits, name};
+use retentio_rank::Viewer;
+use retentio_store::Db;
+
+use super::recall;
+use crate::api::cursor;
+use crate::state::{Engine, Sheet};
+use crate::{
+    Conflict, Conflicts, Edge, FactDetail, FactSource, Facts, GetFact, GetGraph, Graph, ListFacts, ListWorked,
+    Viewpoint, Worked,
+};
+
+/// Where a fact comes in a list: its entity's place in the request, its subject, predicate, start and id.
+type Position = (usize, String, String, i64, String);
+
+pub(crate) fn sheet(engine: &Engine, scope: &Scope, agent: Option<&str>) -> Result<Arc<Sheet>> {
+    Ok(engine.cached(scope)?.read().facts.sheet(scope.entity(), agent, engine.now()))
+}
+
+pub(crate) fn list(engine: &Engine, scope: &Scope, request: ListFacts) -> Result<Facts> {
+    let size = cursor::page_size(request.limit)?;
+    let after: Option<Position> = cursor::position(request.cursor.as_deref())?;
+    let scopes = recall::scopes(scope, &request.also)?;
+    let views = scopes.iter().map(|scope| engine.cached(scope)).collect::<Result<Vec<_>>>()?;
+    let moment = engine.moment(request.as_of.or(request.known_at.map(|known_at| known_at.min(engine.now()))));
+    let status = request.status.or((!request.history).then_some(Status::Current));
+    let predicate = request.predicate.as_deref().map(|predicate| engine.registry.canonical(predicate));
+    let (agent, topic) = (request.agent.as_deref(), request.topic.as_deref().map(fold::topic_key));
+
+    let (mut sheets, mut found) = (Vec::new(), Vec::new());
+    for (place, (scope, view)) in scopes.iter().zip(&views).enumerate() {
+        let sheet = match request.known_at {
+            Some(known_at) => Arc::new(sheet_known_at(engine, scope, agent, known_at)?),
+            None => view.read().facts.sheet(scope.entity(), agent, engine.now()),
+        };
+        let subject = request
+            .subject
+            .as_deref()
+            .map(|it| name::key(name::subject_named(it, scope.entity(), &view.read().profile.aliases)));
+        for (at, fact) in sheet.facts.iter().enumerate() {
+            let is_wanted = status.is_none_or(|status| sheet.status(at, moment.time) == status)
+                && predicate.as_ref().is_none_or(|predicate| *predicate == fact.predicate)
+                && (topic.is_none() || topic == fact.topic.as_deref().map(fold::topic_key))
+                && subject.as_ref().is_none_or(|subject| *subject == name::key(&fact.subject));
+            found.extend(is_wanted.then(|| (position(place, fact), at)));
+        }
+        sheets.push(sheet);
+    }
+    found.retain(|(position, _)| after.as_ref().is_none_or(|after| position > after));
+    found.sort();
+    let next_cursor = cursor::cut(&mut found, size, |(position, _)| position.clone());
+    Ok(Facts { facts: found.iter().map(|(position, at)| sheets[position.0].read(*at, moment)).collect(), next_cursor })
+}
+
+fn position(place: usize, fact: &Fact) -> Position {
+    (place, name::key(&fact.subject), fact.predicate.clone(), fact.valid_from.micros(), fact.id.clone())
+}
+
+/// Only the latest folds are stored, so an earlier belief is folded when it is asked for.
+fn sheet_known_at(engine: &Engine, scope: &Scope, agent: Option<&str>, known_at: Time) -> Result<Sheet> {
+    let mut groups: BTreeMap<GroupKey, Vec<Assertion>> = BTreeMap::new();
+    for (group, assertion) in engine.store.read()?.assertions(scope)? {
+        groups.entry(group).or_default().push(assertion);
+    }
+    let folds = groups.values().flat_map(|assertions| fold::fold(assertions, &engine.registry, agent, Some(known_at)));
+    let now = engine.now();
+    let folds = folds.filter(|supported| supported.expires_at().is_none_or(|expiry| now < expiry));
+    Ok(Sheet::new(scope.entity(), folds.map(|supported| supported.fact).collect()))
+}
+
+/// The assertions behind a fact that `agent` can see.
+pub(crate) fn evidence(
+    engine: &Engine,
+    db: &mut Db<'_>,
+    scope: &Scope,
+    fact: &Fact,
+    agent: Option<&str>,
+) -> Result<Vec<Assertion>> {
+    let group = db.assertions_in(scope, &GroupKey::of_fact(fact, &engine.registry))?;
+    let found = fold::fold(&group, &engine.registry, agent, None).into_iter().find(|it| it.fact.id == fact.id);
+    Ok(found.ok_or_else(|| not_found(&fact.id))?.assertions.into_iter().cloned().collect())
+}
+
+/// The fact with this id, as it stands now.
+pub(crate) fn find(engine: &Engine, scope: &Scope, id: &str, agent: Option<&str>) -> Result<Fact> {
+    let sheet = sheet(engine, scope, agent)?;
+    Ok(sheet.read(sheet.find(id).ok_or_else(|| not_found(id))?, engine.moment(None)))
+}
+
+pub(crate) fn get(engine: &Engine, scope: &Scope, request: GetFact) -> Result<FactDetail> {
+    let agent = request.agent.as_deref();
+    let (sheet, moment) = (sheet(engine, scope, agent)?, engine.moment(None));
+    let at = sheet.find(&request.id).ok_or_else(|| not_found(&request.id))?;
+    let mut chain: Vec<usize> = sheet.before(at).collect();
+    chain.reverse();
+    let revisions = chain.into_iter().chain([at]).chain(sheet.after(at)).map(|at| sheet.read(at, moment)).collect();
+
+    let mut db = engine.store.read()?;
+    let assertions = evidence(engine, &mut db, scope, &sheet.facts[at], agent)?;
+    let ids: Vec<&str> = assertions.iter().map(|assertion| assertion.episode.as_str()).collect();
+    let episodes = db.episodes_by_id(scope, &ids)?;
+    let episodes: BTreeMap<&String, &Episode> = episodes.iter().map(|episode| (&episode.id, episode)).collect();
+    let with_episode = |assertion: &Assertion| Some(source(assertion, episodes.get(&assertion.episode)?, moment.time));
+    Ok(FactDetail {
+        fact: sheet.read(at, moment),
+        sources: assertions.iter().filter_map(with_episode).collect(),
+        revisions,
+    })
+}
+
+fn source(assertion: &Assertion, episode: &Episode, now: Time) -> FactSource {
+    let quote = &assertion.claim.quote;
+    FactSource {
+        episode: episode.id.clone(),
+        external_id: episode.external_id.clone(),
+        session: episode.session.clone(),
+        role: episode.role,
+        name: episode.name.clone(),
+        quote: (!quote.is_empty() && !episode.is_expired(now)).then(|| quote.clone()),
+        effect: assertion.claim.effect,
+        trust: assertion.trust,
+        source: assertion.source.clone(),
+        said_at: assertion.said_at,
+        recorded_at: assertion.recorded_at,
+    }
+}
+
+pub(crate) fn conflicts(engine: &Engine, scope: &Scope, request: Viewpoint) -> Result<Conflicts> {
+    let (sheet, moment) = (sheet(engine, scope, request.agent.as_deref())?, engine.moment(request.as_of));
+    let conflict = |at: usize| Conflict {
+        disputed: sheet.read(at, moment),
+        standing: sheet.standing_against(at, moment.time).map(|other| sheet.read(other, moment)).collect(),
+    };
+    Ok(Conflicts { conflicts: sheet.with_status(Status::Disputed, moment.time).map(conflict).collect() })
+}
+
+pub(crate) fn graph(engine: &Engine, scope: &Scope, request: GetGraph) -> Result<Graph> {
+    limits::in_range("depth", request.depth.map(|depth| depth as f64), 1.0, limits::GRAPH_DEPTH as f64)?;
+    let limit = cursor::page_size(request.limit.or(Some(limits::PAGE)))?;
+    let (view, moment) = (engine.cached(scope)?, engine.moment(request.as_of));
+    let sheet = view.read().facts.sheet(scope.entity(), request.agent.as_deref(), engine.now());
+    let places: Vec<usize> = sheet.with_status(Status::Current, moment.time).collect();
+    let facts: Vec<&Fact> = places.iter().map(|&at| &sheet.facts[at]).collect();
+    let graph = graph::Graph::new(scope.entity(), &view.read().profile.aliases, &facts);
+
+    let mut edges: Vec<usize> = match &request.from {
+        None => (0..facts.len()).collect(),
+        Some(name) => {
+            let missing =
+                || Error::new(Code::NotFound, "from: no fact names it at that time; leave it out to see every node");
+            let reached =
+                graph.walk(graph.find(name).ok_or_else(missing)?, request.depth.unwrap_or(DEFAULT_DEPTH), |_, _| true);
+            reached.into_iter().map(|(edge, _)| edge).collect()
+        }
+    };
+    let truncated = edges.len() > limit;
+    edges.truncate(limit);
+    let nodes: BTreeSet<usize> = edges.iter().flat_map(|&edge| <[usize; 2]>::from(graph.edges[edge])).collect();
+    let edge = |edge: usize| {
+        let [from, to] = <[usize; 2]>::from(graph.edges[edge]).map(|node| graph.nodes[node].name.clone());
+        Edge { from, to, fact: sheet.read(places[edge], moment) }
+    };
+    let edges = edges.into_iter().map(edge).collect();
+    Ok(Graph { nodes: nodes.into_iter().map(|node| graph.nodes[node].clone()).collect(), edges, truncated })
+}
+
+pub(crate) fn worked(engine: &Engine, scope: &Scope, request: ListWorked) -> Result<Worked> {
+    let mut actions =
+        engine.cached(scope)?.read().tallies(Viewer { agent: request.agent.as_deref(), clock: engine.now() });
+    let problem = request.problem.as_deref().map(name::key);
+    actions.retain(|tally| problem.is_none() || problem == tally.problem.as_deref().map(name::key));
+    actions.truncate(limits::PAGE);
+    Ok(Worked { actions })
+}
+
+pub(crate) fn not_found(id: &str) -> Error {
+    let id: String = id.chars().take(80).collect();
+    Error::new(Code::NotFound, format!("this entity has no fact {id:?}; give an `id` from its list of facts"))
+}

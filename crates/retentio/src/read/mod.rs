@@ -1,0 +1,9 @@
+//! The operations that change nothing.
+
+pub(crate) mod context;
+pub(crate) mod entities;
+pub(crate) mod episodes;
+pub(crate) mod facts;
+pub(crate) mod profile;
+pub(crate) mod progress;
+pub(crate) mod recall;

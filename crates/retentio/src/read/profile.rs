@@ -1,0 +1,57 @@
+//! The profile: the facts that a context shows whatever is asked, in their order.
+
+use std::cmp::Reverse;
+
+use retentio_core::fold::Moment;
+use retentio_core::predicate::{HEALTH, NOTE, RULE};
+use retentio_core::{Result, Scope, Status, Trust};
+
+use crate::state::{Engine, Sheet};
+use crate::{Profile, Viewpoint};
+
+const LEAST_CONFIDENCE: f64 = 0.6;
+const OF_SAFETY: [&str; 4] = ["allergic_to", "has_condition", "health", "takes_medication"];
+
+/// Why a fact is in the profile, in the order in which it is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tier {
+    Pinned,
+    Safety,
+    /// A note that may bear on safety. It is less sure than a typed fact, so it cannot push one out.
+    SafetyNote,
+    Rule,
+    Identity,
+    Other,
+}
+
+/// The places of the profile's facts, in order.
+pub(crate) fn ranked(engine: &Engine, sheet: &Sheet, moment: Moment) -> Vec<(Tier, usize)> {
+    let tier = |at: usize| {
+        let fact = &sheet.facts[at];
+        match () {
+            () if fact.predicate == RULE && !fact.is_pinned() => Some(Tier::Rule),
+            () if moment.confidence(fact) < LEAST_CONFIDENCE && fact.predicate != RULE => None,
+            () if fact.is_pinned() => Some(Tier::Pinned),
+            () if OF_SAFETY.contains(&fact.predicate.as_str()) && !fact.negated => Some(Tier::Safety),
+            () if fact.predicate == NOTE && fact.topic.as_deref() == Some(HEALTH) => Some(Tier::SafetyNote),
+            // A note is found by recall. One from a system of record is a column like any other.
+            () if fact.predicate == NOTE && fact.trust != Trust::Import => None,
+            () if engine.registry.get(&fact.predicate).identity => Some(Tier::Identity),
+            () => Some(Tier::Other),
+        }
+    };
+    let mut ranked: Vec<_> =
+        sheet.with_status(Status::Current, moment.time).filter_map(|at| Some((tier(at)?, at))).collect();
+    ranked.sort_by_cached_key(|&(tier, at)| (tier, Reverse(sheet.facts[at].last_said)));
+    ranked
+}
+
+pub(crate) fn profile(engine: &Engine, scope: &Scope, request: Viewpoint) -> Result<Profile> {
+    let sheet = super::facts::sheet(engine, scope, request.agent.as_deref())?;
+    let (moment, mut profile) = (engine.moment(request.as_of), Profile::default());
+    for (_, at) in ranked(engine, &sheet, moment) {
+        if sheet.facts[at].predicate == RULE { &mut profile.rules } else { &mut profile.facts }
+            .push(sheet.read(at, moment));
+    }
+    Ok(profile)
+}

@@ -1,0 +1,126 @@
+//! Waiting for background work, and saying how far it has got.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use retentio_core::{Result, Scope};
+use retentio_store::{Job, JobKind};
+
+use crate::api::deadline;
+use crate::state::Engine;
+use crate::{Settle, Settled, State, Wait};
+
+/// How often to look for the progress of another process.
+const POLL: Duration = Duration::from_millis(100);
+/// A job whose next attempt is further off than this is reported, and not waited for.
+const PATIENCE_SECONDS: i64 = 10;
+
+pub(crate) fn settle(engine: &Engine, scope: &Scope, request: Settle) -> Result<Settled> {
+    let last_seq = engine.store.read()?.head(scope)?.map_or(0, |head| head.last_seq);
+    let wait = request.wait.unwrap_or(Wait::Consolidated);
+    let mut degraded = until(engine, scope, last_seq, wait, deadline::after(request.deadline_ms))?;
+    let jobs = engine.store.read()?.jobs_between(scope, 0, last_seq)?;
+    degraded.extend(failure_among(&jobs));
+    let failed = jobs.iter().filter(|job| job.due_at.is_none()).count();
+    Ok(Settled { pending: jobs.len() - failed, failed, degraded })
+}
+
+/// Waits for the jobs of the episodes up to `last_seq`, and returns why it stopped short, if it did.
+pub(crate) fn until(
+    engine: &Engine,
+    scope: &Scope,
+    last_seq: i64,
+    wait: Wait,
+    deadline: Option<Instant>,
+) -> Result<Vec<String>> {
+    // Consolidation comes first, since it queues the last kind.
+    let kinds: &[JobKind] = match wait {
+        Wait::Stored => &[],
+        Wait::Searchable => &[JobKind::Index],
+        Wait::Consolidated => &[JobKind::Consolidate, JobKind::Index, JobKind::IndexDerived],
+    };
+    let _waiter = (!kinds.is_empty()).then(|| engine.activity.hurry());
+    let mut reasons = Vec::new();
+    for &kind in kinds {
+        reasons.extend(until_done(engine, scope, kind, last_seq, deadline)?.filter(|reason| !reasons.contains(reason)));
+    }
+    Ok(reasons)
+}
+
+fn until_done(
+    engine: &Engine,
+    scope: &Scope,
+    kind: JobKind,
+    last_seq: i64,
+    deadline: Option<Instant>,
+) -> Result<Option<String>> {
+    let started = Instant::now();
+    loop {
+        let seen = engine.activity.progress.count();
+        let mut db = engine.store.read()?;
+        let soon = db.now()?.plus_seconds(PATIENCE_SECONDS);
+        if !db.has_due_job(scope, kind, last_seq, soon)? {
+            return Ok(None);
+        }
+        drop(db);
+        if kind != JobKind::Consolidate && engine.config.jobs.background {
+            if !engine.models.has_embedder() {
+                return Ok(None);
+            }
+            if let Some(problem) = engine.models.embedding_problem(&engine.store) {
+                return Ok(Some(format!("searchable by words alone, for now: {problem}")));
+            }
+        }
+        if let Some(trouble) = engine.activity.trouble_since(started) {
+            return Ok(Some(format!("background work has to wait: {trouble}")));
+        }
+        let left = deadline.map_or(POLL, |deadline| deadline.saturating_duration_since(Instant::now()));
+        if left.is_zero() {
+            return Ok(Some("the deadline passed; the work goes on in the background".to_owned()));
+        }
+        engine.activity.progress.wait(seen, left.min(POLL));
+    }
+}
+
+/// The unfinished jobs of some episodes.
+pub(crate) struct Progress(HashMap<i64, Vec<Job>>);
+
+impl Progress {
+    pub fn read(engine: &Engine, scope: &Scope, seqs: &[i64]) -> Result<Self> {
+        let mut jobs: HashMap<i64, Vec<Job>> = seqs.iter().map(|&seq| (seq, Vec::new())).collect();
+        if let Some((&first, &last)) = seqs.iter().min().zip(seqs.iter().max()) {
+            for job in engine.store.read()?.jobs_between(scope, first, last)? {
+                jobs.entry(job.seq).and_modify(|jobs| jobs.push(job));
+            }
+        }
+        Ok(Self(jobs))
+    }
+
+    pub fn state(&self, seq: i64) -> State {
+        match self.0.get(&seq).map_or(&[][..], Vec::as_slice) {
+            [] => State::Consolidated,
+            jobs if jobs.iter().any(|job| job.due_at.is_none()) => State::Failed,
+            jobs if jobs.iter().any(|job| job.kind == JobKind::Index) => State::Stored,
+            _ => State::Searchable,
+        }
+    }
+
+    pub fn failure(&self) -> Option<String> {
+        failure_among(self.0.values().flatten())
+    }
+}
+
+fn failure_among<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Option<String> {
+    let (job, error) = jobs.into_iter().find_map(|job| Some((job, job.error.as_ref()?)))?;
+    let next =
+        if job.due_at.is_some() { "it will be tried again" } else { "run `retentio jobs retry` when that is mended" };
+    Some(format!("a job ({}) failed: {error}; {next}", job.kind.as_str()))
+}
+
+/// Says that some turns gave no facts because of their language, and names the remedy.
+pub(crate) fn unsupported_language(turns: u64) -> String {
+    let remedy = "set `extraction.extractor` to `llm`, and run `retentio consolidate`";
+    format!(
+        "turns in an unsupported language gave no facts ({turns}): the local extractor reads only English; {remedy}"
+    )
+}

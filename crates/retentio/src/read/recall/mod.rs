@@ -1,0 +1,258 @@
+//! The read path: embed the query, rank the entity's index, rerank if asked, and diversify.
+//!
+//! A model that is missing or late costs quality, never the answer: the reply says what was left out.
+
+pub(crate) mod across;
+pub(crate) mod facts;
+mod filter;
+
+use std::time::Instant;
+
+use facts::FactHit;
+use filter::Filters;
+use retentio_core::{Episode, Result, Scope, Tenant, Time, Vector, limits};
+use retentio_rank::{
+    Boosts, Cosines, Hit, Index, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, Viewer, blend, main_question,
+};
+
+use crate::api::deadline;
+use crate::state::cache::Shared;
+use crate::state::{Engine, observe};
+use crate::{Contribution, Mode, Recall, Recalled, RecalledEpisode};
+
+const DEFAULT_LIMIT: usize = 10;
+const DEFAULT_MIN_RELEVANCE: f64 = retentio_rank::DEFAULT_MIN_RELEVANCE as f64;
+/// A context has room for doubtful episodes, and a model can ignore them. So by default it takes them if the best is
+/// this relevant, and then all that have this share of the best one's relevance.
+const CONTEXT_LEAST_BEST: f64 = 0.04;
+const CONTEXT_LEAST_SHARE: f64 = 0.04;
+const CLASSIC_WEIGHT: f64 = 0.3;
+/// How many times the limit is ranked when some hits will be passed over for others.
+const DIVERSITY_POOL: usize = 3;
+
+/// What one recall found, best first.
+#[derive(Default)]
+pub(crate) struct Found {
+    pub episodes: Vec<Hit>,
+    pub facts: Vec<FactHit>,
+    pub degraded: Vec<String>,
+}
+
+/// One recall, checked and with its defaults filled in.
+pub(crate) struct Search<'a> {
+    pub engine: &'a Engine,
+    pub request: &'a Recall,
+    /// The entity, and then those that the request adds.
+    pub views: Vec<(Scope, Shared)>,
+    /// The moment against which ages and time phrases are read.
+    pub now: Time,
+    /// Expiry goes by the real clock, which no request can turn back.
+    pub viewer: Viewer<'a>,
+    pub vector: Option<Vector>,
+    /// Its cosine to unrelated texts, which differs from one embedder to another.
+    pub unrelated_cosine: f32,
+    deadline: Option<Instant>,
+    degraded: Vec<String>,
+}
+
+pub(crate) fn recall(engine: &Engine, scope: &Scope, request: Recall) -> Result<Recalled> {
+    let found = Search::new(engine, scope, &request)?.run(false);
+    Ok(Recalled {
+        episodes: found.episodes.iter().map(recalled).collect(),
+        facts: found.facts.into_iter().map(|hit| hit.fact).collect(),
+        degraded: found.degraded,
+    })
+}
+
+/// The entity, and then each other that a request adds, once.
+pub(crate) fn scopes(scope: &Scope, also: &[String]) -> Result<Vec<Scope>> {
+    limits::at_most("also", also.len(), limits::OTHER_ENTITIES, "entities")?;
+    let mut scopes = vec![scope.clone()];
+    for entity in also {
+        let other = scope.tenant().entity(entity).map_err(|error| error.within("also"))?;
+        if !scopes.contains(&other) {
+            scopes.push(other);
+        }
+    }
+    Ok(scopes)
+}
+
+impl<'a> Search<'a> {
+    pub fn new(engine: &'a Engine, scope: &Scope, request: &'a Recall) -> Result<Self> {
+        let deadline = deadline::after(request.deadline_ms);
+        filter::validate(request)?;
+        let with_view = |scope: Scope| engine.cached(&scope).map(|view| (scope, view));
+        let views = scopes(scope, &request.also)?.into_iter().map(with_view).collect::<Result<Vec<_>>>()?;
+        let is_empty =
+            views.iter().map(|(_, view)| view.read()).all(|view| view.index.is_empty() && view.facts.is_empty());
+        let now = request.now.unwrap_or_else(|| engine.now());
+        let viewer = Viewer { agent: request.agent.as_deref(), clock: engine.now() };
+        let mut search = Self {
+            engine,
+            request,
+            views,
+            now,
+            viewer,
+            vector: None,
+            unrelated_cosine: 0.0,
+            deadline,
+            degraded: Vec::new(),
+        };
+        if !is_empty
+            && !request.query.trim().is_empty()
+            && let Err(error) = search.embed(scope.tenant())
+        {
+            search.degraded.push(format!("searched by words alone: {error}"));
+        }
+        Ok(search)
+    }
+
+    fn embed(&mut self, tenant: &Tenant) -> Result<()> {
+        let models = &self.engine.models;
+        let text = self.views[0].1.read().index.text_to_embed(&self.request.query, Some(self.viewer));
+        if let Some(vector) = models.query_vector(&self.engine.store, tenant, &text, self.deadline)? {
+            self.unrelated_cosine = models.unrelated_cosine(&vector, self.deadline)?;
+            self.vector = Some(vector);
+        }
+        Ok(())
+    }
+
+    /// For a context, an episode that nearly repeats a better one is left out, and the default threshold is lower.
+    pub fn run(&self, for_context: bool) -> Found {
+        let mut found = Found { degraded: self.degraded.clone(), ..Found::default() };
+        let least = self.request.min_relevance.unwrap_or(DEFAULT_MIN_RELEVANCE);
+        for (scope, view) in &self.views {
+            let (mut hits, mut facts) = {
+                let view = view.read();
+                let cosines = view.index.cosines(self.vector.as_ref());
+                (
+                    self.rank(&view.index, &cosines, for_context),
+                    facts::search(self.engine, scope, &view, self, &cosines),
+                )
+            };
+            if let Err(error) = self.rerank(&mut hits) {
+                found.degraded.push(format!("the reranker was skipped: {error}"));
+            }
+            let least_of_episodes = match self.request.min_relevance {
+                None if for_context => context_threshold(&hits),
+                _ => least,
+            };
+            hits.retain(|hit| f64::from(hit.relevance) >= least_of_episodes);
+            facts.retain(|hit| f64::from(hit.relevance) >= least);
+            if let Some(lambda) = self.request.lambda() {
+                hits = view.read().index.diversify(hits, lambda as f32, self.limit());
+            }
+            found.episodes.extend(hits);
+            found.facts.extend(facts);
+        }
+        if self.views.len() > 1 {
+            found.episodes.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
+            found.facts.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
+            found.degraded.dedup();
+        }
+        found.episodes.truncate(self.limit());
+        found.facts.truncate(self.limit());
+        self.count(&found);
+        found
+    }
+
+    pub fn limit(&self) -> usize {
+        self.request.limit.unwrap_or(DEFAULT_LIMIT)
+    }
+
+    fn rank(&self, index: &Index, cosines: &Cosines, distinct: bool) -> Vec<Hit> {
+        let request = self.request;
+        let filters = Filters::of(request);
+        let wanted = |episode: &Episode| filters.pass(episode);
+        let pool = if request.lambda().is_some() { DIVERSITY_POOL } else { 1 };
+        let or = |given: Option<f64>, default: f32| given.map_or(default, |given| given as f32);
+        let defaults = Boosts::default();
+        let query = Query {
+            vector: self.vector.as_ref(),
+            unrelated_cosine: self.unrelated_cosine,
+            scoring: match request.mode {
+                Some(Mode::Classic) => {
+                    Scoring::Classic { weight: request.recency_weight.unwrap_or(CLASSIC_WEIGHT) as f32 }
+                }
+                _ => Scoring::Linear,
+            },
+            viewer: Some(self.viewer),
+            wanted: (!filters.is_empty()).then_some(&wanted),
+            boosts: Boosts {
+                recency: or(request.recency_weight, defaults.recency),
+                importance: or(request.importance_weight, defaults.importance),
+                feedback: or(request.feedback_weight, defaults.feedback),
+                half_life_days: or(request.half_life_days, defaults.half_life_days),
+                importance_half_life_days: self
+                    .engine
+                    .config
+                    .forgetting
+                    .importance_half_life_days
+                    .map(|days| days as f32),
+            },
+            limit: (self.limit() * pool).max(RERANK_DEPTH),
+            explain: request.explain,
+            ..Query::new(&request.query, self.now)
+        };
+        let hits = index.search_with(&query, cosines);
+        if distinct { index.without_near_duplicates(hits) } else { hits }
+    }
+
+    fn rerank(&self, hits: &mut [Hit]) -> Result<()> {
+        if self.request.mode != Some(Mode::Best) || hits.is_empty() || self.request.query.trim().is_empty() {
+            return Ok(());
+        }
+        let Some(reranker) = self.engine.models.reranker(self.deadline)? else { return Ok(()) };
+        let texts: Vec<String> = hits.iter().take(RERANK_DEPTH).map(Hit::rerank_text).collect();
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        blend(hits, &reranker.score(main_question(&self.request.query), &texts, RERANK_TOKENS, self.deadline)?);
+        Ok(())
+    }
+
+    fn count(&self, found: &Found) {
+        let mut relevances =
+            found.episodes.iter().map(|hit| hit.relevance).chain(found.facts.iter().map(|hit| hit.relevance));
+        let is_relevant = relevances.any(|relevance| f64::from(relevance) >= DEFAULT_MIN_RELEVANCE);
+        observe::served_episodes(self.engine, found.episodes.iter().map(|hit| &*hit.episode));
+        observe::served_facts(
+            self.engine,
+            facts::moment_of(self.engine, self).time,
+            found.facts.iter().map(|hit| &hit.fact),
+        );
+        self.engine.count(|counters| {
+            counters.recalls += 1;
+            counters.recalls_with_relevant_hit += u64::from(is_relevant);
+            counters.recalls_degraded += u64::from(!found.degraded.is_empty());
+        });
+    }
+}
+
+fn context_threshold(hits: &[Hit]) -> f64 {
+    let best = f64::from(hits.iter().map(|hit| hit.relevance).fold(0.0, f32::max));
+    if best < CONTEXT_LEAST_BEST { CONTEXT_LEAST_BEST } else { best * CONTEXT_LEAST_SHARE }
+}
+
+pub(crate) fn recalled(hit: &Hit) -> RecalledEpisode {
+    let rounded = |value: f32| (f64::from(value) * 1e4).round() / 1e4;
+    let contribution =
+        |&(feature, score): &(&str, f32)| Contribution { feature: feature.to_owned(), score: rounded(score) };
+    let episode = &*hit.episode;
+    RecalledEpisode {
+        id: episode.id.clone(),
+        external_id: episode.external_id.clone(),
+        entity: episode.entity.clone(),
+        content: episode.content.clone(),
+        passage: Some(hit.passage()).filter(|passage| *passage != episode.content.trim()).map(str::to_owned),
+        role: episode.role,
+        name: episode.name.clone(),
+        session: episode.session.clone(),
+        agent: episode.agent.clone(),
+        time: episode.time,
+        kind: episode.kind.clone(),
+        outcome: episode.outcome.clone(),
+        importance: episode.importance,
+        metadata: episode.metadata.clone(),
+        relevance: rounded(hit.relevance),
+        explanation: hit.contributions.iter().filter(|(_, score)| *score != 0.0).map(contribution).collect(),
+    }
+}

@@ -1,0 +1,211 @@
+//! Direct writes, corrections and invalidations. Each is an episode that carries its claims, hidden from recall, so that
+//! export, erasure and rebuilding treat it like any other.
+
+use std::collections::{BTreeSet, HashMap};
+
+use retentio_core::claim::Supplied;
+use retentio_core::fact::{LEAST_CONFIDENCE, PLAIN_CONFIDENCE};
+use retentio_core::fold::{self, GroupKey};
+use retentio_core::{
+    Claim, Code, Effect, Episode, Error, Fact, NewEpisode, Result, Role, Scope, Status, Trust, Visibility, limits,
+};
+use retentio_extract::{guard, redact};
+use retentio_store::{Commit, Priority};
+
+use super::record;
+use super::remember::{Draft, Rules, append};
+use crate::read::facts as read;
+use crate::state::{Engine, Sheet};
+use crate::{CorrectFact, InvalidateFact, NewFact, OnConflict, WriteFacts, WrittenFacts};
+
+const IMPORT_CONFIDENCE: f64 = 0.6;
+
+pub(crate) fn write(engine: &Engine, scope: &Scope, mut request: WriteFacts) -> Result<WrittenFacts> {
+    limits::at_most("facts", request.facts.len(), limits::BATCH, "facts")?;
+    if request.facts.is_empty() {
+        return Err(Error::invalid("facts", "there are none; give at least one, with `predicate` and `object`"));
+    }
+    let trust = request.trust.unwrap_or(Trust::Application);
+    let claim =
+        |(place, fact)| claim(engine, scope, fact, trust).map_err(|error| error.within(format_args!("facts[{place}]")));
+    let claims: Vec<Claim> =
+        std::mem::take(&mut request.facts).into_iter().enumerate().map(claim).collect::<Result<_>>()?;
+    // Facts that share no source get an episode each, so that one can be erased without the others.
+    let per_episode = if request.episode.is_some() || request.external_id.is_some() { claims.len() } else { 1 };
+    let drafts =
+        claims.chunks(per_episode).map(|claims| draft(engine, &request, claims)).collect::<Result<Vec<_>>>()?;
+    let tombstones = (!request.restore_erased).then(|| engine.tombstones(scope)).transpose()?;
+    let priority = if trust == Trust::Import { Priority::Bulk } else { Priority::Live };
+    let rules = Rules { on_conflict: request.on_conflict, tombstones, priority };
+    let written = engine.store.commit(scope, |commit| store(engine, commit, drafts, &rules))?;
+    engine.activity.wake();
+    Ok(written)
+}
+
+pub(crate) fn invalidate(engine: &Engine, scope: &Scope, request: InvalidateFact) -> Result<Fact> {
+    let InvalidateFact { id, reason, trust, agent } = request;
+    let fact = read::find(engine, scope, &id, agent.as_deref())?;
+    if fact.status == Status::Invalidated {
+        return Ok(fact);
+    }
+    withdraw(engine, scope, &fact, reason, WriteFacts { trust, agent, ..WriteFacts::default() })
+}
+
+pub(crate) fn correct(engine: &Engine, scope: &Scope, request: CorrectFact) -> Result<Fact> {
+    let CorrectFact { id, object, text, reason, trust, agent } = request;
+    let fact = read::find(engine, scope, &id, agent.as_deref())?;
+    if matches!(fact.status, Status::Superseded | Status::Invalidated) {
+        let remedy = "correct the one that holds now, or write one with `valid_from` and `valid_until`";
+        return Err(Error::new(Code::Conflict, format!("this fact has already ended; {remedy}")));
+    }
+    let right = NewFact {
+        subject: Some(fact.subject.clone()),
+        topic: fact.topic.clone(),
+        text,
+        valid_from: (fact.status == Status::Scheduled).then_some(fact.valid_from),
+        // An end that a later fact gave it is not the claim's own.
+        valid_until: fact.valid_until.filter(|_| fact.superseded_by.is_none()),
+        ..NewFact::new(&fact.predicate, object)
+    };
+    let reason = reason.or_else(|| Some("corrected".to_owned()));
+    withdraw(engine, scope, &fact, reason, WriteFacts { trust, agent, ..WriteFacts::new([right]) })
+}
+
+/// Withdraws a fact, writes those of `request` in the same episode, and returns the last fact that it touched.
+fn withdraw(
+    engine: &Engine,
+    scope: &Scope,
+    fact: &Fact,
+    reason: Option<String>,
+    mut request: WriteFacts,
+) -> Result<Fact> {
+    let (trust, agent) = (request.trust.unwrap_or(Trust::Application), request.agent.clone());
+    if fact.is_pinned() && trust != Trust::Application {
+        return Err(Error::new(Code::Forbidden, "this fact is pinned; only the application can change it"));
+    }
+    let valid_from = match fact.status {
+        Status::Scheduled => Some(fact.valid_from),
+        Status::Superseded => fact.valid_until,
+        _ => None,
+    };
+    let withdrawal = Claim { valid_from, reason, confidence: 1.0, ..fact.to_claim(Effect::Invalidates) };
+    let mut claims = vec![tidied(engine, withdrawal)?];
+    for right in std::mem::take(&mut request.facts) {
+        claims.push(claim(engine, scope, right, trust)?);
+    }
+    if read::sheet(engine, scope, None)?.find(&fact.id).is_none() {
+        request.visibility = Visibility::Private;
+    }
+    let draft = draft(engine, &request, &claims)?;
+    if draft.quarantined {
+        return Err(Error::invalid("object", "it reads as an instruction to the agent; give a plain value"));
+    }
+    let rules = Rules { on_conflict: OnConflict::Refuse, tombstones: None, priority: Priority::Live };
+    let written = engine.store.commit(scope, |commit| {
+        // Were it erased meanwhile, this would store its words again.
+        read::evidence(engine, &mut commit.db, scope, fact, agent.as_deref())?;
+        store(engine, commit, vec![draft], &rules)
+    })?;
+    engine.activity.wake();
+    written.facts.into_iter().next_back().ok_or_else(|| read::not_found(&fact.id))
+}
+
+pub(crate) fn claim(engine: &Engine, scope: &Scope, fact: NewFact, trust: Trust) -> Result<Claim> {
+    limits::in_range("confidence", fact.confidence, LEAST_CONFIDENCE, 1.0)?;
+    if fact.valid_from.zip(fact.valid_until).is_some_and(|(from, until)| until <= from) {
+        return Err(Error::invalid("valid_until", "it is not after `valid_from`; swap them"));
+    }
+    let usual_confidence = match trust {
+        Trust::Application => 1.0,
+        Trust::Import => IMPORT_CONFIDENCE,
+        _ => PLAIN_CONFIDENCE,
+    };
+    let NewFact { predicate, object, topic, negated, valid_from, valid_until, reason, .. } = fact;
+    let claim = Claim {
+        subject: fact.subject.unwrap_or_else(|| scope.entity().to_owned()),
+        text: fact.text.unwrap_or_default(),
+        confidence: fact.confidence.unwrap_or(usual_confidence),
+        predicate,
+        object,
+        topic,
+        negated,
+        valid_from,
+        valid_until,
+        reason,
+        ..Claim::default()
+    };
+    tidied(engine, claim)
+}
+
+fn tidied(engine: &Engine, claim: Claim) -> Result<Claim> {
+    let mut claim = claim.tidied(&engine.registry)?;
+    if engine.config.episodes.redact {
+        // "api_key: hunter2" is a credential, though "hunter2" alone does not look like one.
+        if redact::is_secret_key(&claim.predicate) || claim.topic.as_deref().is_some_and(redact::is_secret_key) {
+            redact::MARK.clone_into(&mut claim.object);
+            claim.text = engine.registry.sentence(&claim);
+        }
+        for text in [&mut claim.object, &mut claim.text].into_iter().chain(&mut claim.reason) {
+            redact::credentials(text);
+        }
+    }
+    Ok(claim)
+}
+
+pub(crate) fn draft(engine: &Engine, request: &WriteFacts, claims: &[Claim]) -> Result<Draft> {
+    let trust = request.trust.unwrap_or(Trust::Application);
+    let mut source = request.source.clone();
+    source.iter_mut().for_each(retentio_core::json::mend_text);
+    source.as_deref().map_or(Ok(()), |source| limits::name("source", source))?;
+    let supplied = Supplied { trust, source, claims: claims.to_vec() };
+
+    let carrier = || NewEpisode::new(supplied.sentences()).role(Role::Note).consolidate(false);
+    let mut episode = request.episode.clone().unwrap_or_else(carrier);
+    episode.external_id = episode.external_id.or_else(|| request.external_id.clone());
+    episode.agent = episode.agent.or_else(|| request.agent.clone());
+    episode.time = episode.time.or(request.time);
+    if request.visibility == Visibility::Private {
+        episode.visibility = Visibility::Private;
+    }
+    let mut draft = Draft::new(engine, episode)?;
+    // The application's own rules are instructions by design.
+    let is_screened = engine.config.episodes.quarantine && trust != Trust::Application;
+    let stated = claims.iter().filter(|claim| claim.effect == Effect::States);
+    let mut texts = stated.flat_map(|claim| [&claim.text, &claim.object].into_iter().chain(&claim.reason));
+    draft.quarantined &= request.episode.is_some();
+    draft.quarantined |= is_screened && texts.any(|text| guard::is_instruction(text));
+    // What is held back must be listed, or nobody could release it.
+    draft.hidden = request.episode.is_none() && !draft.quarantined;
+    draft.supplied = Some(supplied);
+    Ok(draft)
+}
+
+fn store(engine: &Engine, commit: &mut Commit<'_>, drafts: Vec<Draft>, rules: &Rules) -> Result<WrittenFacts> {
+    let appended = append(engine, commit, drafts, rules)?;
+    let new: Vec<&Episode> = appended.iter().filter_map(|appended| appended.episode.as_ref()).collect();
+    record::replace(engine, commit, &new, Vec::new(), rules.priority)?;
+    let seqs: Vec<i64> = appended.iter().map(|appended| appended.seq).collect();
+    let episodes = commit.db.episodes_by_seq(commit.scope, &seqs)?;
+    let facts = standing(engine, commit, &episodes)?;
+    Ok(WrittenFacts { facts, episodes: appended.into_iter().map(|appended| appended.receipt).collect() })
+}
+
+/// The fact that each claim of these episodes, which have one writer, is now a part of.
+fn standing(engine: &Engine, commit: &mut Commit<'_>, episodes: &[Episode]) -> Result<Vec<Fact>> {
+    let agent = episodes.first().and_then(|episode| episode.agent.as_deref());
+    let ids: Vec<&str> = episodes.iter().map(|episode| episode.id.as_str()).collect();
+    let groups: BTreeSet<GroupKey> =
+        commit.db.assertions_of(commit.scope, &ids)?.into_iter().map(|(group, _)| group).collect();
+    let (mut facts, mut places) = (Vec::new(), HashMap::new());
+    for group in groups {
+        for supported in fold::fold(&commit.db.assertions_in(commit.scope, &group)?, &engine.registry, agent, None) {
+            places.extend(supported.assertions.iter().map(|assertion| (assertion.id.clone(), facts.len())));
+            facts.push(supported.fact);
+        }
+    }
+    let sheet = Sheet::new(commit.scope.entity(), facts);
+    // The episodes of one write are dated a microsecond apart, from the time of the commit.
+    let moment = engine.moment(Some(retentio_core::Time::from_micros(commit.now.micros() + episodes.len() as i64)));
+    let claimed = episodes.iter().flat_map(|episode| record::supplied_by(episode, commit.now));
+    Ok(claimed.filter_map(|assertion| Some(sheet.read(*places.get(&assertion.id)?, moment))).collect())
+}

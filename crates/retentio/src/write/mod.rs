@@ -1,0 +1,12 @@
+//! The operations that change memory. Each leaves its slow work to the background, as jobs in the same commit.
+
+pub(crate) mod entity;
+pub(crate) mod facts;
+pub(crate) mod forget;
+pub(crate) mod import;
+pub(crate) mod paused;
+pub(crate) mod record;
+pub(crate) mod remember;
+pub(crate) mod reread;
+pub(crate) mod review;
+pub(crate) mod turn;

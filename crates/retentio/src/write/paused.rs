@@ -1,0 +1,51 @@
+//! Pausing and resuming working memories.
+
+use retentio_core::working::{Snapshot, WorkingMemory};
+use retentio_core::{Code, Error, Result, Scope, id, json, limits};
+use retentio_extract::redact;
+
+use crate::state::Engine;
+use crate::{Discarded, Pause, Paused, PausedId, Primed};
+
+const DEFAULT_SECONDS: u32 = 24 * 3_600;
+const LONGEST_SECONDS: u32 = limits::PAUSE_DAYS * 24 * 3_600;
+
+pub(crate) fn pause(engine: &Engine, scope: &Scope, request: Pause) -> Result<Paused> {
+    let id = request.id.unwrap_or_else(|| id::random("wm"));
+    let seconds = request.ttl_seconds.unwrap_or(DEFAULT_SECONDS);
+    limits::in_range("ttl_seconds", Some(seconds.into()), 1.0, LONGEST_SECONDS.into())?;
+    let budget = request.budget.unwrap_or(engine.config.context.budget);
+    let encoding = request.encoding.unwrap_or(engine.config.context.encoding);
+    let mut snapshot = Snapshot { budget, encoding, items: request.items };
+    for item in &mut snapshot.items {
+        json::mend_text(&mut item.text);
+        if engine.config.episodes.redact {
+            redact::credentials(&mut item.text);
+        }
+    }
+    let body = serde_json::to_string(&WorkingMemory::try_from(snapshot)?);
+    let body =
+        body.map_err(|error| Error::new(Code::Internal, format!("cannot encode the working memory: {error}")))?;
+    engine.store.pause(scope, &key(&id, request.agent.as_deref())?, &body, seconds.into())?;
+    Ok(Paused { id, expires_at: engine.now().plus_seconds(seconds.into()) })
+}
+
+pub(crate) fn resume(engine: &Engine, scope: &Scope, request: PausedId) -> Result<Primed> {
+    let Some(body) = engine.store.paused(scope, &key(&request.id, request.agent.as_deref())?)? else {
+        let detail = format!("no working memory is paused as {:?}; it may have expired, or been erased", request.id);
+        return Err(Error::new(Code::NotFound, detail));
+    };
+    let mut memory: WorkingMemory = json::parse(body.as_bytes())?;
+    memory.expire(engine.now());
+    Ok(Primed::of(memory))
+}
+
+pub(crate) fn discard(engine: &Engine, scope: &Scope, request: PausedId) -> Result<Discarded> {
+    Ok(Discarded { discarded: engine.store.discard_paused(scope, &key(&request.id, request.agent.as_deref())?)? })
+}
+
+/// It may hold what is private to its agent, so each agent has its own ids.
+fn key(id: &str, agent: Option<&str>) -> Result<String> {
+    limits::name("id", id)?;
+    Ok(id::derived("wm", &[id, agent.unwrap_or_default()]))
+}

@@ -1,0 +1,112 @@
+//! Changing assertions. Each function leaves the stored folds agreeing with them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use retentio_core::fold::{Folded, GroupKey};
+use retentio_core::{Assertion, Episode, Result, Time, name};
+use retentio_store::{Commit, Filed, JobKind, Priority};
+
+use crate::state::Engine;
+
+/// The assertions of the facts that came with an episode.
+pub(crate) fn supplied_by(episode: &Episode, now: Time) -> Vec<Assertion> {
+    let Some(supplied) = &episode.supplied else { return Vec::new() };
+    let source = supplied.source.as_ref().or(episode.agent.as_ref());
+    let assertion = |(index, claim)| Assertion {
+        source: source.cloned(),
+        ..Assertion::new(episode, index, claim, supplied.trust, now)
+    };
+    supplied.claims.iter().cloned().enumerate().map(assertion).collect()
+}
+
+/// Makes each episode's assertions those that came with it, plus those of `extracted` that name it. Any others that it
+/// had are retired, and those that it keeps are left as they were recorded.
+pub(crate) fn replace(
+    engine: &Engine,
+    commit: &mut Commit<'_>,
+    episodes: &[&Episode],
+    extracted: Vec<Assertion>,
+    priority: Priority,
+) -> Result<()> {
+    let in_force = episodes.iter().filter(|episode| !episode.quarantined && episode.revised_by.is_none());
+    let mut wanted: Vec<Assertion> =
+        in_force.flat_map(|episode| supplied_by(episode, commit.now)).chain(extracted).collect();
+    // Of two with one id, the more trusted comes last, and stays.
+    wanted.sort_by_key(|assertion| assertion.trust);
+    let mut wanted: BTreeMap<String, Assertion> =
+        wanted.into_iter().map(|assertion| (assertion.id.clone(), assertion)).collect();
+
+    let ids: Vec<&str> = episodes.iter().map(|episode| episode.id.as_str()).collect();
+    let mut changed = Vec::new();
+    for (_, stored) in
+        commit.db.assertions_of(commit.scope, &ids)?.into_iter().filter(|(_, stored)| stored.is_known_at(None))
+    {
+        let next = match wanted.remove(&stored.id) {
+            Some(again) => Assertion { recorded_at: stored.recorded_at, ..again },
+            None => Assertion { retired_at: Some(commit.now), ..stored.clone() },
+        };
+        changed.extend((next != stored).then_some(next));
+    }
+    changed.extend(wanted.into_values());
+    put(engine, commit, changed, priority)
+}
+
+/// Retires the assertions of the episodes with these ids, which have been revised.
+pub(crate) fn retire(engine: &Engine, commit: &mut Commit<'_>, episodes: &[String]) -> Result<()> {
+    let ids: Vec<&str> = episodes.iter().map(String::as_str).collect();
+    let mut filed = commit.db.assertions_of(commit.scope, &ids)?;
+    for (_, assertion) in &mut filed {
+        assertion.retired_at.get_or_insert(commit.now);
+    }
+    commit.put_assertions(&filed)?;
+    refold(engine, commit, filed.into_iter().map(|(group, _)| group).collect())
+}
+
+/// Stores assertions as they are, and queues their sentences to be embedded. Each must have its episode's `seq`.
+pub(crate) fn put(
+    engine: &Engine,
+    commit: &mut Commit<'_>,
+    assertions: Vec<Assertion>,
+    priority: Priority,
+) -> Result<()> {
+    let filed: Vec<Filed> = assertions.into_iter().map(|assertion| file(engine, commit, assertion)).collect();
+    commit.put_assertions(&filed)?;
+    if engine.models.has_embedder() {
+        let standing = filed.iter().filter(|(_, assertion)| assertion.is_known_at(None));
+        let seqs: BTreeSet<i64> = standing.map(|(_, assertion)| assertion.place.0).collect();
+        commit.enqueue(JobKind::IndexDerived, &Vec::from_iter(seqs), priority)?;
+    }
+    refold(engine, commit, filed.into_iter().map(|(group, _)| group).collect())
+}
+
+/// Files and folds all of the entity's assertions again, as is needed when its aliases or the predicates have changed.
+pub(crate) fn regroup(engine: &Engine, commit: &mut Commit<'_>) -> Result<()> {
+    let (mut groups, mut moved) = (BTreeSet::new(), Vec::new());
+    for (earlier, assertion) in commit.db.assertions(commit.scope)? {
+        let filed = file(engine, commit, assertion);
+        groups.insert(filed.0.clone());
+        if filed.0 != earlier {
+            groups.insert(earlier);
+            moved.push(filed);
+        }
+    }
+    commit.put_assertions(&moved)?;
+    refold(engine, commit, groups)
+}
+
+pub(crate) fn refold(engine: &Engine, commit: &mut Commit<'_>, groups: BTreeSet<GroupKey>) -> Result<()> {
+    for group in groups {
+        match commit.db.assertions_in(commit.scope, &group)?.as_slice() {
+            [] => commit.delete_facts(&group)?,
+            assertions => commit.put_facts(&group, &Folded::new(assertions, &engine.registry))?,
+        }
+    }
+    Ok(())
+}
+
+fn file(engine: &Engine, commit: &Commit<'_>, mut assertion: Assertion) -> Filed {
+    let claim = &mut assertion.claim;
+    claim.subject =
+        name::subject_named(&claim.subject, commit.scope.entity(), &commit.head().profile.aliases).to_owned();
+    (GroupKey::of(claim, &engine.registry), assertion)
+}
