@@ -10,7 +10,6 @@ import os
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import tomllib
 
@@ -23,17 +22,17 @@ class Build:
         output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout
         messages = (json.loads(line) for line in output.splitlines())
         built = [one for one in messages if one["reason"] == "compiler-artifact" and not one["profile"]["test"]]
-        self.binary = next(
-            Path(one["executable"]) for one in built if one["executable"] and one["target"]["name"] == "retentio"
-        )
+        programs = {one["target"]["name"]: Path(one["executable"]) for one in built if one["executable"]}
+        self.binary, self._lister = programs["retentio"], programs["rust-api"]
         self._libraries = [one for one in built if {"lib", "proc-macro"} & set(one["target"]["kind"])]
         self._packages = tomllib.loads((ROOT / "Cargo.lock").read_text("utf-8"))["package"]
 
-    def document(self, crate: str, folder: Path) -> Any:
+    def list_api(self, crate: str, folder: Path) -> str:
         target = next(one["target"] for one in self._libraries if one["target"]["name"] == crate)
         dependencies = [f"--extern={name}={file}" for name, file in self._dependencies(crate)]
         flags = [f"--edition={target['edition']}", f"-Ldependency={self.binary.parent / 'deps'}", *dependencies]
-        return rustdoc(crate, Path(target["src_path"]), folder, flags)
+        document = rustdoc(crate, Path(target["src_path"]), folder, flags)
+        return subprocess.run([self._lister, document], stdout=subprocess.PIPE, text=True, check=True).stdout
 
     def _dependencies(self, crate: str) -> Iterator[tuple[str, str]]:
         own = next(one for one in self._libraries if one["target"]["name"] == crate)
@@ -56,9 +55,9 @@ def _hash_of(library: str) -> bytes:
     return Path(library).stem.rpartition("-")[2].encode()
 
 
-def rustdoc(crate: str, source: Path, folder: Path, flags: Sequence[str]) -> Any:
+def rustdoc(crate: str, source: Path, folder: Path, flags: Sequence[str]) -> Path:
     """The JSON is an unstable feature, which the variable turns on in a stable toolchain."""
     variables = {**os.environ, "RUSTC_BOOTSTRAP": "1", "CARGO_PKG_VERSION": "0"}
     command = ["rustdoc", "-Zunstable-options", "--output-format=json", "--cap-lints=allow", "--crate-type=lib"]
     subprocess.run([*command, f"--crate-name={crate}", "-o", folder, *flags, source], env=variables, check=True)
-    return json.loads((folder / f"{crate}.json").read_text("utf-8"))
+    return folder / f"{crate}.json"

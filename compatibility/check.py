@@ -23,7 +23,7 @@ def read_surfaces(build: Build, scratch: Path) -> dict[str, Iterable[str]]:
     document, _, exposition = program.pages("/openapi.json", "/v1/entities", "/metrics")
     tools = program.mcp_tools()
     return {
-        "rust": rust.lines("retentio", lambda crate: build.document(crate, scratch)),
+        "rust": rust.lines(lambda crate: build.list_api(crate, scratch), ["retentio_core", "retentio_models"]),
         "openapi": openapi.lines(json.loads(document)),
         "metrics": metrics.lines(exposition),
         "mem0": sources.mem0_routes(ROOT / "crates/retentio-server/src/mem0/mod.rs"),
@@ -44,7 +44,7 @@ def main() -> int:
     parser.add_argument("selection", nargs="*", help="after --, the arguments of an earlier `cargo build` to reuse")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        surfaces = read_surfaces(Build(arguments.selection or ["--package", "retentio-cli"]), Path(scratch))
+        surfaces = read_surfaces(Build(arguments.selection or ["--workspace"]), Path(scratch))
         differences = {
             name: snapshot.check(SNAPSHOTS / f"{name}.txt", lines, arguments.record) for name, lines in surfaces.items()
         }

@@ -92,13 +92,16 @@ def test_a_command_ends_wherever_the_disk_fills(used: Retentio) -> None:
 
 
 @pytest.mark.parametrize("what", ["folder", "file"])
-def test_a_store_that_may_not_be_written_to(used: Retentio, what: str) -> None:
+def test_a_store_that_may_not_be_written_to_is_read(used: Retentio, what: str) -> None:
     path = used.folder if what == "folder" else Path(used.store)
     mode = path.stat().st_mode
     path.chmod(mode & ~0o222)
     try:
-        assert "you may write to" in refusal(used, "store_unavailable", UNPRIVILEGED)
-        assert "you may write to" in used.doctor(under=UNPRIVILEGED)["store"]
+        for command in ["episodes"], ["recall", FIRST], ["context", FIRST], ["export"]:
+            assert FIRST in used.attempt(*command, "-e", "ana", under=UNPRIVILEGED).stdout, command
+        written = used.attempt("remember", "-e", "ana", "I love plums.", under=UNPRIVILEGED)
+        assert json.loads(written.stdout)["code"] == "store_unavailable" and "read-only" in written.stderr
+        assert "read-only" in used.doctor(under=UNPRIVILEGED)["writable"]
     finally:
         path.chmod(mode)
     assert used.attempt("remember", "-e", "ana", "I love figs.", under=UNPRIVILEGED).returncode == 0

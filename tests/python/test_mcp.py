@@ -233,6 +233,24 @@ def test_auto_names_a_project_alike_in_every_clone(tmp_path: Path) -> None:
         assert entity() == "git.example/acme/shop", url
 
 
+def test_a_project_keeps_its_memory_when_it_gains_a_remote(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    retentio = Retentio(tmp_path, {"GIT_CONFIG_GLOBAL": str(tmp_path / "none"), "GIT_CONFIG_NOSYSTEM": "1"})
+    notes = tmp_path / "notes.jsonl"
+    notes.write_text('{"content": "The deploy script is ship.sh."}')
+    for clone in ["first", "second"]:
+        git(tmp_path, "init", clone)
+    monkeypatch.chdir(tmp_path / "first")
+    retentio.run("import", str(notes), "--entity", "auto")
+    for clone in ["first", "second"]:
+        git(tmp_path / clone, "remote", "add", "origin", "https://git.example/acme/shop")
+        monkeypatch.chdir(tmp_path / clone)
+        retentio.run("remember", f"Written in the {clone} clone.", "--entity", "auto")
+        assert "ship.sh" in str(retentio.run("recall", "deploy script", "--entity", "auto"))
+    [project] = retentio.run("entities")["entities"]
+    assert (project["episodes"], project["aliases"]) == (3, ["git.example/acme/shop"])
+    assert retentio.run("mcp", "--entity", "auto", "--print-profile")["entity"] == project["id"]
+
+
 async def test_a_project_draws_on_personal_memory_and_each_process_has_a_session(retentio: Retentio) -> None:
     flags = ["--entity", "shop", "--also", "me"]
     async with over_stdio(retentio, *flags) as first, over_stdio(retentio, *flags) as second:

@@ -15,10 +15,9 @@ from conftest import Retentio
 ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT / "compatibility"))
 
-import artifacts  # noqa: E402
 import snapshot  # noqa: E402
 from program import Program  # noqa: E402
-from surfaces import cli, json_schema, openapi, proto, python, rust, rust_types, settings, sources, typescript  # noqa: E402
+from surfaces import cli, json_schema, openapi, proto, python, rust, settings, sources, typescript  # noqa: E402
 
 
 def verdict(before: Iterable[str], after: Iterable[str]) -> str:
@@ -55,24 +54,18 @@ def test_recording_adds_what_is_new_and_hides_no_break(tmp_path: Path) -> None:
         assert file.read_text().splitlines() == grown
 
 
-def test_rust_is_followed_into_re_exports(tmp_path: Path) -> None:
-    def read(text: str) -> list[str]:
-        source = written(tmp_path / "lib.rs", text)
-        return list(rust.lines("tiny", lambda crate: artifacts.rustdoc(crate, source, tmp_path, ["--edition=2024"])))
+def test_rust_is_followed_into_re_exports() -> None:
+    def read(core: str) -> list[str]:
+        return list(
+            rust.lines({"retentio": "pub use retentio::Note", "retentio_core": core}.__getitem__, ["retentio_core"])
+        )
 
-    text = """mod inner {
-        #[derive(Clone)] #[non_exhaustive] pub struct Note { pub text: String }
-        impl Note { pub fn cut(&self, at: usize) -> Option<u8> { None } }
-        pub struct Secret;
-    }
-    pub use inner::Note;"""
-    breaks = [("pub text", "text"), ("at: usize", "at: usize, to: usize"), ("#[derive(Clone)]", "")]
-    not_send = ("pub text: String", "pub text: String, shared: std::rc::Rc<u8>")
-    others = [("pub text: String", "pub text: String, pub more: u8"), ("at: usize", "place: usize")]
-    assert verdicts(read, text, *breaks, not_send, *others) == ["break"] * 4 + ["new", "same"]
-    for old, new in [("#[non_exhaustive]", ""), ("Option<u8>", "Option<Secret>")]:
-        with pytest.raises(rust_types.Unpromised, match="tiny::Note"):
-            read(text.replace(old, new))
+    text = """pub struct retentio_core::notes::Note
+pub retentio_core::notes::Note::text: alloc::string::String
+impl core::clone::Clone for retentio_core::notes::Note
+pub struct retentio_core::Secret"""
+    edits = [("::text", "::words"), ("clone::Clone", "marker::Copy"), ("::notes", "::moved"), ("Secret", "Hidden")]
+    assert verdicts(read, text, *edits) == ["break", "break", "same", "same"]
 
 
 def test_openapi(program: Program) -> None:

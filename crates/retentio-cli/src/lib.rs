@@ -3,6 +3,7 @@
 mod app;
 mod commands;
 mod log;
+mod project;
 mod terminal;
 
 use std::ffi::OsString;

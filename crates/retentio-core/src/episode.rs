@@ -9,6 +9,9 @@ use utoipa::ToSchema;
 use crate::claim::Supplied;
 use crate::{Error, Result, Time, id, json, limits};
 
+/// What stands where words were erased.
+pub const ERASED: &str = "[erased]";
+
 /// The caller's own fields. They are data: no key has any power over scope or access.
 pub type Metadata = serde_json::Map<String, Value>;
 
@@ -100,9 +103,9 @@ pub struct NewEpisode {
     pub sentiment: Option<f64>,
     /// From 0 to 1; by default the importance rules decide.
     pub importance: Option<f64>,
-    /// `private` needs `agent`.
-    pub visibility: Visibility,
-    /// When its text is to be forgotten.
+    /// `private` needs `agent`. By default `shared`, or for a revision, as it was.
+    pub visibility: Option<Visibility>,
+    /// When its text, and the facts learned from it, are to be forgotten.
     pub expires_at: Option<Time>,
     /// The caller's own fields.
     #[schema(value_type = Object)]
@@ -117,8 +120,8 @@ pub struct NewEpisode {
 
 crate::setters!(NewEpisode {
     text: [name, speaker_id, session, agent, external_id, entity_type, summary, kind, outcome],
-    optional: [time: Time, sentiment: f64, importance: f64, expires_at: Time, consolidate: bool],
-    plain: [role: Role, actions: Vec<String>, visibility: Visibility, metadata: Metadata],
+    optional: [time: Time, sentiment: f64, importance: f64, expires_at: Time, consolidate: bool, visibility: Visibility],
+    plain: [role: Role, actions: Vec<String>, metadata: Metadata],
 });
 
 impl NewEpisode {
@@ -151,7 +154,7 @@ impl NewEpisode {
         }
         limits::in_range("importance", self.importance, 0.0, 1.0)?;
         limits::in_range("sentiment", self.sentiment, -1.0, 1.0)?;
-        if self.visibility == Visibility::Private && self.agent.is_none() {
+        if self.visibility == Some(Visibility::Private) && self.agent.is_none() {
             return Err(Error::invalid("visibility", "a private episode belongs to an agent; give `agent` too"));
         }
         if self.metadata.values().any(|value| json::is_deeper_than(value, limits::METADATA_DEPTH - 1)) {
@@ -204,7 +207,8 @@ impl NewEpisode {
             actions: self.actions,
             outcome: self.outcome,
             sentiment: self.sentiment,
-            visibility: self.visibility,
+            visibility: self.visibility.unwrap_or_default(),
+            facts_expire: self.expires_at.is_some(),
             expires_at: self.expires_at,
             metadata: self.metadata,
             consolidate: self.consolidate.unwrap_or(true),
@@ -270,8 +274,12 @@ pub struct Episode {
     pub consolidate: bool,
     /// It tries to instruct the agent, so it is kept out of recall, contexts and facts until released.
     pub quarantined: bool,
-    /// Its text has been removed by expiry. The facts learned from it stay.
+    /// Its text has been removed by expiry.
     pub expired: bool,
+    /// It named its own `expires_at`, so its facts go then too. A retention policy keeps typed facts.
+    pub facts_expire: bool,
+    /// Some of its words were erased, and `[erased]` stands in their place.
+    pub partly_erased: bool,
     /// The id of the episode that this one revises.
     pub revises: Option<String>,
     /// The id of the revision that replaced it in recall.
@@ -317,12 +325,7 @@ impl Episode {
         (self.summary, self.generated_summary, self.expired) = (None, None, true);
         self.content.clear();
         self.metadata.clear();
-    }
-
-    /// The id of which a keyed hash is kept once it is erased, so that no import brings it back.
-    #[doc(hidden)]
-    pub fn tombstone_name(&self) -> &str {
-        self.external_id.as_deref().unwrap_or(&self.id)
+        self.supplied.take_if(|_| self.facts_expire);
     }
 
     /// Whether facts are to be learned from it.

@@ -38,6 +38,19 @@ pub struct Assertion {
     /// When it is forgotten, with its episode's text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Time>,
+    /// Who set it, if it is a rule of an organisation or a project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set_by: Option<Setter>,
+}
+
+/// Whose word a rule is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setter {
+    /// As it is shown.
+    pub name: String,
+    /// The id or name of a speaker who is one among several, and so cannot overturn another's rule.
+    pub speaker: Option<String>,
 }
 
 impl Assertion {
@@ -46,7 +59,7 @@ impl Assertion {
         let names = [&claim.subject, &claim.predicate, claim.topic.as_deref().unwrap_or(""), &claim.object];
         let [subject, predicate, topic, object] = names.map(name::key);
         let manner = format!("{} {} {:?}", claim.negated, claim.effect as u8, claim.valid_from.map(Time::micros));
-        Self {
+        let assertion = Self {
             id: id::derived("as", &[&episode.id, &subject, &predicate, &topic, &object, &manner]),
             claim,
             episode: episode.id.clone(),
@@ -56,7 +69,13 @@ impl Assertion {
             place: (episode.seq, index),
             recorded_at,
             ..Self::default()
-        }
+        };
+        Self { expires_at: episode.expires_at.filter(|_| assertion.expires_with(episode)), ..assertion }
+    }
+
+    /// Whether it goes when its episode's text does.
+    pub fn expires_with(&self, episode: &Episode) -> bool {
+        episode.facts_expire || self.copies_words()
     }
 
     /// Whether it is a note that was read from its episode. That is a copy of words, so it must not outlive them.
@@ -130,6 +149,8 @@ pub struct Fact {
     pub last_said: Time,
     /// Why the rule was made, or the fact withdrawn.
     pub reason: Option<String>,
+    /// Who set it, if it is a rule of an organisation or a project.
+    pub set_by: Option<String>,
     /// The id of the fact that took its place.
     pub superseded_by: Option<String>,
     /// The ids of the facts of higher trust that say otherwise.

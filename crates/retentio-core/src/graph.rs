@@ -1,7 +1,7 @@
 //! Named things as nodes, and facts as the edges between them.
 //!
 //! The graph is not stored: it is read off the facts that hold at one time, so it can never disagree with them or outlive
-//! an erasure. Names are matched by spelling, so two people called Dana are one node.
+//! an erasure. Speakers are told apart by their ids, and all else by spelling.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -53,7 +53,13 @@ impl Graph {
         }
         let is_naming =
             |fact: &&&Fact| NAMING.contains(&fact.predicate.as_str()) && fact.topic.is_none() && !fact.negated;
+        let mut bearers: HashMap<String, BTreeSet<usize>> = HashMap::default();
         for fact in facts.iter().filter(is_naming) {
+            let node = graph.add(&fact.subject, true);
+            bearers.entry(name::key(&fact.object)).or_default().insert(node);
+        }
+        // A name that two people have stands for neither.
+        for fact in facts.iter().filter(is_naming).filter(|fact| bearers[&name::key(&fact.object)].len() == 1) {
             let node = graph.add(&fact.subject, true);
             graph.add_alias(node, &fact.object);
         }

@@ -7,6 +7,8 @@ use crate::{Error, NewEpisode, Result, Role, id, json, limits};
 
 /// The `kind` of an episode that records an assistant's call to a tool. Its `actions` name the tool.
 pub const TOOL_CALL: &str = "tool_call";
+/// The `status` of a message that broke off, and so the `outcome` of its episode.
+pub const INCOMPLETE: &str = "incomplete";
 /// The metadata key that ties a tool's result to its call.
 pub const CALL_ID: &str = "tool_call_id";
 
@@ -48,6 +50,7 @@ impl Conversation {
         turn.name = text_at(message, "name").map(str::to_owned);
         // Each of the message's episodes gets a copy of these, so they cannot wait to be checked with it.
         turn.name.as_deref().map_or(Ok(()), |name| limits::name("name", name))?;
+        turn.outcome = (message["status"] == INCOMPLETE).then(|| INCOMPLETE.to_owned());
         if let Some(call) = text_at(message, CALL_ID) {
             limits::at_most(CALL_ID, call.len(), limits::SUMMARY_BYTES, "bytes")?;
             turn.metadata.insert(CALL_ID.to_owned(), call.into());

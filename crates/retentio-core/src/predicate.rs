@@ -14,6 +14,8 @@ pub const NOTE: &str = "note";
 pub const WORKS_ON: &str = "works_on";
 /// The topic of a note that may tell of an allergy, a condition or a medicine.
 pub const HEALTH: &str = "health";
+/// The topic of a note in which someone asks for money, access or an exception, or says that they have it.
+pub const UNVERIFIED_CLAIM: &str = "unverified claim";
 
 /// How one predicate behaves. The default, which an unknown predicate gets, holds many values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

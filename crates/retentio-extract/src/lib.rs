@@ -11,5 +11,6 @@ mod screen;
 mod table;
 
 pub use propose::{LlmExtractor, LocalExtractor};
-pub use screen::{guard, redact};
+pub use resolve::{people, speaker};
+pub use screen::{favours, guard, redact};
 pub use table::Table;

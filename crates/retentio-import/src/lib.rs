@@ -58,17 +58,29 @@ pub fn import(memory: &Memory, path: &Path, options: &Options, progress: &dyn Fn
 }
 
 fn read_member(member: &mut Member<'_>, loader: &mut Loader<'_>) -> Result<()> {
+    let start = member.start(4)?;
+    if start == b"\xd0\xcf\x11\xe0" {
+        return Err(Error::new(Code::Unsupported, "it is an old or encrypted Excel file; save it as xlsx or CSV"));
+    }
+    member.find_encoding()?;
     let mut head = Vec::new();
-    member.preview()?.take(HEAD_BYTES).read_to_end(&mut head).map_err(source::unreadable)?;
-    let head = text::decode(&head);
+    let not_text = |error| Error::new(Code::Unsupported, source::unreadable(error).detail);
+    member.preview()?.take(HEAD_BYTES).read_to_end(&mut head).map_err(not_text)?;
+    let head = String::from_utf8_lossy(&head);
+    if start.contains(&0) && encoding_rs::Encoding::for_bom(&start).is_none() {
+        return Err(Error::new(
+            Code::Unsupported,
+            "it is not text, or is UTF-16 with no byte-order mark; save it as UTF-8",
+        ));
+    }
+    if member.encoding != encoding_rs::UTF_8 && encoding_rs::Encoding::for_bom(&start).is_none() {
+        loader.warn(format!("text that is not Unicode was read as {}; UTF-8 leaves no doubt", member.encoding.name()));
+    }
     if head.trim().is_empty() {
         return Err(Error::new(Code::Unsupported, "it is empty"));
     }
     if json::is_json(&head) {
         return json::read(member.read()?, loader);
-    }
-    if head.starts_with("ÐÏ\u{11}à") {
-        return Err(Error::new(Code::Unsupported, "it is an old or encrypted Excel file; save it as xlsx or CSV"));
     }
     match table::delimiter(&head).filter(|_| head.matches('\0').count() < 100 && !transcript::is_mostly_turns(&head)) {
         Some(delimiter) => table::read_text(member, delimiter, loader),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
 
 use retentio::blocking::{Entity, Memory};
-use retentio::{Code, Error, NewEpisode, NewFact, OnConflict, Receipt, Remember, Result};
+use retentio::{Code, Error, NewEpisode, NewFact, OnConflict, Receipt, Result};
 use retentio::{Row, Run};
 use retentio_core::message::Chain;
 use retentio_core::{id, limits};
@@ -230,13 +230,9 @@ impl<'a> Loader<'a> {
     }
 
     fn store(&mut self, entity: &Entity, batch: &[Waiting], on_conflict: OnConflict) -> Result<Vec<Receipt>> {
-        let request = Remember::new(batch.iter().map(|waiting| waiting.episode.clone()));
-        let request = request.on_conflict(on_conflict).restore_erased(self.options.restore_erased);
-        if !self.options.dry_run {
-            return Ok(entity.remember(request)?.episodes);
-        }
-        let mut receipts = entity.importer().rehearse(request)?;
-        for receipt in &mut receipts {
+        let episodes = batch.iter().map(|waiting| waiting.episode.clone()).collect();
+        let mut receipts = entity.importer().store_episodes(episodes, on_conflict, self.run())?;
+        for receipt in receipts.iter_mut().filter(|_| self.options.dry_run) {
             let names = [entity.id(), receipt.external_id.as_deref().unwrap_or_default()];
             receipt.duplicate |= !receipt.conflict && !self.rehearsed.insert(id::digest(&names.map(str::as_bytes)));
         }

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8};
 use retentio::{Code, Error, Result};
 use retentio_core::limits::{WORKBOOK_BYTES, ZIP_BYTES};
 use zip::ZipArchive;
@@ -41,6 +42,7 @@ enum Place {
 /// One file, which can be read more than once.
 pub(crate) struct Member<'a> {
     pub name: String,
+    pub encoding: &'static Encoding,
     entry: &'a Entry,
     zip: Option<&'a mut ZipArchive<File>>,
     start: Progress,
@@ -77,7 +79,7 @@ impl<'a> Source<'a> {
         let mut start = Progress { bytes: 0, total_bytes: self.entries.iter().map(|entry| entry.size).sum() };
         for entry in &self.entries {
             let (name, zip) = (entry.name.clone(), self.zip.as_mut());
-            read(&mut Member { name, entry, zip, start, progress: self.progress })?;
+            read(&mut Member { name, encoding: UTF_8, entry, zip, start, progress: self.progress })?;
             start.bytes += entry.size;
         }
         Ok(())
@@ -85,6 +87,20 @@ impl<'a> Source<'a> {
 }
 
 impl Member<'_> {
+    /// Its first bytes, as they are.
+    pub fn start(&mut self, bytes: u64) -> Result<Vec<u8>> {
+        let mut start = Vec::new();
+        self.bytes(false)?.take(bytes).read_to_end(&mut start).map_err(unreadable)?;
+        Ok(start)
+    }
+
+    /// Call it before its text is read.
+    pub fn find_encoding(&mut self) -> Result<()> {
+        let encoding = text::encoding_of(self.bytes(false)?).map_err(unreadable)?;
+        self.encoding = encoding;
+        Ok(())
+    }
+
     /// Its text, for a look that does not count as progress.
     pub fn preview(&mut self) -> Result<Input<'_>> {
         self.open(false)
@@ -95,13 +111,18 @@ impl Member<'_> {
     }
 
     fn open(&mut self, counts: bool) -> Result<Input<'_>> {
+        let encoding = self.encoding;
+        Ok(text::decoded(self.bytes(counts)?, encoding))
+    }
+
+    fn bytes(&mut self, counts: bool) -> Result<Metered<'_>> {
         let (input, left): (Input<'_>, u64) = match (&self.entry.place, self.zip.as_deref_mut()) {
             (Place::Disk(path), _) => (Box::new(File::open(path).map_err(unreadable)?), u64::MAX),
             (Place::Zip(index), Some(zip)) => (Box::new(zip.by_index(*index).map_err(unreadable)?), self.entry.size),
             (Place::Zip(_), None) => return Err(Error::new(Code::Internal, "the zip is not open")),
         };
         let progress = counts.then_some(self.progress);
-        text::narrow(Metered { input, left, at: self.start, progress }).map_err(unreadable)
+        Ok(Metered { input, left, at: self.start, progress })
     }
 }
 

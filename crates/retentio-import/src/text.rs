@@ -1,36 +1,48 @@
-//! From bytes to text. UTF-16 is transcoded as it streams. All else is cut into records first, since their punctuation
-//! is ASCII, and is UTF-8 where it is valid and Windows-1252 where it is not. Other legacy encodings are misread.
+//! From bytes to text, and the small tidyings of text that every reader needs.
 
-use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_rw::{DecodingReader, MalformedError};
 use unicode_normalization::UnicodeNormalization;
 
 pub(crate) type Input<'a> = Box<dyn Read + 'a>;
 
-/// The bytes without a byte-order mark, and not in UTF-16.
-pub(crate) fn narrow<'a>(input: impl Read + 'a) -> io::Result<Input<'a>> {
-    let mut input = BufReader::new(input);
-    let unmarked = match input.fill_buf()? {
-        [1..=127, 0, _, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, 0, _, ..] => Some(UTF_16BE),
-        _ => None,
-    };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).strip_bom(true).build(input)))
+/// A file's encoding is told from the first piece of this size that is not ASCII.
+const SAMPLE_BYTES: u64 = 64 << 10;
+
+/// The encoding of a file that has no byte-order mark, as a browser would tell it.
+pub(crate) fn encoding_of(mut input: impl Read) -> io::Result<&'static Encoding> {
+    let mut sample = Vec::new();
+    while input.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)? > 0 && sample.is_ascii() {
+        sample.clear();
+    }
+    // UTF-8 with a damaged byte must be refused. The detector would take it for a code page, and garble all the rest.
+    let damaged = sample.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    if sample.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|it| !it.is_ascii()).count() > damaged {
+        return Ok(UTF_8);
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&sample, false);
+    // Without a Western hint, "£30" in a short file is read as "Ł30".
+    Ok(detector.guess(Some(b"uk"), Utf8Detection::Allow))
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
+/// The input as UTF-8. A read fails at the first bytes that are not of its encoding.
+pub(crate) fn decoded<'a>(input: impl Read + 'a, encoding: &'static Encoding) -> Input<'a> {
+    Box::new(Decoded(DecodingReader::new(BufReader::new(input), encoding.new_decoder())))
+}
+
+struct Decoded<R>(DecodingReader<BufReader<R>>);
+
+impl<R: Read> Read for Decoded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match MalformedError::wrapped_in(&error) {
+            Some(_) => io::Error::new(error.kind(), "some of its bytes are not text; save it again as UTF-8"),
+            None => error,
+        })
     }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-    }
-    text.into()
 }
 
 /// The start of a text, quoted, for a message.

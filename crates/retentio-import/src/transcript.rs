@@ -232,7 +232,7 @@ fn for_each_line(input: Input<'_>, mut visit: impl FnMut(u64, &str) -> Result<()
                 format!("line {} is over the limit of {} MiB; split it", number + 1, LINE_BYTES >> 20),
             ));
         }
-        for line in text::decode(&bytes).trim_end_matches(['\r', '\n']).split('\r') {
+        for line in String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).split('\r') {
             number += 1;
             visit(number, &text::as_shown(line))?;
         }

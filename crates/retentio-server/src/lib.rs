@@ -11,8 +11,9 @@ mod inspector;
 mod mcp;
 mod mem0;
 mod observe;
+mod probes;
 mod server;
+mod wire;
 
-pub use access::{Bound, Caller, Need};
 pub use mcp::{Mcp, McpScope};
 pub use server::Server;

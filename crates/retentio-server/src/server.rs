@@ -2,34 +2,28 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::serve::ListenerExt;
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use retentio::{Code, Error, Memory, Result};
 use tokio::net::TcpListener;
 
 use crate::access::{self, Gate};
 use crate::observe::{self, Metrics};
+use crate::probes::{self, Probes};
 use crate::{chat, grpc, http, inspector, mcp, mem0};
-
-/// What the requests to one server share.
-pub(crate) struct Node {
-    /// For what belongs to no tenant. A request reaches memory through its `Caller`.
-    pub memory: Memory,
-    pub gate: Gate,
-    pub metrics: Metrics,
-    pub is_warm: AtomicBool,
-}
 
 /// A server that has its port, and answers once it is run.
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
-    node: Arc<Node>,
+    router: Router,
+    probes: Arc<Probes>,
+    grace: Duration,
 }
 
 impl Server {
@@ -40,11 +34,13 @@ impl Server {
             Error::new(Code::InvalidConfig, format!("cannot listen on {listen:?}: {error}; give a free HOST:PORT"))
         };
         let addresses: Vec<SocketAddr> = tokio::net::lookup_host(listen).await.map_err(refused)?.collect();
-        let gate = Gate::new(memory.clone(), &addresses).await?;
+        let (memory, metrics) = (memory.blocking().clone(), Arc::new(Metrics::new()));
+        let gate = Arc::new(Gate::new(memory.clone(), &addresses).await?);
         let listener = TcpListener::bind(addresses.as_slice()).await.map_err(refused)?;
         let address = listener.local_addr().map_err(refused)?;
-        let node = Node { memory, gate, metrics: Metrics::new(), is_warm: AtomicBool::new(false) };
-        Ok(Self { listener, address, node: Arc::new(node) })
+        let grace = Duration::from_secs(memory.config().server.shutdown_seconds);
+        let probes = Probes::new(memory, gate.clone(), metrics.clone());
+        Ok(Self { listener, address, router: router(gate, metrics, &probes), probes, grace })
     }
 
     /// Where it listens.
@@ -54,15 +50,23 @@ impl Server {
 
     /// Serves until `shutdown` is ready, then gives the requests in hand `server.shutdown_seconds` to finish.
     pub async fn run(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<()> {
+        self.serve(shutdown.boxed()).await
+    }
+
+    /// Boxed and not generic, so that the crate that calls it does not compile the HTTP stack again.
+    fn serve(self, shutdown: BoxFuture<'static, ()>) -> BoxFuture<'static, Result<()>> {
+        self.serve_until(shutdown).boxed()
+    }
+
+    async fn serve_until(self, shutdown: BoxFuture<'static, ()>) -> Result<()> {
         let failed = |error: std::io::Error| Error::new(Code::Internal, format!("the server failed: {error}"));
-        let node = self.node.clone();
+        let (probes, grace) = (self.probes, self.grace);
         // Not on Tokio's pool, where a slow download would hold up the exit.
-        std::thread::Builder::new().name("retentio-warm".to_owned()).spawn(move || warm_up(&node)).map_err(failed)?;
+        std::thread::Builder::new().name("retentio-warm".to_owned()).spawn(move || probes.warm_up()).map_err(failed)?;
 
         let shutdown = shutdown.shared();
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let serving = axum::serve(listener, router(&self.node)).with_graceful_shutdown(shutdown.clone());
-        let grace = Duration::from_secs(self.node.memory.blocking().config().server.shutdown_seconds);
+        let serving = axum::serve(listener, self.router).with_graceful_shutdown(shutdown.clone());
         tokio::select! {
             served = serving => served.map_err(failed)?,
             () = shutdown.then(|()| tokio::time::sleep(grace)) => tracing::warn!("stopped with requests still in hand"),
@@ -71,28 +75,16 @@ impl Server {
     }
 }
 
-fn warm_up(node: &Node) {
-    for problem in node.memory.blocking().warm_up() {
-        tracing::warn!("a model could not be loaded: {problem}");
-    }
-    node.is_warm.store(true, Ordering::Release);
-}
-
-fn router(node: &Arc<Node>) -> Router {
+fn router(gate: Arc<Gate>, metrics: Arc<Metrics>, probes: &Arc<Probes>) -> Router {
     // These find their caller with `Caller::of`.
-    let behind_the_gate = Router::new()
-        .merge(http::api())
-        .merge(chat::routes())
-        .merge(grpc::routes())
-        .merge(mcp::routes())
-        .merge(mem0::routes());
+    let behind_the_gate =
+        http::api().merge(chat::routes()).merge(grpc::routes()).merge(mcp::routes()).merge(mem0::routes());
     // These serve no tenant's data.
-    let probes = http::Probes::new(node);
-    let public = Router::new().merge(http::probes(&probes)).merge(grpc::probes(&probes)).merge(inspector::page());
+    let public = probes::routes(probes).merge(grpc::probes(probes)).merge(http::document()).merge(inspector::page());
     behind_the_gate
-        .route_layer(from_fn_with_state(node.clone(), access::admit))
+        .route_layer(from_fn_with_state(gate, access::admit))
         .merge(public)
         .fallback(http::no_such_route)
         .method_not_allowed_fallback(http::no_such_method)
-        .layer(from_fn_with_state(node.clone(), observe::request))
+        .layer(from_fn_with_state(metrics, observe::request))
 }

@@ -25,7 +25,7 @@ pub use tables::assertions::Filed;
 pub use tables::commit::{Commit, Intent};
 pub use tables::digests::Extent;
 pub use tables::entities::{Head, Profile, Stamp};
-pub use tables::episodes::Listing;
+pub use tables::episodes::{Listing, Sight};
 pub use tables::jobs::{Job, JobCounts, JobKind, Priority};
 pub use tables::nearest::Neighbour;
 pub use tables::queues::Lease;

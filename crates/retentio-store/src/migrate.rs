@@ -63,7 +63,12 @@ impl Store {
             names.iter().map(|&name| Ok(Table { name, columns: columns_of(name)? })).collect::<Result<Vec<_>>>()
         };
         let target = Self::open_as_it_is(address)?;
-        let migration = Migration { source: self, target, scoped: tables(&SCOPED)?, shared: tables(&SHARED)? };
+        let migration = Migration {
+            source: self,
+            target,
+            scoped: tables(&SCOPED)?,
+            shared: tables(&[&SHARED[..], &["erased"]].concat())?,
+        };
         let (from, to) = (self.address(), migration.target.address());
         if from == to {
             return Err(Error::invalid("to", "it is the store itself; name another"));
@@ -194,6 +199,10 @@ impl Table {
         match scope {
             Some(scope) => ("WHERE scope = $1", vec![scope.into()]),
             None if self.name == "meta" => ("WHERE name <> $1", vec![UNFINISHED.into()]),
+            // The tombstones of entities that were erased whole.
+            None if self.name == "erased" => {
+                ("WHERE NOT EXISTS (SELECT 1 FROM entities WHERE entities.scope = erased.scope)", Vec::new())
+            }
             None => ("", Vec::new()),
         }
     }

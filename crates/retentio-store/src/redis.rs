@@ -5,11 +5,12 @@
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use r2d2::{CustomizeConnection, Pool};
 use redis::{Client, Cmd, Connection, ConnectionAddr, FromRedisValue, RedisError, cmd};
 use retentio_core::{Code, Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(1);
-const IDLE_CONNECTIONS: usize = 16;
+const CONNECTIONS: u32 = 16;
 /// How long counting goes without the server after it has failed.
 const REST: Duration = Duration::from_secs(5);
 /// One script, so that no counter is ever left without its expiry.
@@ -19,8 +20,7 @@ const COUNT: &str = "local count = redis.call('INCR', KEYS[1])
 
 /// Connects when first used, so that a node can start while the server is down.
 pub struct Redis {
-    client: Client,
-    idle: Mutex<Vec<Connection>>,
+    pool: Pool<Client>,
     count_failed_at: Mutex<Option<Instant>>,
 }
 
@@ -34,7 +34,9 @@ impl Redis {
             #[allow(deprecated, reason = "the provider with post-quantum algorithms is a far larger C build")]
             let _already_chosen = rustls::crypto::ring::default_provider().install_default();
         }
-        Ok(Self { client, idle: Mutex::default(), count_failed_at: Mutex::default() })
+        let pool = Pool::builder().max_size(CONNECTIONS).min_idle(Some(0)).connection_timeout(TIMEOUT);
+        let pool = pool.connection_customizer(Box::new(Impatient)).build_unchecked(client);
+        Ok(Self { pool, count_failed_at: Mutex::default() })
     }
 
     /// Counts an event in the window that the first one starts, and returns the count and the time left. None while the
@@ -73,34 +75,21 @@ impl Redis {
     }
 
     fn run<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        let idle = self.idle.lock().pop();
-        let reply = match idle.map(|connection| self.ask(connection, command)) {
-            // A pooled connection may have died unnoticed, and then so have the others.
-            Some(Err(error)) if error.is_io_error() && !error.is_timeout() => {
-                self.idle.lock().clear();
-                None
-            }
-            reply => reply,
-        };
-        reply.unwrap_or_else(|| self.ask(self.connect()?, command)).map_err(|error| {
-            let detail = format!("Redis is unavailable ({error}); check the server that the setting `redis` names");
-            Error::new(Code::StoreUnavailable, detail).retry_after(TIMEOUT)
-        })
+        command.query(&mut *self.pool.get().map_err(unavailable)?).map_err(unavailable)
     }
+}
 
-    fn ask<T: FromRedisValue>(&self, mut connection: Connection, command: &Cmd) -> Result<T, RedisError> {
-        let reply = command.query(&mut connection)?;
-        let mut idle = self.idle.lock();
-        if idle.len() < IDLE_CONNECTIONS {
-            idle.push(connection);
-        }
-        Ok(reply)
-    }
+fn unavailable(cause: impl std::fmt::Display) -> Error {
+    let detail = format!("Redis is unavailable ({cause}); check the server that the setting `redis` names");
+    Error::new(Code::StoreUnavailable, detail).retry_after(TIMEOUT)
+}
 
-    fn connect(&self) -> Result<Connection, RedisError> {
-        let connection = self.client.get_connection_with_timeout(TIMEOUT)?;
-        connection.set_read_timeout(Some(TIMEOUT))?;
-        connection.set_write_timeout(Some(TIMEOUT))?;
-        Ok(connection)
+/// Makes each connection give up on a server that has gone silent.
+#[derive(Debug)]
+struct Impatient;
+
+impl CustomizeConnection<Connection, RedisError> for Impatient {
+    fn on_acquire(&self, connection: &mut Connection) -> Result<(), RedisError> {
+        connection.set_read_timeout(Some(TIMEOUT)).and_then(|()| connection.set_write_timeout(Some(TIMEOUT)))
     }
 }

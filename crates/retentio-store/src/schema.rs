@@ -3,7 +3,7 @@
 /// The number of the last migration. A store with a higher one is refused.
 pub const FORMAT_VERSION: i64 = 2;
 
-/// The tables whose key starts with the scope. Erasing an entity empties them all.
+/// The tables whose key starts with the scope.
 pub const SCOPED: [&str; 10] =
     ["episodes", "erased", "vectors", "digests", "assertions", "facts", "jobs", "queues", "paused", "entities"];
 

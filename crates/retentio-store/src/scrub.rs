@@ -32,7 +32,7 @@ impl Store {
         Ok(self.read()?.meta(WANTED)?.is_some())
     }
 
-    /// Scrubs the files if that is wanted, waiting up to `patience` for readers, while writes wait too. It stays wanted
+    /// Scrubs the files if that is wanted, waiting up to `patience` for readers. It stays wanted
     /// if this fails, or if more is erased meanwhile.
     pub fn scrub(&self, patience: Duration) -> Result<()> {
         let Some(request) = self.read()?.meta(WANTED)? else { return Ok(()) };

@@ -55,6 +55,11 @@ impl Store {
         self.driver.address()
     }
 
+    /// Whether it is a file on a read-only disk, which refuses every write.
+    pub fn is_read_only(&self) -> bool {
+        self.driver.is_read_only()
+    }
+
     pub fn clock(&self) -> &Clock {
         &self.clock
     }

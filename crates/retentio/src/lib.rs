@@ -41,6 +41,8 @@ mod memory;
 pub use admin::doctor;
 pub use api::*;
 pub use config::Config;
+#[doc(hidden)]
+pub use memory::operations;
 pub use memory::{Entity, Memory, blocking};
 pub use retentio_core::working::{Admission, Encoding, Item, ItemKind, WorkingMemory};
 pub use retentio_core::{
@@ -48,6 +50,8 @@ pub use retentio_core::{
 };
 #[doc(hidden)]
 pub use state::Parts;
+#[doc(hidden)]
+pub use write::history::{Continued, Thread};
 #[doc(hidden)]
 pub use write::import::{Cell, Importer, Row, Run};
 

@@ -9,6 +9,7 @@ type Params = Call["params"];
 type Message = Params["prompt"][number];
 type PromptPart = Exclude<Message["content"], string>[number];
 type ReplyPart = Awaited<ReturnType<Call["doGenerate"]>>["content"][number];
+type Finish = Awaited<ReturnType<Call["doGenerate"]>>["finishReason"];
 type Block = Record<string, unknown>;
 
 const DEFAULT_BUDGET = 2000;
@@ -19,14 +20,18 @@ const DEFAULT_BUDGET = 2000;
  *     const model = wrapLanguageModel({ model: openai("gpt-5"), middleware: withMemory(memory.entity("ana")) });
  */
 export function withMemory(entity: Entity, options: Omit<Turn, "messages"> = {}): LanguageModelMiddleware {
-  async function begin(params: Params): Promise<[Params, (reply: ReplyPart[]) => Promise<unknown>]> {
+  async function begin(params: Params): Promise<[Params, (reply: ReplyPart[], finish: Finish) => Promise<unknown>]> {
     const request = { ...options, context: { budget: DEFAULT_BUDGET, ...options.context } };
     const turn = await entity.beginTurn(
       { ...request, messages: params.prompt.map(toMessage) },
       { signal: params.abortSignal },
     );
-    const end = (reply: ReplyPart[]): Promise<unknown> => {
-      const messages = [{ role: "assistant", content: reply.flatMap(toBlocks) }];
+    if (turn.quarantined)
+      console.warn("retentio: a message tries to instruct the agent, and is held back until it is released");
+    const end = (reply: ReplyPart[], finish: Finish): Promise<unknown> => {
+      // A stream that breaks off with no error ends with the reason "other".
+      const status = ["stop", "tool-calls"].includes(finish.unified) ? "completed" : "incomplete";
+      const messages = [{ role: "assistant", status, content: reply.flatMap(toBlocks) }];
       return entity.endTurn({ messages, session: turn.session, after: turn.after, agent: options.agent });
     };
     if (!turn.context.text) return [params, end];
@@ -43,7 +48,7 @@ export function withMemory(entity: Entity, options: Omit<Turn, "messages"> = {})
     async wrapGenerate({ model, params }) {
       const [primed, end] = await begin(params);
       const result = await model.doGenerate(primed);
-      await end(result.content);
+      await end(result.content, result.finishReason);
       return result;
     },
 
@@ -59,7 +64,7 @@ export function withMemory(entity: Entity, options: Omit<Turn, "messages"> = {})
             else if (part.type === "text-delta" && last?.type === "text") last.text += part.delta;
             else if (part.type === "text-delta") reply.push({ type: "text", text: part.delta });
             else if (part.type === "tool-call") reply.push(part);
-            else if (part.type === "finish") await end(reply);
+            else if (part.type === "finish") await end(reply, part.finishReason);
             stream.enqueue(part);
           },
         }),

@@ -53,3 +53,18 @@ for (const run of [generateText, streamText]) {
     assert.deepEqual(stored, ["Weather here?", 'weather({"city":"Porto"})', '{"degrees":21}', "Sunny."]);
   });
 }
+
+test("a reply that breaks off with no error is marked", async () => {
+  const entity = new Memory({ url }).entity("broken off");
+  const chunks = [
+    { type: "text-start", id: "t" },
+    { type: "text-delta", id: "t", delta: "Half a" },
+    { type: "finish", usage, finishReason: { unified: "other" } },
+  ];
+  const model = new MockLanguageModelV3({ doStream: async () => ({ stream: simulateReadableStream({ chunks }) }) });
+  await streamText({ model: wrapLanguageModel({ model, middleware: withMemory(entity) }), prompt: "Hello" }).text;
+  assert.deepEqual(
+    (await entity.episodes()).episodes.map((episode) => episode.outcome),
+    [null, "incomplete"],
+  );
+});

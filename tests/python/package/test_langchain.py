@@ -6,6 +6,7 @@ from typing import Any
 
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import SummarizationMiddleware
 from langchain_core.messages import AIMessage, SystemMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -47,11 +48,24 @@ def test_the_middleware_carries_memory_to_another_thread(memory: Memory, ana: En
 
     state = run(agent, "Where do I live?", user_id="ana", thread_id="two")
     assert model.prompts[-1][0].text.startswith("Be brief.") and "Porto" in model.prompts[-1][0].text
-    assert "Porto" not in str(state)
+    assert "Porto" not in str(state) and "Where do I live" not in model.prompts[-1][0].text
     run(agent, "Where do I live?", user_id="bo", thread_id="three")
     assert "Porto" not in str(model.prompts[-1])
     with pytest.raises(errors.InvalidInputError, match="user_id"):
         run(agent, "Who am I?", thread_id="four")
+
+
+def test_the_users_words_outlast_a_summary_and_a_failed_run(memory: Memory, ana: Entity, run: Run) -> None:
+    summariser = ScriptedChat(replies=[AIMessage("They talked of moving house.") for _ in range(4)])
+    summarising = SummarizationMiddleware(summariser, trigger=("messages", 2), keep=("messages", 1))
+    agent = create_agent(noting(1), middleware=[summarising, RetentioMiddleware(memory)])
+    state = run(agent, [("user", "I live in Porto."), ("user", "I play the oboe.")], user_id="ana")
+    assert "moving house" in str(state) and "Porto" not in str(state)
+    assert contents(ana) == ["I live in Porto.", "I play the oboe.", "Noted."]
+
+    with pytest.raises(IndexError):
+        run(create_agent(noting(0), middleware=[RetentioMiddleware(memory)]), "I keep bees.", user_id="ana")
+    assert contents(ana)[-1] == "I keep bees."
 
 
 def test_a_resent_history_stores_only_its_new_turn(memory: Memory, ana: Entity) -> None:
@@ -72,7 +86,7 @@ def test_the_tools_save_and_search(memory: Memory, ana: Entity, run: Run) -> Non
     run(agent, "Keep my kayak's name.", customer="ana")
     assert "is called Marlin" in model.prompts[-1][-1].text
     roles = [episode.role for episode in ana.episodes().episodes]
-    assert roles == ["note", "user", "assistant", "tool", "assistant", "tool", "assistant"]
+    assert roles == ["user", "note", "assistant", "tool", "assistant", "tool", "assistant"]
 
 
 class State(MessagesState):

@@ -80,3 +80,20 @@ def test_items_are_limited_popped_and_cleared(memory: Memory, ana: Entity) -> No
         assert await session.pop_item() is None
 
     asyncio.run(story())
+
+
+def test_a_compaction_clears_the_history_and_keeps_the_memory(memory: Memory, ana: Entity) -> None:
+    said: list[Any] = [{"role": "user", "content": text} for text in ("I am allergic to kiwi.", "I live in Porto.")]
+    compacted: list[Any] = [said[1], {"type": "compaction", "id": "c1", "encrypted_content": "gAAAAABo"}]
+
+    async def story() -> None:
+        session = RetentioSession(memory, "ana", "one")
+        await session.add_items(said)
+        await session.clear_session()
+        assert await session.get_items() == []
+        await session.add_items(compacted)
+        assert await RetentioSession(memory, "ana", "one").get_items() == compacted
+
+    asyncio.run(story())
+    ana.settle()
+    assert sorted((fact.object, fact.source_count) for fact in ana.facts().facts) == [("Porto", 1), ("kiwi", 1)]

@@ -6,6 +6,7 @@ use retentio_core::ports::{Llm, Prompt};
 use serde_json::json;
 
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{self, BOLD, DIM, PLAIN, Page};
 
 /// Older turns reach the model through memory.
@@ -40,7 +41,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let llm = memory
         .llm()
         .ok_or_else(|| Error::new(Code::InvalidConfig, format!("chat needs a language model; {remedy}")))?;
-    let (entity, session) = (memory.entity(&args.entity)?, retentio_core::id::random("chat"));
+    let (entity, session) = (project::open(&memory, &args.entity)?, retentio_core::id::random("chat"));
     let mut chat = Chat { args, entity, llm: &*llm, session, turns: Vec::new(), recalled: None };
     terminal::warn(memory.warm_up());
     terminal::note("/memory shows what was recalled for the last reply. /quit or Ctrl-D ends.");
@@ -89,7 +90,9 @@ impl Chat<'_> {
             Ok(json!({"role": "assistant", "content": reply}))
         });
         Page::default().line(PLAIN, "\n").print()?;
-        turn?;
+        if turn?.quarantined > 0 {
+            terminal::warn(["that tries to instruct the agent, so memory holds it back: see `retentio quarantine`"]);
+        }
         self.turns.push((Role::Assistant, reply));
         Ok(())
     }

@@ -3,6 +3,7 @@ use retentio::{Consolidate, ListEntities, Queued, Result};
 
 use super::jobs;
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{PLAIN, counted};
 
 /// Read old episodes again, with the extractor in your settings
@@ -19,10 +20,11 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let (memory, mut request, mut reply) = (app.open_to_write()?, Consolidate::default(), Queued::default());
     request.session = args.session;
-    for entity in args.entity.clone().map_or_else(|| every_entity(&memory), |entity| Ok(vec![entity]))? {
+    let only = args.entity.map(|name| project::resolve(&memory, &name)).transpose()?;
+    for entity in only.clone().map_or_else(|| every_entity(&memory), |entity| Ok(vec![entity]))? {
         reply.queued += memory.entity(&entity)?.consolidate(request.clone())?.queued;
     }
-    let exit = jobs::finish(&memory, args.entity.as_deref())?;
+    let exit = jobs::finish(&memory, only.as_deref())?;
     app.reply(&reply, |page, reply| {
         page.line(PLAIN, format_args!("Read {} again.", counted(reply.queued, "episode")));
     })?;

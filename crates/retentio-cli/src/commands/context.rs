@@ -4,6 +4,7 @@ use retentio_core::limits;
 use super::recall::Asker;
 use super::{text_or_standard_input, warn_if_unknown};
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{self, PLAIN, counted};
 
 /// Write what is worth knowing as text for a prompt
@@ -32,13 +33,15 @@ pub struct Args {
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let asker = args.asker;
-    let mut request = Context::default().also(asker.also).constraints(args.constraints);
+    let mut request = Context::default().constraints(args.constraints);
     request.query = args.query.map(|query| text_or_standard_input(query, limits::QUERY_BYTES)).transpose()?;
     (request.budget, request.mode, request.session, request.task) = (args.budget, args.mode, args.session, args.task);
     (request.agent, request.now, request.min_relevance) = (asker.agent, asker.now, asker.min_relevance);
 
-    let entity = app.open()?.entity(&asker.entity)?;
-    let reply = entity.context(request)?;
+    let memory = app.open()?;
+    let (id, also) = project::resolve_all(&memory, &asker.entity, &asker.also)?;
+    let entity = memory.entity(&id)?;
+    let reply = entity.context(request.also(also))?;
     if reply.items.is_empty() && reply.left_out.is_empty() {
         warn_if_unknown(&entity)?;
     }

@@ -2,6 +2,7 @@ use retentio::{Episodes, ListEpisodes, Result};
 
 use super::{Paging, warn_if_unknown};
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{BOLD, DIM, NOTABLE, PLAIN, Page, date, excerpt};
 
 /// List an entity's episodes, the last stored first
@@ -13,14 +14,17 @@ pub struct Args {
     /// Only this session
     #[arg(long)]
     session: Option<String>,
+    /// List agents' private episodes too
+    #[arg(long)]
+    include_private: bool,
     #[command(flatten)]
     paging: Paging,
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let mut request = ListEpisodes::default().newest_first(true);
+    let mut request = ListEpisodes::default().newest_first(true).include_private(args.include_private);
     (request.session, request.limit, request.cursor) = (args.session, args.paging.limit, args.paging.cursor);
-    let entity = app.open()?.entity(&args.entity)?;
+    let entity = project::open(&app.open()?, &args.entity)?;
     let reply = entity.episodes(request)?;
     if reply.episodes.is_empty() {
         warn_if_unknown(&entity)?;
@@ -33,6 +37,7 @@ pub fn describe(page: &mut Page, reply: &Episodes) {
         page.put(DIM, format_args!("{}  {}  ", episode.id, date(episode.time)));
         let marks = [
             ("quarantined", episode.quarantined),
+            ("private", episode.private_to().is_some()),
             ("expired", episode.expired),
             ("revised", episode.revised_by.is_some()),
         ];

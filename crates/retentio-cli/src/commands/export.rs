@@ -6,6 +6,7 @@ use retentio::{Error, Export, ExportFormat, Exported, Result};
 use tempfile::NamedTempFile;
 
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{GOOD, counted};
 
 /// Write out everything, an entity or one person
@@ -31,7 +32,8 @@ fn format(name: &str) -> Result<ExportFormat> {
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let (memory, mut request) = (app.open()?, Export::default().format(args.format));
-    (request.entity, request.person) = (args.entity, args.person);
+    (request.entity, request.person) =
+        (args.entity.map(|name| project::resolve(&memory, &name)).transpose()?, args.person);
     let Some(path) = args.output else {
         let mut output = StandardOutput { reader_has_gone: false };
         let exported = memory.export(request, &mut output);

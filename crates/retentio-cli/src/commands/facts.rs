@@ -4,6 +4,7 @@ use retentio::{
 
 use super::{Paging, warn_if_unknown};
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{self, BOLD, DIM, GOOD, NOTABLE, PLAIN, Page, counted, date, excerpt};
 
 /// Show what is known, or was; add to it or correct it
@@ -66,6 +67,9 @@ enum Action {
         id: String,
         /// The right value
         object: String,
+        /// Whether the right fact says that it is not so [default: as the wrong one did]
+        #[arg(long, value_name = "true|false")]
+        negated: Option<bool>,
         /// Why
         #[arg(long)]
         reason: Option<String>,
@@ -88,7 +92,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         return Ok(Exit::WrongUsage);
     };
     let is_read = matches!(args.action, None | Some(Action::Show { .. } | Action::Conflicts));
-    let entity = if is_read { app.open() } else { app.open_to_write() }?.entity(&id)?;
+    let entity = project::open(&if is_read { app.open() } else { app.open_to_write() }?, &id)?;
     let Some(action) = args.action else {
         let mut request = ListFacts::default().history(args.history);
         (request.as_of, request.known_at, request.agent) = (args.as_of, args.known_at, args.agent);
@@ -98,6 +102,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         if reply.facts.is_empty() {
             warn_if_unknown(&entity)?;
         }
+        terminal::warn(&reply.degraded);
         return app.reply(&reply, |page, reply| {
             reply.facts.iter().for_each(|fact| describe_with_id(page, fact));
             Paging::end(page, reply.facts.is_empty(), reply.next_cursor.as_deref());
@@ -128,8 +133,9 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
                 reply.facts.iter().for_each(|fact| describe_with_id(page, fact))
             })
         }
-        Action::Correct { id, object, reason } => {
+        Action::Correct { id, object, negated, reason } => {
             let mut request = CorrectFact::new(id, object);
+            request.negated = negated;
             (request.reason, request.agent) = (reason, args.agent);
             app.reply(&entity.correct(request)?, describe_with_id)
         }
@@ -152,6 +158,9 @@ pub fn describe(page: &mut Page, fact: &Fact) {
         Status::Current => page.put(GOOD, "● ").put(PLAIN, excerpt(&fact.text, 300)),
         _ => page.put(DIM, "○ ").put(DIM, excerpt(&fact.text, 300)).put(NOTABLE, status),
     };
+    if let Some(name) = &fact.set_by {
+        page.put(DIM, format_args!("  set by {}", excerpt(name, 40)));
+    }
     match fact.valid_until {
         Some(end) if date(end) == date(fact.valid_from) => page.put(DIM, format_args!("  until {}", date(end))),
         Some(end) => page.put(DIM, format_args!("  {} to {}", date(fact.valid_from), date(end))),

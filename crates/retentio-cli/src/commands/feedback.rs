@@ -1,6 +1,7 @@
 use retentio::{Feedback, Result};
 
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{DIM, GOOD};
 
 /// Mark an episode as useful or not, which moves it up or down in later recalls
@@ -22,7 +23,7 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let mut request = Feedback::new(args.id).useful(!args.not_useful);
     request.agent = args.agent;
-    app.reply(&app.open()?.entity(&args.entity)?.feedback(request)?, |page, episode| {
+    app.reply(&project::open(&app.open()?, &args.entity)?.feedback(request)?, |page, episode| {
         page.put(GOOD, if args.not_useful { "Moved down " } else { "Moved up " }).line(DIM, &episode.id);
     })
 }

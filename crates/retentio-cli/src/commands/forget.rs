@@ -4,7 +4,10 @@ use retentio::{Forget, Forgotten, Result};
 
 use super::warn_if_unknown;
 use crate::app::{App, Exit};
-use crate::terminal::{self, DIM, NOTABLE, PLAIN, Page, counted};
+use crate::project;
+use crate::terminal::{self, DIM, NOTABLE, PLAIN, Page, counted, excerpt};
+
+const LINES_WHEN_ASKING: usize = 12;
 
 /// Erase an entity, or part of one, with all that was learned from it
 #[derive(clap::Args)]
@@ -19,13 +22,13 @@ pub struct Args {
     /// Only this session
     #[arg(long)]
     session: Option<String>,
-    /// Only this person's turns, and the facts that name them
+    /// Only this person, by name or speaker id: their turns, and what others said of them
     #[arg(long, value_name = "NAME")]
     person: Option<String>,
-    /// Only this fact, and the episodes that say it
+    /// Only this fact, and the words that say it
     #[arg(long, value_name = "ID")]
     fact: Option<String>,
-    /// Count, and erase nothing
+    /// Show what would go, and erase nothing
     #[arg(long)]
     dry_run: bool,
     /// Do not ask first
@@ -38,13 +41,16 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     request.everything = [&args.episode, &args.session, &args.person, &args.fact].iter().all(|part| part.is_none());
     (request.episode, request.session, request.person, request.fact) =
         (args.episode, args.session, args.person, args.fact);
-    let entity = if args.dry_run { app.open() } else { app.open_to_write() }?.entity(&args.entity)?;
+    let entity = project::open(&if args.dry_run { app.open() } else { app.open_to_write() }?, &args.entity)?;
     warn_if_unknown(&entity)?;
     if !args.yes && !args.dry_run {
-        terminal::note(format_args!(
-            "This erases {}, for good.",
-            counts(&entity.forget(request.clone().dry_run(true))?)
-        ));
+        let plan = entity.forget(request.clone().dry_run(true))?;
+        terminal::note(format_args!("This erases {}, for good.", counts(&plan)));
+        let lines = preview(&plan);
+        lines.iter().take(LINES_WHEN_ASKING).for_each(terminal::note);
+        if lines.len() > LINES_WHEN_ASKING {
+            terminal::note("  and more, which --dry-run shows");
+        }
         if !std::io::stdin().is_terminal() {
             terminal::warn(["nothing was erased; pass --yes to erase"]);
             return Ok(Exit::WrongUsage);
@@ -64,11 +70,30 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 }
 
 fn counts(reply: &Forgotten) -> String {
-    format!("{} and {}", counted(reply.erased.episodes, "episode"), counted(reply.erased.facts, "fact"))
+    let (episodes, facts) = (counted(reply.erased.episodes, "episode"), counted(reply.erased.facts, "fact"));
+    match reply.erased.edited {
+        0 => format!("{episodes} and {facts}"),
+        edited if reply.erased.episodes == 0 => format!("{facts}, and words of {}", counted(edited, "episode")),
+        edited => format!("{episodes} and {facts}, and words of {edited} more"),
+    }
+}
+
+/// A line for each fact and each episode that a dry run names.
+fn preview(reply: &Forgotten) -> Vec<String> {
+    let Some(preview) = &reply.preview else { return Vec::new() };
+    let facts = preview.facts.iter().map(|fact| format!("  fact     {}  {}", fact.id, excerpt(&fact.text, 300)));
+    let episodes = preview.episodes.iter().map(|change| {
+        let words: Vec<String> = change.words.iter().map(|words| format!("\"{}\"", excerpt(words, 300))).collect();
+        format!("  {:<8} {}  {}", if change.whole { "episode" } else { "words of" }, change.id, words.join(", "))
+    });
+    facts.chain(episodes).collect()
 }
 
 fn describe(page: &mut Page, reply: &Forgotten) {
     page.line(PLAIN, format_args!("{} {}.", if reply.dry_run { "Would erase" } else { "Erased" }, counts(reply)));
+    for line in preview(reply) {
+        page.line(PLAIN, line);
+    }
     if reply.files_pending {
         page.line(
             NOTABLE,
@@ -76,7 +101,10 @@ fn describe(page: &mut Page, reply: &Forgotten) {
         );
     }
     if !reply.mentions.is_empty() {
-        page.line(NOTABLE, "Other people's turns mention them. Review these, and erase any with --episode:");
+        page.line(
+            NOTABLE,
+            "These episodes have the same words, perhaps meaning something else, and stay. Erase any with --episode:",
+        );
     }
     for id in &reply.mentions {
         page.line(DIM, format_args!("  {id}"));

@@ -2,6 +2,7 @@ use retentio::{GetGraph, Result, Time};
 
 use super::Paging;
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{BOLD, DIM, PLAIN, excerpt};
 
 /// Show named things, and the facts between them
@@ -23,7 +24,7 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let mut request = GetGraph::default();
     (request.from, request.depth, request.as_of) = (args.from, args.depth, args.as_of);
-    app.reply(&app.open()?.entity(&args.entity)?.graph(request)?, |page, graph| {
+    app.reply(&project::open(&app.open()?, &args.entity)?.graph(request)?, |page, graph| {
         for fact in graph.edges.iter().map(|edge| &edge.fact) {
             page.put(BOLD, excerpt(&fact.subject, 80)).put(DIM, format_args!(" -{}-> ", fact.predicate));
             page.line(PLAIN, excerpt(&fact.object, 80));

@@ -9,6 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::jobs;
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{self, DIM, GOOD, NOTABLE, Page, counted, excerpt};
 
 const ENTITIES_SHOWN: usize = 5;
@@ -58,8 +59,10 @@ pub struct Args {
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let spooled = spool(&args.file).map_err(|error| Error::invalid(&args.file.display().to_string(), error))?;
+    let memory = if args.dry_run { app.open()? } else { app.open_to_write()? };
+    let entity = args.entity.map(|name| project::resolve_in(Path::new("."), &memory, &name, &[])).transpose()?;
     let options = Options {
-        entity: args.entity,
+        entity: entity.map(|(id, _)| id),
         filename: Some(args.file.display().to_string()),
         session: args.session,
         dry_run: args.dry_run,
@@ -74,7 +77,6 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         sheet: args.sheet,
         ..Options::default()
     };
-    let memory = if args.dry_run { app.open()? } else { app.open_to_write()? };
 
     let style = ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes} read, {eta} left");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or(ProgressStyle::default_bar()));

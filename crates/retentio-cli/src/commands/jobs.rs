@@ -4,6 +4,7 @@ use retentio::{JobState, ListEntities, ListJobs, Result, RetryJobs, Settle};
 
 use super::Paging;
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{self, BOLD, DIM, NOTABLE, PLAIN, counted, excerpt};
 
 /// List background work, or try it again
@@ -39,8 +40,9 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         }
         None => {}
     }
-    request.entity = args.entity;
-    app.reply(&app.open()?.jobs(request)?, |page, reply| {
+    let memory = app.open()?;
+    request.entity = args.entity.map(|name| project::resolve(&memory, &name)).transpose()?;
+    app.reply(&memory.jobs(request)?, |page, reply| {
         for job in &reply.jobs {
             let (style, state) = if job.state == JobState::Failed { (NOTABLE, "failed") } else { (PLAIN, "pending") };
             page.put(style, format_args!("{state:<9}{:<15}", job.kind)).put(BOLD, excerpt(&job.entity, 60));
@@ -58,6 +60,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 
 fn retry(app: &App, entity: Option<String>) -> Result<Exit> {
     let (memory, mut request) = (app.open_to_write()?, RetryJobs::default());
+    let entity = entity.map(|name| project::resolve(&memory, &name)).transpose()?;
     request.entity = entity.clone();
     let reply = memory.retry_jobs(request)?;
     let exit = finish(&memory, entity.as_deref())?;

@@ -2,6 +2,7 @@ use retentio::{ApiKey, CreateKey, KeyRole, ListKeys, Result};
 
 use super::Paging;
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{self, BOLD, DIM, NOTABLE, PLAIN, Page, date, excerpt};
 
 /// Create, list and revoke the service's API keys
@@ -61,10 +62,12 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 }
 
 fn create(app: &App, flags: Create) -> Result<Exit> {
-    let mut request = CreateKey::from(flags.role).also(flags.also);
-    (request.name, request.entity, request.agent) = (flags.name, flags.entity, flags.agent);
+    let (memory, mut request) = (app.open()?, CreateKey::from(flags.role));
+    request.also = flags.also.iter().map(|name| project::resolve(&memory, name)).collect::<Result<_>>()?;
+    (request.name, request.entity, request.agent) =
+        (flags.name, flags.entity.map(|name| project::resolve(&memory, &name)).transpose()?, flags.agent);
     request.requests_per_minute = flags.requests_per_minute;
-    app.reply(&app.open()?.create_key(request)?, |page, created| {
+    app.reply(&memory.create_key(request)?, |page, created| {
         // The secret is alone on standard output, for KEY=$(retentio keys create).
         page.line(PLAIN, &created.secret);
         let (id, role) = (&created.key.id, created.key.role.as_str());

@@ -11,7 +11,7 @@ macro_rules! commands {
         /// Long-term memory for AI agents
 #[derive(clap::Parser)]
 #[command(name = "retentio", version, arg_required_else_help = true)]
-#[command(after_help = "Start with `retentio demo`.\nExit status: 0 done, 1 failed, 2 wrong usage, 3 done in part.")]
+#[command(after_help = "Start with `retentio demo`. `--entity auto` is the project in this folder.\nExit status: 0 done, 1 failed, 2 wrong usage, 3 done in part.")]
 pub struct Cli {
     /// A SQLite file or a postgres:// address [default: RETENTIO_STORE, else a file in your data folder]
     #[arg(long, global = true, value_name = "PATH|URL", help_heading = "Global options")]

@@ -2,6 +2,7 @@ use retentio::{ListEpisodes, Result};
 
 use super::{Paging, episodes};
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{self, DIM, GOOD};
 
 /// List the episodes held back for trying to instruct the agent, or release one
@@ -19,11 +20,11 @@ pub struct Args {
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let Some(id) = args.release else {
-        let mut request = ListEpisodes::default().quarantined(true).newest_first(true);
+        let mut request = ListEpisodes::default().quarantined(true).newest_first(true).include_private(true);
         (request.limit, request.cursor) = (args.paging.limit, args.paging.cursor);
-        return app.reply(&app.open()?.entity(&args.entity)?.episodes(request)?, episodes::describe);
+        return app.reply(&project::open(&app.open()?, &args.entity)?.episodes(request)?, episodes::describe);
     };
-    let entity = app.open_to_write()?.entity(&args.entity)?;
+    let entity = project::open(&app.open_to_write()?, &args.entity)?;
     let episode = entity.release(id.as_str())?;
     terminal::warn(entity.settle(())?.degraded);
     app.reply(&episode, |page, episode| {

@@ -3,6 +3,7 @@ use retentio_core::limits;
 
 use super::{key_and_value, metadata, text_or_standard_input, warn_if_unknown};
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN, Page, date, excerpt};
 
 const EXCERPT_LENGTH: usize = 400;
@@ -82,7 +83,6 @@ struct Filters {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let (asker, filters) = (args.asker, args.filters);
     let mut request = Recall::new(text_or_standard_input(args.query, limits::QUERY_BYTES)?)
-        .also(asker.also)
         .kinds(filters.kinds)
         .metadata(metadata(filters.metadata))
         .diverse(args.diverse)
@@ -92,8 +92,10 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     (request.session, request.role, request.from_agent) = (filters.session, filters.role, filters.from_agent);
     (request.since, request.until, request.min_importance) = (filters.since, filters.until, filters.min_importance);
 
-    let entity = app.open()?.entity(&asker.entity)?;
-    let reply = entity.recall(request)?;
+    let memory = app.open()?;
+    let (id, also) = project::resolve_all(&memory, &asker.entity, &asker.also)?;
+    let entity = memory.entity(&id)?;
+    let reply = entity.recall(request.also(also))?;
     if reply.episodes.is_empty() && reply.facts.is_empty() {
         warn_if_unknown(&entity)?;
     }

@@ -3,6 +3,7 @@ use retentio_core::limits;
 
 use super::{key_and_value, metadata, text_or_standard_input};
 use crate::app::{App, Exit};
+use crate::project;
 use crate::terminal::{self, DIM, GOOD, NOTABLE, counted};
 
 /// Store one episode
@@ -40,6 +41,9 @@ pub struct Args {
     /// Show it to that agent alone
     #[arg(long, requires = "agent")]
     private: bool,
+    /// Show a revision of a private episode to every agent
+    #[arg(long, requires = "revise", conflicts_with = "private")]
+    shared: bool,
     /// The type of interaction, such as support_ticket
     #[arg(long)]
     kind: Option<String>,
@@ -52,7 +56,7 @@ pub struct Args {
     /// From 0 to 1 [default: by the importance rules]
     #[arg(long, allow_negative_numbers = true)]
     importance: Option<f64>,
-    /// When its text is to be forgotten
+    /// When it is to be forgotten, with its facts
     #[arg(long, value_name = "TIME")]
     expires_at: Option<Time>,
     /// A field of your own; may be repeated
@@ -68,17 +72,17 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         .role(args.role)
         .actions(args.actions)
         .metadata(metadata(args.metadata))
-        .visibility(if args.private { Visibility::Private } else { Visibility::Shared })
         .consolidate(!args.no_consolidate);
     (episode.name, episode.session, episode.time) = (args.name, args.session, args.time);
     (episode.external_id, episode.entity_type, episode.agent) = (args.external_id, args.entity_type, args.agent);
     (episode.kind, episode.outcome) = (args.kind, args.outcome);
     (episode.importance, episode.expires_at) = (args.importance, args.expires_at);
+    episode.visibility = (args.private.then_some(Visibility::Private)).or(args.shared.then_some(Visibility::Shared));
     episode.validate()?;
 
     let on_conflict = if args.revise { OnConflict::Revise } else { OnConflict::Refuse };
     let request = Remember::from(episode).on_conflict(on_conflict).wait(Wait::Consolidated).deadline_ms(0);
-    let reply = app.open_to_write()?.entity(&args.entity)?.remember(request).map_err(with_flags)?;
+    let reply = project::open(&app.open_to_write()?, &args.entity)?.remember(request).map_err(with_flags)?;
     terminal::warn(reply.degraded.iter().chain(&reply.warnings));
     app.reply(&reply, |page, reply| {
         for receipt in &reply.episodes {

@@ -9,8 +9,8 @@ use crate::{Assertion, Effect, Fact, Status, Time, Trust, id};
 const DOUBT_KEPT: f64 = 0.7;
 const SOURCES_SHOWN: usize = 10;
 
-/// Whether the source is the predicate's own authority, then its trust.
-pub(super) type Rank = (bool, Trust);
+/// Whether it is pinned, then whether the source is the predicate's own authority, then its trust.
+pub(super) type Rank = (bool, bool, Trust);
 
 /// A fact, and the assertions behind it.
 #[derive(Debug, Clone)]
@@ -65,6 +65,14 @@ impl<'a> Interval<'a> {
         }
     }
 
+    /// Whether an assertion of this rank is too weak to end it. Among equals, a speaker ends only their own rules.
+    pub fn withstands(&self, rank: Rank, assertion: &Assertion) -> bool {
+        let speaker = |assertion: &Assertion| assertion.set_by.as_ref()?.speaker.clone();
+        let is_anothers =
+            || speaker(assertion).is_some() && self.stated_by.iter().all(|it| speaker(it) != speaker(assertion));
+        self.rank > rank || self.rank == rank && is_anothers()
+    }
+
     /// It follows from the assertion that was recorded first, which nothing learned later can change.
     fn id(&self) -> String {
         let all = self.stated_by.iter().chain(&self.ended_by);
@@ -79,7 +87,11 @@ impl<'a> Interval<'a> {
         let episodes: Vec<&String> =
             sources.iter().map(|source| &source.episode).filter(|id| seen.insert(*id)).collect();
         let claim = &self.wording.claim;
-        let mut reasons = self.withdrawn_by.iter().chain(&sources).map(|assertion| &assertion.claim.reason);
+        // No lesser source puts words on a pinned fact.
+        let is_heard =
+            |source: &&&Assertion| self.wording.trust != Trust::Application || source.trust == Trust::Application;
+        let mut reasons =
+            self.withdrawn_by.iter().chain(sources.iter().filter(is_heard)).map(|assertion| &assertion.claim.reason);
         let fact = Fact {
             id: id.to_owned(),
             entity: String::new(),
@@ -98,6 +110,7 @@ impl<'a> Interval<'a> {
             trust: sources.iter().map(|source| source.trust).max().unwrap_or_default(),
             last_said: sources.first().unwrap_or(&self.wording).said_at,
             reason: reasons.find_map(Clone::clone),
+            set_by: self.wording.set_by.as_ref().map(|setter| setter.name.clone()),
             superseded_by: self.successor.map(|successor| ids[successor].clone()),
             disputed_by: self.outranked_by.iter().map(|&other| ids[other].clone()).collect(),
         };

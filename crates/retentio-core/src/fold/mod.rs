@@ -85,10 +85,16 @@ impl Folded {
         Self { shared, private, expiries }
     }
 
-    /// When a fact that `agent` sees is forgotten, if it ever is. Reads hide it from then on, swept yet or not.
-    pub fn expiry(&self, fact: &Fact, agent: Option<&str>) -> Option<Time> {
-        let view = agent.filter(|agent| self.private.contains_key(*agent)).unwrap_or_default();
-        self.expiries.get(view)?.get(&fact.id).copied()
+    /// The facts that `agent` may see and that have not expired, swept yet or not, each with when it will.
+    pub fn unexpired(
+        &self,
+        agent: Option<&str>,
+        now: Time,
+    ) -> impl Iterator<Item = (&Fact, Option<Time>)> + Clone + use<'_> {
+        let expiries = self.expiries.get(agent.filter(|agent| self.private.contains_key(*agent)).unwrap_or_default());
+        let facts =
+            self.facts(agent).iter().map(move |fact| (fact, expiries.and_then(|all| all.get(&fact.id).copied())));
+        facts.filter(move |(_, expiry)| expiry.is_none_or(|expiry| now < expiry))
     }
 
     /// Every interval that `agent` may see, oldest first. Their statuses mean nothing until they are [`read`].
@@ -148,10 +154,10 @@ pub fn read(fact: &Fact, group: &[Fact], moment: Moment) -> Fact {
     Fact { status: status(fact, group, moment.time), confidence: moment.confidence(fact), ..fact.clone() }
 }
 
-/// From when a fact is superseded or withdrawn: always, if it never held, and at the end of time if it has no end.
+/// From when a fact is superseded or withdrawn: always, if it never held or was withdrawn, and at the end of time if it has no end.
 pub fn ended_from(fact: &Fact) -> Time {
     match fact.valid_until {
-        Some(end) if end == fact.valid_from => Time::from_micros(i64::MIN),
+        Some(end) if end == fact.valid_from || fact.status == Status::Invalidated => Time::from_micros(i64::MIN),
         end => end.unwrap_or(Time::from_micros(i64::MAX)),
     }
 }

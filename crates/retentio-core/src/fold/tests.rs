@@ -91,8 +91,9 @@ fn lower_trust_is_disputed_for_as_long_as_the_higher_holds() {
     let pinned = with(said(1, "lives_in", "Oslo"), |it| it.trust = Trust::Application);
     let withdrawn = with(said(7, "lives_in", "Oslo"), |it| it.claim.effect = Effect::Invalidates);
     let left = with(said(3, "lives_in", "Oslo"), |it| it.claim.effect = Effect::Ends);
-    let heard = [pinned, said(2, "lives_in", "Rome"), left, withdrawn];
-    assert_eq!(story_on(4, &heard), ["Oslo Current", "Rome Disputed", "not Oslo Disputed"]);
+    let mut heard = [pinned, said(2, "lives_in", "Rome"), left, withdrawn];
+    assert_eq!(story_on(8, &heard), ["Oslo Current", "Rome Disputed", "not Oslo Disputed"]);
+    heard[3].trust = Trust::Application;
     assert_eq!(story_on(8, &heard), ["Oslo Invalidated", "Rome Current", "not Oslo Current"]);
 }
 

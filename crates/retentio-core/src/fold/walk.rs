@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::interval::{Interval, Rank};
 use super::value::{Slot, Value};
 use crate::predicate::Registry;
-use crate::{Assertion, Effect, Time};
+use crate::{Assertion, Effect, Time, Trust};
 
 /// How far back a date in conversation, such as "last year", can reach and still be news.
 const NEWS_DAYS: f64 = 730.0;
@@ -24,6 +24,7 @@ pub(super) fn intervals<'a>(mut assertions: Vec<&'a Assertion>, registry: &Regis
     let mut seen = HashSet::new();
     assertions.retain(|assertion| seen.insert(&assertion.id));
     let mut events: Vec<Event<'a>> = assertions.into_iter().map(|assertion| Event::new(assertion, registry)).collect();
+    let corrections = hold_back_corrections(&mut events);
     put_news_last(&mut events, registry);
     // The sort is stable, so what happened at one time stays in the order in which it was said.
     events.sort_by_key(|event| event.time);
@@ -33,6 +34,10 @@ pub(super) fn intervals<'a>(mut assertions: Vec<&'a Assertion>, registry: &Regis
         walk.step(event);
     }
     link_moves(&mut walk.intervals);
+    for interval in &mut walk.intervals {
+        let starts = interval.stated_by.iter().filter_map(|assertion| corrections.get(assertion.id.as_str()));
+        interval.from = starts.copied().fold(interval.from, Time::min);
+    }
     walk.intervals
 }
 
@@ -46,10 +51,27 @@ impl<'a> Event<'a> {
             (effect, _) => (effect, start),
         };
         let authority = registry.get(&claim.predicate).authority.as_ref();
-        let rank = (authority.is_some() && authority == assertion.source.as_ref(), assertion.trust);
+        let is_authority = authority.is_some() && authority == assertion.source.as_ref();
+        let rank = (assertion.trust == Trust::Application, is_authority, assertion.trust);
         let value = Value::of(claim);
         Self { assertion, effect, time, slot: value.slot(registry), value, rank }
     }
+}
+
+/// The right value of a correction holds from when the wrong one was thought to. It is still walked when it was said,
+/// or each later repetition of the wrong one would replace it. Returns those starts, by the ids of the assertions.
+fn hold_back_corrections<'a>(events: &mut [Event<'a>]) -> HashMap<&'a str, Time> {
+    let withdrawals = events.iter().filter(|event| event.effect == Effect::Invalidates);
+    let correcting: HashSet<&str> = withdrawals.map(|event| event.assertion.episode.as_str()).collect();
+    let is_right_value = |event: &&mut Event<'a>| {
+        event.effect == Effect::States && correcting.contains(event.assertion.episode.as_str())
+    };
+    let hold_back = |event: &mut Event<'a>| {
+        let start = event.time;
+        event.time = start.max(event.assertion.said_at);
+        (event.assertion.id.as_str(), start)
+    };
+    events.iter_mut().filter(is_right_value).map(hold_back).collect()
 }
 
 /// "I live in Paris", and a day later "I moved to Rome last month": the move is the news, though its loose date is the
@@ -93,7 +115,9 @@ impl<'a> Walk<'a, '_> {
         let holding = latest.filter(|&index| holds(&self.intervals[index]));
         match event.effect {
             Effect::States => self.state(&event, holding),
-            Effect::Ends if holding.is_some_and(|index| self.intervals[index].rank > event.rank) => {
+            Effect::Ends
+                if holding.is_some_and(|index| self.intervals[index].withstands(event.rank, event.assertion)) =>
+            {
                 let denial = Value { negated: !event.value.negated, ..event.value.clone() };
                 let holding = self.latest.get(&denial).copied().filter(|&index| holds(&self.intervals[index]));
                 self.state(&Event { value: denial, ..event }, holding);
@@ -103,7 +127,8 @@ impl<'a> Walk<'a, '_> {
                 self.close(index, event.time).ended_by.push(event.assertion);
             }
             Effect::Invalidates => {
-                if let Some(index) = latest {
+                // One that was written before the fact was pinned can be dated after it.
+                if let Some(index) = latest.filter(|&index| event.rank.0 || !self.intervals[index].rank.0) {
                     self.close(index, event.time).withdrawn_by = Some(event.assertion);
                 }
             }
@@ -115,16 +140,18 @@ impl<'a> Walk<'a, '_> {
         let interval = &mut self.intervals[index];
         interval.stated_by.push(event.assertion);
         if event.rank >= interval.rank {
+            // A pin does not take over the end that a lesser source gave.
+            let earlier_end = interval.until.filter(|_| interval.rank.0 || !event.rank.0);
             interval.rank = event.rank;
             interval.wording = event.assertion;
-            interval.until = event.assertion.claim.valid_until.filter(|&end| event.time < end).or(interval.until);
+            interval.until = event.assertion.claim.valid_until.filter(|&end| event.time < end).or(earlier_end);
         }
         let rank = interval.rank;
         for other in self.open.get(&event.slot).cloned().unwrap_or_default() {
             if !self.intervals[other].value.conflicts_with(&event.value, self.registry) {
                 continue;
             }
-            if rank >= self.intervals[other].rank {
+            if !self.intervals[other].withstands(rank, event.assertion) {
                 self.close(other, event.time).successor = Some(index);
             } else if !self.intervals[index].outranked_by.contains(&other) {
                 self.intervals[index].outranked_by.push(other);

@@ -15,6 +15,9 @@ use utoipa::ToSchema;
 /// No token of either vocabulary is longer.
 pub(super) const LONGEST_TOKEN_BYTES: usize = 128;
 
+const LONGEST_RUN: usize = 4_096;
+const CUT_TOKENS: usize = 2;
+
 /// A place for each of so many texts: the rest of its hash, so that no text is kept, and its count in the last three bytes.
 static COUNTS: [AtomicU64; 1 << 17] = [const { AtomicU64::new(0) }; 1 << 17];
 const LARGEST_COUNT: u64 = 0xff_ffff;
@@ -62,7 +65,20 @@ impl Encoding {
         count
     }
 
-    fn count_afresh(self, text: &str) -> usize {
+    /// The tokenizer slows down on a long run with nothing to part it, so that is cut. A cut can change the count by a
+    /// token or so, and is charged enough that a budget still holds.
+    fn count_afresh(self, mut text: &str) -> usize {
+        let mut total = 0;
+        while text.len() > LONGEST_RUN {
+            let (cut, charge) =
+                last_seam(text).map_or((text.floor_char_boundary(LONGEST_RUN), CUT_TOKENS), |at| (at, 0));
+            total += self.count_whole(&text[..cut]) + charge;
+            text = &text[cut..];
+        }
+        total + self.count_whole(text)
+    }
+
+    fn count_whole(self, text: &str) -> usize {
         let vocabulary = match self {
             Self::O200k => tiktoken_rs::o200k_base_singleton(),
             Self::Cl100k => tiktoken_rs::cl100k_base_singleton(),
@@ -70,6 +86,15 @@ impl Encoding {
         // The tokenizer gives up on an enormous run of one kind of character. Its bytes are an upper bound.
         vocabulary.encode(text, &HashSet::new()).map_or(text.len(), |(tokens, _)| tokens.len())
     }
+}
+
+/// The last place in the start of a text where both vocabularies begin a new token: after a letter, at a digit or a stop.
+fn last_seam(text: &str) -> Option<usize> {
+    let start = &text[..text.floor_char_boundary(LONGEST_RUN)];
+    let seams = start.rmatch_indices(|it: char| it.is_ascii_digit() || ".,;:\"/，。、".contains(it));
+    seams
+        .map(|(at, _)| at)
+        .find(|&at| start[..at].ends_with(|it: char| it.is_ascii_alphabetic() || ('一'..='龥').contains(&it)))
 }
 
 #[cfg(test)]
@@ -85,8 +110,19 @@ mod tests {
         #[test]
         fn the_pieces_count_as_the_whole_does(text in "( {1,3}|[\n\r\t\u{a0}\u{85}\u{1f}/'\".]|'s|Ab|the|[0-9]{1,5}|茶|\\PC){0,30}") {
             for encoding in [Encoding::O200k, Encoding::Cl100k, Encoding::O200k] {
-                prop_assert_eq!(encoding.count(&text), encoding.count_afresh(&text));
+                prop_assert_eq!(encoding.count(&text), encoding.count_whole(&text));
             }
+        }
+    }
+
+    #[test]
+    fn a_long_run_is_never_undercounted_and_is_exact_where_it_has_seams() {
+        let letters: String = (0..20_000_u32).map(|at| char::from(b'a' + (at.wrapping_mul(at) % 23) as u8)).collect();
+        let (counted, real) = (Encoding::O200k.count(&letters), Encoding::O200k.count_whole(&letters));
+        assert!((real..real + 20).contains(&counted), "{counted} for {real}");
+        for text in [r#"{"name":"tern","size":12},"#.repeat(900), "我明天有一个会议，然后回家。".repeat(900)]
+        {
+            assert_eq!(Encoding::O200k.count(&text), Encoding::O200k.count_whole(&text));
         }
     }
 }

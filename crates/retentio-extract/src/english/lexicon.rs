@@ -175,6 +175,12 @@ pub fn describes(word: &str) -> bool {
     !matches!(look_up(word, &Vocabulary::default()).tag, Tag::Noun | Tag::Name | Tag::Number | Tag::Time)
 }
 
+/// Whether a word only holds a sentence together, as "the", "not" and "because" do.
+pub fn is_grammar(word: &str) -> bool {
+    let tag = look_up(word, &Vocabulary::default()).tag;
+    !matches!(tag, Tag::Noun | Tag::Name | Tag::Number | Tag::Time | Tag::Adjective | Tag::Verb)
+}
+
 pub fn is_first_name(word: &str) -> bool {
     LEXICON.tags.get(word) == Some(&Tag::Name)
 }

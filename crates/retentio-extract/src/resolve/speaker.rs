@@ -1,5 +1,6 @@
 //! Who "I" and "we" are. Both extractors ask here, so that their claims land on the same subjects.
 
+use retentio_core::fact::Setter;
 use retentio_core::ports::Reading;
 use retentio_core::{Episode, Role, name};
 
@@ -38,4 +39,15 @@ pub fn is_group(reading: &Reading<'_>) -> bool {
 pub fn is_entity(reading: &Reading<'_>, written: &str) -> bool {
     let key = name::key(written);
     key == name::key(reading.entity) || reading.aliases.iter().any(|alias| name::key(alias) == key)
+}
+
+/// Who a rule of an organisation or a project is by. A person's rules are their own, and need none.
+pub fn setter(reading: &Reading<'_>, turn: &Episode) -> Option<Setter> {
+    let speaker = Some(subject(reading, turn)).filter(|speaker| *speaker != reading.entity).map(name::key);
+    let name = match turn.role {
+        Role::User => turn.name.as_deref().or(turn.speaker_id.as_deref()).unwrap_or("the user"),
+        Role::Note => author(turn).map_or("a note", |(_, name)| name),
+        _ => "a tool",
+    };
+    is_group(reading).then(|| Setter { name: name.to_owned(), speaker })
 }

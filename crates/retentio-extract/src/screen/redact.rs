@@ -4,9 +4,12 @@
 //! user, an assignment, "my password is"). A bare random string with neither is left alone: ids and hashes look the same.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use leakguard::{Kind, Redactor};
 use regex::Regex;
+
+use crate::english::lexicon;
 
 /// What stands where a secret was.
 pub const MARK: &str = "[redacted]";
@@ -32,10 +35,36 @@ const SECRET_NAMES: &[&str] = &[
     "credentials",
     "cardnumber",
     "cvv",
+    "pinnumber",
+    "passwort",
+    "kennwort",
     "cvc",
 ];
 /// Tokens that are not credentials.
 const HARMLESS_NAMES: &[&str] = &["pagetoken", "nexttoken", "maxtoken", "eostoken", "bostoken", "padtoken", "pertoken"];
+
+/// What people say of a password. Any other word that ends the clause may be the password itself.
+const DESCRIPTIONS: &str = "bad blank broken complex correct different easy empty fine forgotten good gone hard hidden \
+    incorrect insecure invalid long lost mandatory necessary null okay optional private random ready reset right safe same \
+    secure short simple stale stolen str string strong temporary terrible unique unknown unsafe valid visible weak wrong";
+
+/// What follows "my password is" in other languages, when it is not the password.
+const DESCRIPTIONS_ABROAD: &[&str] = &[
+    "falsch",
+    "nicht",
+    "abgelaufen",
+    "sicher",
+    "incorrecta",
+    "incorrect",
+    "incorreta",
+    "errada",
+    "errata",
+    "trop",
+    "demasiado",
+    "muito",
+    "niet",
+    "verkeerd",
+];
 
 /// One way to find secrets. The first group of `pattern` that took part is the secret.
 struct Rule {
@@ -51,7 +80,15 @@ const fn rule(triggers: &'static str, pattern: &'static str, confirms: fn(&str, 
     Rule { triggers, pattern, confirms, compiled: OnceLock::new() }
 }
 
-static RULES: [Rule; 6] = [
+/// Keys in their vendors' exact formats. The library knows fewer prefixes than the rule below, and nothing spoken.
+static VENDORS: LazyLock<Redactor> = LazyLock::new(|| {
+    use Kind::*;
+    let kinds =
+        [AwsAccessKey, DiscordToken, GitHubToken, GoogleApiKey, Jwt, OpenAiKey, SlackToken, StripeKey, TelegramToken];
+    Redactor::only(&kinds)
+});
+
+static RULES: [Rule; 9] = [
     // A PEM block, even one that was cut short or has its line breaks escaped.
     rule(
         "private key",
@@ -98,13 +135,47 @@ static RULES: [Rule; 6] = [
         ),
         is_spoken_secret,
     ),
+    // A passphrase of several words runs to the end of its clause.
+    rule(
+        "pass|phrase",
+        concat!(
+            r"(?i-u:\b(?:pass(?:word| ?phrase)|(?:seed|recovery|secret|backup) phrase)(?: (?:for|to|on|of)",
+            r"(?: [a-z0-9.@'-]+){1,3}?)?(?: is| was|'s|:)(?: now| still)?:?) +",
+            r#"([^\s"'.,;?!]+(?: [^\s.,;?!]+){1,23})"#,
+        ),
+        is_spoken_passphrase,
+    ),
+    // The same in other languages. Their descriptions are not known, so the value is always taken for the secret.
+    rule(
+        "passwort|kennwort|contrase|mot de passe|senha|wachtwoord|senord|пароль|密码|パスワード|la password",
+        concat!(
+            r"(?i:passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|lösenord|пароль|密码|パスワード|la password|mia password)",
+            r"(?:(?: [^\s.,;?!]+){0,3}? (?i:ist|lautet|es|est|é|è|is|är|это) +|\s*[:：=—是は]\s*)",
+            r"([!-~]*[!-+/-9<=>@-~])",
+        ),
+        |_, secret| {
+            secret.len() >= 4 && !is_placeholder(secret) && !DESCRIPTIONS_ABROAD.contains(&&*secret.to_lowercase())
+        },
+    ),
+    // A password on a command line.
+    rule(
+        "mysql|mariadb|sshpass|--pass|curl |redis-cli|mongo",
+        concat!(
+            r#"(?:(?:mysql|mariadb)[^\n|;]{0,200}? -p|(?:sshpass|mongosh)[^\n|;]{0,200}? -p ?|redis-cli[^\n|;]{0,200}? -a "#,
+            r#"|curl [^\n|;]{0,200}?(?:-u|--user) ["']?[^\s:]+:|--pass(?:word)? )(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`-][^\s"'`]*))"#,
+        ),
+        |lead, secret| !is_placeholder(secret) && (!lead.starts_with("--") || looks_random(secret)),
+    ),
 ];
 
 /// Replaces each credential in `text` with [`MARK`], and returns how many there were. A second call finds none.
 pub fn credentials(text: &mut String) -> usize {
-    let lower = text.to_ascii_lowercase();
+    let lower = text.to_lowercase();
     let triggered = RULES.iter().filter(|rule| rule.triggers.split('|').any(|trigger| lower.contains(trigger)));
     let mut secrets: Vec<Range<usize>> = triggered.flat_map(|rule| rule.find(text)).chain(card_numbers(text)).collect();
+    secrets.extend(
+        VENDORS.find(text).into_iter().map(|key| key.start..key.end).filter(|key| looks_random(&text[key.clone()])),
+    );
     if secrets.is_empty() {
         return 0;
     }
@@ -129,6 +200,8 @@ pub fn is_secret_key(name: &str) -> bool {
     let joined: String = lower.chars().filter(char::is_ascii_alphanumeric).collect();
     let has_ending = |endings: &[&str]| endings.iter().any(|ending| joined.ends_with(ending));
     let is_abbreviated = matches!(lower.rsplit_once(['_', '-', '.']), Some(("db" | "smtp" | "admin" | "user", "pass")))
+        || matches!(lower.rsplit(['_', '-', '.', ' ']).next(), Some("pin" | "otp"))
+        || name.ends_with("Pin")
         || joined.ends_with("pwd") && name != "PWD" && name != "OLDPWD";
     is_abbreviated || has_ending(SECRET_NAMES) && !has_ending(HARMLESS_NAMES)
 }
@@ -194,11 +267,25 @@ fn is_spoken_secret(lead: &str, value: &str) -> bool {
     value.len() >= 10 && value.bytes().any(|byte| byte.is_ascii_digit())
 }
 
+/// "My password is correct horse battery staple", but not "my password is too short to use".
+fn is_spoken_passphrase(lead: &str, value: &str) -> bool {
+    let words: Vec<String> = value.split(' ').map(str::to_lowercase).collect();
+    let grammar = words.iter().filter(|word| lexicon::is_grammar(word)).count();
+    let is_phrase = !lead.to_ascii_lowercase().starts_with("password");
+    let only_describes = lexicon::is_grammar(&words[0]) || words[0].ends_with("ed") || words[0].ends_with("ing");
+    !value.contains(['(', '[', '=', '{', '<'])
+        && !only_describes
+        && if is_phrase { 2 * grammar < words.len() } else { grammar == 0 && words.len() > 2 }
+}
+
 /// "My password is swordfish", but not "my password is wrong".
 fn is_plain_password(lead: &str, value: &str) -> bool {
     let lead = lead.to_ascii_lowercase();
     let word = value.trim_end_matches('!').to_ascii_lowercase();
-    let describes = crate::english::lexicon::describes(&word) || matches!(word.as_str(), "str" | "string");
+    let is_participle = word.ends_with("ed") || word.ends_with("ing");
+    let describes = lexicon::is_grammar(&word)
+        || DESCRIPTIONS.split(' ').any(|it| it == word)
+        || is_participle && lexicon::describes(&word);
     lead.starts_with("pass")
         && !lead.ends_with(" to ")
         && word.len() >= 4

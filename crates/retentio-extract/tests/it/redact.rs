@@ -21,8 +21,20 @@ fn a_secret_goes_and_its_surroundings_stay() {
         (r#"{"apiKey": ""#, "abcd1234efgh".into(), r#"", "n": 1}"#),
         ("https://a.example/?access_token=", key(""), "&page=2"),
         ("my password is ", "hunter22".into(), ", I think"),
+        ("My password is ", "purple".into(), "."),
         ("My wifi password is ", "swordfish".into(), "."),
         ("the password for my router is \"", "correct horse".into(), "\""),
+        ("my passphrase is ", "correct horse battery staple".into(), ", thanks"),
+        ("The wifi password is ", "purple monkey dishwasher".into(), "."),
+        ("recovery phrase: ", "witch collapse practice feed shame open despair creek road ice".into(), ""),
+        ("mein Passwort ist ", "Sonnenblume".into(), ". Danke"),
+        ("mi contraseña es ", "gato#77".into(), ", gracias"),
+        ("Le mot de passe du wifi est ", "soleil2024".into(), "."),
+        ("Мой пароль: ", "qwerty99".into(), ""),
+        ("我的密码是", "abc12345".into(), "。"),
+        ("mysql -u root -p", "SECRET".into(), " shop"),
+        ("curl -u ana:", "hunter2".into(), " https://a.example"),
+        ("bot ", format!("123456789:AA{}xyz", key("")), " end"),
         ("my PIN is ", "4821".into(), ""),
         ("my api key is ", key(""), " ok"),
         ("card ", "4111 1111 1111 1111".into(), " 12/28"),
@@ -43,6 +55,11 @@ fn ordinary_text_is_left_alone() {
         "my password is not working",
         "I forgot my password, how do I reset it?",
         "The secret is patience.",
+        "My password is too short for the form",
+        "the passphrase is stored in the vault",
+        "Mein Passwort ist abgelaufen.",
+        "mysql -u root -p shop",
+        "mkdir -p out && mysql --port=3306",
         "I sent the password to Maria.",
         "The key is to practise",
         "password = os.environ[\"DB_PASSWORD\"]",
@@ -64,10 +81,20 @@ fn ordinary_text_is_left_alone() {
 
 #[test]
 fn field_names_that_hold_secrets_are_known() {
-    for name in ["password", "db_password", "apiKey", "X-Api-Key", "client_secret", "refresh_token", "Authorization"] {
+    for name in [
+        "password",
+        "db_password",
+        "apiKey",
+        "X-Api-Key",
+        "client_secret",
+        "refresh_token",
+        "Authorization",
+        "card_pin",
+    ] {
         assert!(is_secret_key(name), "{name}");
     }
-    for name in ["key", "tokens", "max_tokens", "next_page_token", "secretary", "password_changed_at", "author"] {
+    for name in ["key", "tokens", "max_tokens", "next_page_token", "secretary", "password_changed_at", "author", "spin"]
+    {
         assert!(!is_secret_key(name), "{name}");
     }
 }

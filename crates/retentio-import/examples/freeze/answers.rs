@@ -32,7 +32,8 @@ pub fn of(memory: &Memory, tenant: &str) -> Result<String> {
 
 impl Record<'_> {
     fn entity(&mut self, entity: Option<&str>) -> Result<()> {
-        for operation in ["episodes", "conflicts", "worked"] {
+        self.ask(entity, "episodes", json!({"include_private": true}))?;
+        for operation in ["conflicts", "worked"] {
             self.ask(entity, operation, json!({}))?;
         }
         for request in [json!({"history": true}), json!({"as_of": EARLIER}), json!({"known_at": EARLIER})] {

@@ -165,6 +165,15 @@ fn erase(memory: &Memory) -> Result<()> {
     memory.run_jobs()?;
     call(&ana, "forget", json!({"episode": slip}))?;
     gone.forget(Forget::everything())?;
+    let team = memory.entity("team")?;
+    let rule = json!({"says": [{"predicate": "rule", "topic": "tabs", "object": "Indent with tabs"}]});
+    let turns = json!([
+        {"content": "Indent with tabs.", "name": "Teo", "entity_type": "project", "metadata": rule},
+        {"content": "The build is green. Thanks are due to Wendeline.", "name": "Teo"},
+    ]);
+    remember(&team, turns)?;
+    memory.run_jobs()?;
+    team.forget(Forget::person("Wendeline"))?;
     memory.sweep(())?;
     Ok(())
 }

@@ -57,7 +57,7 @@ impl Reader {
                 }
                 return Ok(());
             }
-            Some(Line::Episode(held)) => self.episode(*held, place, loader)?,
+            Some(Line::Episode(episode)) => self.episode(*episode, place, loader)?,
             Some(Line::Entity(mut about)) => {
                 if let Some(entity) = self.admit(&about.entity, place, loader)? {
                     // Its facts name it by its old id.
@@ -95,11 +95,11 @@ impl Reader {
         loader.admit(Some(renamed.map_or(named, |(_, new)| new)), place)
     }
 
-    fn episode(&mut self, mut held: EpisodeLine, place: &str, loader: &mut Loader<'_>) -> Result<()> {
-        let Some(entity) = self.admit(&held.episode.entity, place, loader)? else { return Ok(()) };
-        let Some(()) = loader.or_skip(place, entity.importer().check_restorable(&held)) else { return Ok(()) };
+    fn episode(&mut self, mut episode: EpisodeLine, place: &str, loader: &mut Loader<'_>) -> Result<()> {
+        let Some(entity) = self.admit(&episode.episode.entity, place, loader)? else { return Ok(()) };
+        let Some(()) = loader.or_skip(place, entity.importer().check_restorable(&episode)) else { return Ok(()) };
         if loader.options.screen_again {
-            entity.importer().screen(&mut held);
+            entity.importer().screen(&mut episode);
         }
         self.run += 1;
         let most = (self.run / 4).clamp(*BATCH_EPISODES.start(), *BATCH_EPISODES.end());
@@ -108,8 +108,8 @@ impl Reader {
             self.flush(loader)?;
         }
         self.entity = Some(entity);
-        self.batch_bytes += held.episode.content.len() + size_of_val(held.assertions.as_slice());
-        self.batch.push((place.to_owned(), held));
+        self.batch_bytes += episode.episode.content.len() + size_of_val(episode.assertions.as_slice());
+        self.batch.push((place.to_owned(), episode));
         Ok(())
     }
 

@@ -103,7 +103,7 @@ impl<'a> Records<'a> {
         let start = &self.rest()[..self.rest().len().min(200)];
         let start =
             if self.list.is_some() { start } else { start.split(|&byte| byte == b'\n').next().unwrap_or(start) };
-        let detail = format!("{}; it starts {}", fault.cause, text::excerpt(&text::decode(start)));
+        let detail = format!("{}; it starts {}", fault.cause, text::excerpt(&String::from_utf8_lossy(start)));
         if self.list.is_some() {
             self.find_item(fault.length, is_record)?
         } else {
@@ -248,7 +248,8 @@ impl<'a> Records<'a> {
             let problem = format!("it holds more values than the limit of {RECORD_VALUES} for one record; split it");
             return Err(Error::new(Code::TooLarge, problem));
         }
-        let parsed = serde_json::from_slice(&json::mend_escapes(text::decode(&self.rest()[..length]).as_bytes()));
+        let parsed =
+            serde_json::from_slice(&json::mend_escapes(String::from_utf8_lossy(&self.rest()[..length]).as_bytes()));
         parsed.map_err(|error| Error::new(Code::InvalidInput, format!("not valid JSON: {error} of the record")))
     }
 

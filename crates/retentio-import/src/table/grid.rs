@@ -27,7 +27,7 @@ pub(super) fn delimited(input: impl Read, delimiter: u8, visit: &mut Visit<'_>) 
             return Err(too_long(number, "is a quote left open?"));
         }
         reader.get_mut().set_limit(ROW_BYTES as u64);
-        visit(number, rejoined(record.iter().map(text::decode), delimiter))?;
+        visit(number, rejoined(record.iter().map(String::from_utf8_lossy), delimiter))?;
     }
     Ok(())
 }

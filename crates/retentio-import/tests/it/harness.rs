@@ -62,7 +62,7 @@ impl Bench {
     }
 
     pub fn episodes(&self, entity: &str) -> Vec<Episode> {
-        self.entity(entity).episodes(ListEpisodes::default().limit(1_000)).unwrap().episodes
+        self.entity(entity).episodes(ListEpisodes::default().include_private(true).limit(1_000)).unwrap().episodes
     }
 
     /// Ana's episodes, as `speaker: content`.

@@ -88,7 +88,7 @@ fn answers(bench: &Bench, earlier: Time) -> Value {
 fn an_export_gives_the_same_answers_in_postgres_and_back_in_sqlite() {
     let (source, earlier) = lived_in();
     let (expected, mut export) = (answers(&source, earlier), source.export(()));
-    assert_eq!([2, 3, 4].map(|at| expected[at]["facts"].as_array().unwrap().len()), [5, 6, 1]);
+    assert_eq!([2, 3, 4].map(|at| expected[at]["facts"].as_array().unwrap().len()), [4, 5, 1]);
     assert!(!export.contains("Uma ~") && !export.contains("slip") && !export.contains(['\u{1b}', '\u{9b}']));
     for backend in [Backend::Postgres, Backend::Sqlite] {
         let bench = Bench::on(backend, Parts::default());

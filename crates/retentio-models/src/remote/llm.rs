@@ -1,6 +1,6 @@
 //! A remote language model.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
 use parking_lot::Mutex;
 use retentio_core::ports::{Llm, Prompt};
@@ -11,7 +11,7 @@ use ureq::Body;
 use super::chat::{Ending, Refused, Reply};
 use super::connection::{Connection, LONGEST_REPLY, Limit};
 use super::failure::Failure;
-use super::{Api, Provider, anthropic, openai};
+use super::{Api, Events, Provider, anthropic, openai};
 use crate::http::header;
 use crate::unavailable;
 
@@ -86,14 +86,13 @@ impl RemoteLlm {
 
     fn read_events(&self, body: Body, prompt: &Prompt, on_text: &mut dyn FnMut(&str)) -> Result<Reply> {
         let mut reply = Reply::default();
-        for line in BufReader::new(body.into_with_config().limit(LONGEST_REPLY).reader()).split(b'\n') {
-            let line = line.map_err(|error| self.connection.broken(error.into(), Limit::EachPiece))?;
-            let event: Value = match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) {
-                None | Some(b"") => continue,
-                Some(b"[DONE]") => return Ok(Reply { ending: reply.ending.or(Some(Ending::Whole)), ..reply }),
-                Some(data) => {
-                    json::parse(data).map_err(|_| unavailable("the provider's stream is garbled; try again"))?
-                }
+        let mut events = Events::new(body.into_with_config().limit(LONGEST_REPLY).reader());
+        while let Some(event) = events.read().map_err(|error| self.connection.broken(error.into(), Limit::EachPiece))? {
+            let event: Value = match event.data.trim() {
+                "" => continue,
+                "[DONE]" => return Ok(Reply { ending: reply.ending.or(Some(Ending::Whole)), ..reply }),
+                data => json::parse(data.as_bytes())
+                    .map_err(|_| unavailable("the provider's stream is garbled; try again"))?,
             };
             if !event["error"].is_null() {
                 return Err(self.error(Failure::of_body(&event), prompt));

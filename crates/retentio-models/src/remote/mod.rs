@@ -7,6 +7,7 @@ mod anthropic;
 mod chat;
 mod connection;
 mod embedder;
+mod events;
 mod failure;
 mod llm;
 mod openai;
@@ -17,6 +18,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use embedder::RemoteEmbedder;
+pub use events::{Event, Events};
 pub use llm::{Forwarded, RemoteLlm};
 
 /// The wire format that a provider speaks.

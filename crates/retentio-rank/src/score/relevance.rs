@@ -120,7 +120,7 @@ impl<'a> Outlook<'a> {
         (self.best(LEADERS, |it| it.matches.near[it.at]) * self.matches.near_share).min(1.0)
     }
 
-    /// LazyEpisode to the sizes that were fitted.
+    /// Held to the sizes that were fitted.
     fn log_turns(&self) -> f32 {
         (self.matches.timeline.len().clamp(3, 1000) as f32).ln()
     }

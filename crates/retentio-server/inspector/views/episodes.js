@@ -7,7 +7,7 @@ const LONG = 700;
 
 export function episodes(entity) {
   const load = async (cursor) => {
-    const reply = await entity.get("/episodes", { newest_first: true, cursor });
+    const reply = await entity.get("/episodes", { newest_first: true, include_private: true, cursor });
     return [reply.episodes, reply.next_cursor];
   };
   const none = empty("No episodes", "This entity has only facts that were written directly.");

@@ -65,9 +65,7 @@ export async function openFact(entity, id) {
       "div.actions",
       {},
       fact.status !== "invalidated" && [button("Correct", correct, "primary"), button("Invalidate", invalidate)],
-      button("Erase", async () =>
-        closeIf(await erase(entity, { fact: id }, "this fact, and the episodes that say it")),
-      ),
+      button("Erase", async () => closeIf(await erase(entity, { fact: id }, "this fact, and the words that say it"))),
     ),
     section("Where it came from", sources.map(source)),
     section(

@@ -7,7 +7,12 @@ import { factList } from "./fact.js";
 export async function review(entity) {
   const { conflicts } = await entity.get("/conflicts");
   const load = async (cursor) => {
-    const reply = await entity.get("/episodes", { quarantined: true, newest_first: true, cursor });
+    const reply = await entity.get("/episodes", {
+      quarantined: true,
+      newest_first: true,
+      include_private: true,
+      cursor,
+    });
     return [reply.episodes, reply.next_cursor];
   };
   const release = (episode) =>

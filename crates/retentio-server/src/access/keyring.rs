@@ -9,10 +9,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use retentio::{ApiKey, Result, blocking};
 use retentio_core::id;
+use tokio::sync::Semaphore;
 
-use crate::http::off_thread;
+use crate::wire::off_thread;
 
 const TRUSTED_FOR: Duration = Duration::from_secs(1);
+/// Lookups come before a request has a place, so made-up keys must not take many threads or connections.
+const LOOKUPS_AT_ONCE: usize = 4;
 
 /// The answers to the lookups begun in one second. They are dropped together.
 struct Answers {
@@ -28,11 +31,17 @@ pub(super) struct Keyring {
     answers: Mutex<Option<Arc<Answers>>>,
     /// Never unset, so that restoring an old backup does not open a running server.
     has_had_keys: AtomicBool,
+    lookups: Semaphore,
 }
 
 impl Keyring {
     pub fn new(memory: blocking::Memory) -> Self {
-        Self { memory, answers: Mutex::default(), has_had_keys: AtomicBool::new(false) }
+        Self {
+            memory,
+            answers: Mutex::default(),
+            has_had_keys: AtomicBool::new(false),
+            lookups: Semaphore::new(LOOKUPS_AT_ONCE),
+        }
     }
 
     /// Whether the store has never had a key.
@@ -44,6 +53,7 @@ impl Keyring {
         if answers.is_empty.load(Ordering::Relaxed) {
             return Ok(true);
         }
+        let _turn = self.lookups.acquire().await;
         let has_keys = off_thread(move || memory.has_keys()).await?;
         self.has_had_keys.fetch_or(has_keys, Ordering::Relaxed);
         answers.is_empty.store(!has_keys, Ordering::Relaxed);
@@ -56,6 +66,7 @@ impl Keyring {
         if let Some(key) = answers.keys.lock().get(&digest) {
             return Ok(Some(key.clone()));
         }
+        let _turn = self.lookups.acquire().await;
         let (memory, secret) = (self.memory.clone(), secret.to_owned());
         let key = off_thread(move || memory.find_key(&secret)).await?;
         self.has_had_keys.fetch_or(key.is_some(), Ordering::Relaxed);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use retentio::{ApiKey, Code, Error, Result, blocking};
 
-use crate::http::off_thread;
+use crate::wire::off_thread;
 
 const WINDOW: Duration = Duration::from_secs(60);
 

@@ -6,7 +6,7 @@
 mod reply;
 
 use std::convert::Infallible;
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
 use axum::body::Body;
 use axum::extract::Request;
@@ -15,17 +15,19 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
-use reply::Streamed;
+use reply::{Streamed, broken, is_cut_short, marked};
 use retentio::blocking::Entity;
-use retentio::{Code, Context, Error, Primed, Result, Turn};
+use retentio::operations::of_an_entity;
+use retentio::{Code, Context, EndTurn, Error, OpenTurn, Primed, Result, Turn};
 use retentio_core::{json, limits};
+use retentio_models::Events;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::http::{off_thread, read_body};
-use crate::{Caller, Need};
+use crate::access::Caller;
+use crate::wire::off_thread;
 
 const DEFAULT_BUDGET: usize = 2_000;
 
@@ -39,8 +41,9 @@ pub(crate) fn routes() -> Router {
 async fn complete(request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
     let caller = Caller::of(&head.extensions)?;
-    caller.require(Need::Write)?;
-    let body: Value = json::parse(&read_body(body).await?)?;
+    let begin = of_an_entity::begin_turn().about;
+    caller.memory.require_role(begin.role)?;
+    let body: Value = json::parse(&caller.read_json(body).await?)?;
     let messages = body["messages"].as_array().ok_or_else(|| Error::invalid("messages", "give a list of messages"))?;
     let budget = header(&head.headers, "x-retentio-budget")?.map(|budget| budget.parse()).transpose();
     let budget = budget.map_err(|_| Error::invalid("X-Retentio-Budget", "give a number of tokens"))?;
@@ -51,16 +54,22 @@ async fn complete(request: Request) -> Result<Response> {
     let id =
         named.as_deref().or(body["user"].as_str()).or(body["safety_identifier"].as_str()).or(caller.bound_entity());
     let id = id.ok_or_else(|| Error::invalid("user", "it is missing; name the user whose memory this is"))?;
-    let entity = caller.entity(id, Need::Write, &mut turn)?;
+    caller.memory.require(begin.role, Some(id))?;
+    let entity = caller.memory.entity(id)?;
+    entity.upstream()?;
+    let (entity, turn) = caller.run(begin.load, move |_| entity.begin_turn(turn).map(|turn| (entity, turn))).await?;
+    let quarantined = turn.quarantined;
 
     let (respond, response) = oneshot::channel();
     tokio::spawn(off_thread(move || {
-        Exchange { respond: Some(respond), ..Exchange::default() }.run(entity.blocking(), turn, body);
+        Exchange { respond: Some(respond), ..Exchange::default() }.run(&entity, &turn, body);
         // The request keeps its place among those in hand until its stream ends.
         drop(caller);
         Ok(())
     }));
-    response.await.map_err(|_| Error::new(Code::Internal, "the turn crashed; please report it, with the server's log"))
+    let crashed = |_| Error::new(Code::Internal, "the turn crashed; please report it, with the server's log");
+    let held_back = (quarantined > 0).then(|| [("x-retentio-quarantined", quarantined.to_string())]);
+    Ok((held_back, response.await.map_err(crashed)?).into_response())
 }
 
 fn header(headers: &HeaderMap, name: &str) -> Result<Option<String>> {
@@ -87,30 +96,18 @@ fn error_body(error: &Error) -> Value {
 struct Exchange {
     respond: Option<oneshot::Sender<Response>>,
     stream: Option<mpsc::Sender<Vec<u8>>>,
-    /// Whether the stream's last event still lacks the empty line that ends it.
-    is_event_open: bool,
     held_back: Option<Response>,
     /// The provider's headers that go with its reply.
     headers: Vec<(&'static str, String)>,
 }
 
 impl Exchange {
-    fn run(mut self, entity: &Entity, turn: Turn, body: Value) {
-        let outcome = entity.upstream().and_then(|upstream| {
-            entity.turn(turn, |context| {
-                let reply = upstream.forward(&with_memory(body, context))?;
-                let status = StatusCode::from_u16(reply.status).unwrap_or(StatusCode::BAD_GATEWAY);
-                self.headers = reply.headers;
-                if status.is_success() && reply.content_type.starts_with("text/event-stream") {
-                    return self.relay(reply.body);
-                }
-                self.hold(status, reply.content_type, reply.body)
-            })
-        });
+    fn run(mut self, entity: &Entity, turn: &OpenTurn, body: Value) {
+        let reply = self.ask_provider(entity, &with_memory(body, &turn.context));
+        let outcome = reply.and_then(|message| entity.end_turn(EndTurn::new(turn, [message])));
         if let Some(stream) = self.stream {
             let last = outcome.map_or_else(|error| error_body(&error).to_string(), |_| "[DONE]".to_owned());
-            let gap = if self.is_event_open { "\n" } else { "" };
-            return drop(stream.blocking_send(format!("{gap}data: {last}\n\n").into_bytes()));
+            return drop(stream.blocking_send(format!("data: {last}\n\n").into_bytes()));
         }
         let response = match (outcome, self.held_back) {
             (Ok(_), Some(reply)) => reply,
@@ -121,17 +118,32 @@ impl Exchange {
         self.respond.map(|respond| respond.send(response));
     }
 
+    fn ask_provider(&mut self, entity: &Entity, request: &Value) -> Result<Value> {
+        let reply = entity.upstream()?.forward(request)?;
+        let status = StatusCode::from_u16(reply.status).unwrap_or(StatusCode::BAD_GATEWAY);
+        self.headers = reply.headers;
+        if status.is_success() && reply.content_type.starts_with("text/event-stream") {
+            return self.relay(reply.body);
+        }
+        self.hold(status, reply.content_type, reply.body)
+    }
+
     /// Reads a reply that is not a stream, and returns its message.
     fn hold(&mut self, status: StatusCode, content_type: String, body: impl Read) -> Result<Value> {
         let mut bytes = Vec::new();
         body.take(limits::REQUEST_BYTES as u64).read_to_end(&mut bytes).map_err(broken)?;
-        let message = json::parse::<Value>(&bytes).ok().and_then(|reply| reply.pointer("/choices/0/message").cloned());
+        let choice = json::parse::<Value>(&bytes)
+            .ok()
+            .and_then(|reply| reply.pointer("/choices/0").cloned())
+            .unwrap_or_default();
         self.held_back = Some((status, [(CONTENT_TYPE, content_type)], self.take_headers(), bytes).into_response());
-        let mut message = message
+        let mut message = choice
+            .get("message")
+            .cloned()
             .filter(|message| status.is_success() && message.is_object())
             .ok_or_else(|| broken("it holds no message"))?;
         message["role"] = "assistant".into();
-        Ok(message)
+        Ok(marked(message, choice["finish_reason"].as_str().is_some_and(is_cut_short)))
     }
 
     /// Passes a stream on as it arrives, and returns the message that it adds up to.
@@ -143,36 +155,26 @@ impl Exchange {
         self.respond.take().map(|respond| respond.send(response));
         let stream = self.stream.insert(sender);
 
-        let (mut lines, mut streamed) = (BufReader::new(body), Streamed::default());
-        loop {
-            let mut line = Vec::new();
-            lines.by_ref().take(limits::REQUEST_BYTES as u64).read_until(b'\n', &mut line).map_err(broken)?;
-            match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii).map(|data| (data, json::parse::<Value>(data))) {
-                Some((b"[DONE]", _)) => return streamed.message(),
-                Some((_, Ok(chunk))) => streamed.add(&chunk),
-                _ if line.ends_with(b"\n") => {}
-                // The end. Half a line is not passed on, since the client would fail on it before it read the error.
-                _ if streamed.is_finished() => return streamed.message(),
-                _ => return Err(broken("it stopped early")),
+        let (mut events, mut streamed) = (Events::new(body), Streamed::default());
+        while let Some(event) = events.read().map_err(broken)? {
+            match (event.data.trim(), json::parse::<Value>(event.data.as_bytes())) {
+                ("[DONE]", _) => return streamed.message(),
+                (_, Ok(chunk)) => streamed.add(&chunk),
+                ("", _) => {}
+                // Half an event is not passed on, since the client would fail on it before it read the error.
+                (_, Err(_)) => continue,
             }
-            if !line.ends_with(b"\n") {
-                line.push(b'\n');
-            }
-            self.is_event_open = !line.trim_ascii().is_empty();
             // A client that has gone saw only this much.
-            if stream.blocking_send(line).is_err() {
+            if stream.blocking_send(event.bytes).is_err() {
                 return streamed.message();
             }
         }
+        if streamed.is_finished() { streamed.message() } else { Err(broken("it stopped early")) }
     }
 
     fn take_headers(&mut self) -> AppendHeaders<Vec<(&'static str, String)>> {
         AppendHeaders(std::mem::take(&mut self.headers))
     }
-}
-
-fn broken(cause: impl std::fmt::Display) -> Error {
-    Error::new(Code::ModelUnavailable, format!("the provider's reply is broken: {cause}; try again"))
 }
 
 /// Memory goes after the application's own instructions, which stay a prefix that providers can cache.

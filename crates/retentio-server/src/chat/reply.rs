@@ -1,9 +1,8 @@
 //! The message that a stream of chunks adds up to. Only the first choice is kept.
 
-use retentio::Result;
+use retentio::{Code, Error, Result};
+use retentio_core::message::INCOMPLETE;
 use serde_json::{Value, json};
-
-use super::broken;
 
 #[derive(Default)]
 pub(super) struct Streamed {
@@ -11,6 +10,7 @@ pub(super) struct Streamed {
     refusal: String,
     calls: Vec<Call>,
     finished: bool,
+    cut_short: bool,
     /// Some servers report an error, and then end the stream as usual.
     failed: bool,
 }
@@ -34,6 +34,7 @@ impl Streamed {
         let Some(choice) = choices.find(|choice| choice["index"].as_u64().unwrap_or(0) == 0) else { return };
         self.finished |= !text(&choice["finish_reason"]).is_empty();
         self.failed |= matches!(text(&choice["finish_reason"]), "error" | "abort");
+        self.cut_short |= is_cut_short(text(&choice["finish_reason"]));
         let delta = &choice["delta"];
         self.content += text(&delta["content"]);
         self.refusal += text(&delta["refusal"]);
@@ -67,6 +68,24 @@ impl Streamed {
         }
         let call = |call: &Call| json!({"id": call.id, "function": {"name": call.name, "arguments": call.arguments}});
         let calls: Vec<Value> = self.calls.iter().map(call).collect();
-        Ok(json!({"role": "assistant", "content": self.content, "refusal": self.refusal, "tool_calls": calls}))
+        let message =
+            json!({"role": "assistant", "content": self.content, "refusal": self.refusal, "tool_calls": calls});
+        Ok(marked(message, self.cut_short || !self.finished))
     }
+}
+
+pub(super) fn is_cut_short(finish_reason: &str) -> bool {
+    matches!(finish_reason, "length" | "content_filter")
+}
+
+/// Half a reply must not be stored as a whole one.
+pub(super) fn marked(mut message: Value, is_incomplete: bool) -> Value {
+    if is_incomplete {
+        message["status"] = INCOMPLETE.into();
+    }
+    message
+}
+
+pub(super) fn broken(cause: impl std::fmt::Display) -> Error {
+    Error::new(Code::ModelUnavailable, format!("the provider's reply is broken: {cause}; try again"))
 }

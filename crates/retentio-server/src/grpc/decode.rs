@@ -33,7 +33,7 @@ fn new_episode(message: proto::NewEpisode) -> Result<NewEpisode> {
     episode.outcome = message.outcome;
     episode.sentiment = message.sentiment;
     episode.importance = message.importance;
-    episode.visibility = proto::Visibility::decode("visibility", message.visibility)?.unwrap_or_default();
+    episode.visibility = proto::Visibility::decode("visibility", message.visibility)?;
     episode.expires_at = decode_time("expires_at", message.expires_at)?;
     episode.metadata = decode_metadata(message.metadata)?;
     episode.consolidate = message.consolidate;
@@ -97,6 +97,7 @@ pub(super) fn list_episodes(message: proto::ListEpisodesRequest) -> Result<ListE
     request.session = message.session;
     request.external_id = message.external_id;
     request.quarantined = message.quarantined;
+    request.include_private = message.include_private;
     request.newest_first = message.newest_first;
     request.agent = message.agent;
     request.limit = message.limit.map(count);
@@ -156,7 +157,7 @@ pub(super) fn write_facts(message: proto::WriteFactsRequest) -> Result<WriteFact
     request.restore_erased = message.restore_erased;
     request.time = decode_time("time", message.time)?;
     request.agent = message.agent;
-    request.visibility = proto::Visibility::decode("visibility", message.visibility)?.unwrap_or_default();
+    request.visibility = proto::Visibility::decode("visibility", message.visibility)?;
     request.episode = message.episode.map(new_episode).transpose().map_err(|error| error.within("episode"))?;
     Ok(request)
 }
@@ -176,6 +177,7 @@ fn new_fact(message: proto::NewFact) -> Result<NewFact> {
 
 pub(super) fn correct_fact(message: proto::CorrectFactRequest) -> Result<CorrectFact> {
     let mut request = CorrectFact::new(message.id, message.object);
+    request.negated = message.negated;
     request.text = message.text;
     request.reason = message.reason;
     request.trust = proto::Trust::decode("trust", message.trust)?;

@@ -87,6 +87,8 @@ impl From<Episode> for proto::Episode {
             metadata: Some(encode_metadata(episode.metadata)),
             quarantined: episode.quarantined,
             expired: episode.expired,
+            partly_erased: episode.partly_erased,
+            facts_expire: episode.facts_expire,
             revises: episode.revises,
             revised_by: episode.revised_by,
         }
@@ -154,6 +156,7 @@ impl From<Fact> for proto::Fact {
             trust: proto::Trust::encode(fact.trust),
             last_said: fact.last_said.to_string(),
             reason: fact.reason,
+            set_by: fact.set_by,
             superseded_by: fact.superseded_by,
             disputed_by: fact.disputed_by,
         }
@@ -162,13 +165,13 @@ impl From<Fact> for proto::Fact {
 
 impl From<Profile> for proto::ProfileResponse {
     fn from(profile: Profile) -> Self {
-        Self { rules: each(profile.rules), facts: each(profile.facts) }
+        Self { rules: each(profile.rules), facts: each(profile.facts), degraded: profile.degraded }
     }
 }
 
 impl From<Facts> for proto::ListFactsResponse {
     fn from(page: Facts) -> Self {
-        Self { facts: each(page.facts), next_cursor: page.next_cursor }
+        Self { facts: each(page.facts), next_cursor: page.next_cursor, degraded: page.degraded }
     }
 }
 
@@ -216,6 +219,19 @@ impl From<Forgotten> for proto::ForgetResponse {
             mentions: reply.mentions,
             files_pending: reply.files_pending,
             audit_id: reply.audit_id,
+            edited: reply.erased.edited as u64,
+            preview: reply.preview.map(Into::into),
+        }
+    }
+}
+
+impl From<Preview> for proto::Preview {
+    fn from(preview: Preview) -> Self {
+        let change = |EpisodeChange { id, whole, words, .. }| proto::EpisodeChange { id, whole, words };
+        let lost = |LostFact { id, text, .. }| proto::LostFact { id, text };
+        Self {
+            episodes: preview.episodes.into_iter().map(change).collect(),
+            facts: preview.facts.into_iter().map(lost).collect(),
         }
     }
 }

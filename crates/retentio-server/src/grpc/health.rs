@@ -8,7 +8,7 @@ use tonic_health::pb::health_server::Health;
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
 use super::proto::memory_server::SERVICE_NAME;
-use crate::http::Probes;
+use crate::probes::Probes;
 
 pub(super) struct Readiness(pub Arc<Probes>);
 

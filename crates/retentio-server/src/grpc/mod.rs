@@ -24,7 +24,7 @@ use tonic::server::NamedService;
 use tonic_health::pb::health_server::HealthServer;
 
 use self::proto::memory_server::{MemoryServer, SERVICE_NAME};
-use crate::http::Probes;
+use crate::probes::Probes;
 
 const BUILT: &str = "the build made the descriptors";
 const DETAIL_BYTES: usize = 2_000;

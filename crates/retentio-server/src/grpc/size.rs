@@ -12,7 +12,7 @@ use prost::decode_length_delimiter as varint;
 use prost_types::{DescriptorProto, FileDescriptorProto};
 use retentio_core::limits;
 
-use crate::http;
+use crate::access::{Caller, too_many_values};
 
 /// A flag and a length come before the message.
 const PREFIX_BYTES: usize = 5;
@@ -26,10 +26,8 @@ pub(super) async fn check(
     next: Next,
 ) -> Response {
     let (head, body) = request.into_parts();
-    let error = match http::read_bytes(body).await {
-        Ok(bytes) if shapes.is_too_full(&name, bytes.get(PREFIX_BYTES..).unwrap_or_default()) => {
-            http::too_many_values()
-        }
+    let error = match async { Caller::of(&head.extensions)?.read_bytes(body).await }.await {
+        Ok(bytes) if shapes.is_too_full(&name, bytes.get(PREFIX_BYTES..).unwrap_or_default()) => too_many_values(),
         Ok(bytes) => return next.run(Request::from_parts(head, Body::from(bytes))).await,
         Err(error) => error,
     };

@@ -1,19 +1,14 @@
 //! From a path, a query string and a body to an operation's request.
 
-use std::time::Duration;
-
-use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
-use axum::extract::{FromRequestParts, Query, RawPathParams};
+use axum::extract::{FromRequestParts, RawPathParams};
+use axum::http::Method;
 use axum::http::request::Parts;
-use axum::http::{Method, Uri};
-use futures_util::StreamExt;
-use retentio::{Code, Error, Result};
-use retentio_core::{json, limits};
+use retentio::{Error, Result};
+use retentio_core::json;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-/// A client that stalls must not keep its place among the requests in hand.
-const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+use crate::wire::query_pairs;
 
 /// A request that has been read, and not yet parsed.
 pub(super) struct Input {
@@ -27,49 +22,8 @@ pub(super) struct Input {
     body: Option<Vec<u8>>,
 }
 
-pub(super) fn has_body(method: &Method) -> bool {
-    matches!(*method, Method::POST | Method::PUT | Method::PATCH)
-}
-
-/// A body, piece by piece, up to a limit.
-pub(super) struct Chunks {
-    stream: BodyDataStream,
-    size: usize,
-    limit: usize,
-}
-
-impl Chunks {
-    pub fn of(body: Body, limit: usize) -> Result<Self> {
-        limits::at_most("body", usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX), limit, "bytes")?;
-        Ok(Self { stream: body.into_data_stream(), size: 0, limit })
-    }
-
-    pub async fn next(&mut self) -> Result<Option<Bytes>> {
-        let stalled = |_| Error::invalid("body", "it stopped arriving; send it again");
-        let chunk = tokio::time::timeout(LONGEST_SILENCE, self.stream.next()).await.map_err(stalled)?.transpose();
-        let chunk = chunk.map_err(|error| Error::invalid("body", format_args!("it was cut short: {error}")))?;
-        self.size += chunk.as_ref().map_or(0, Bytes::len);
-        limits::at_most("body", self.size, self.limit, "bytes").map(|()| chunk)
-    }
-}
-
-/// Reads a whole body of JSON, up to the limits.
-pub(crate) async fn read_body(body: Body) -> Result<Vec<u8>> {
-    let bytes = read_bytes(body).await?;
-    if json::holds_more_values_than(&bytes, limits::REQUEST_VALUES) { Err(too_many_values()) } else { Ok(bytes) }
-}
-
-pub(crate) fn too_many_values() -> Error {
-    let problem = format!("it holds more values than the limit of {}", limits::REQUEST_VALUES);
-    Error::new(Code::TooLarge, format!("body: {problem}; send less at once"))
-}
-
-pub(crate) async fn read_bytes(body: Body) -> Result<Vec<u8>> {
-    let (mut chunks, mut bytes) = (Chunks::of(body, limits::REQUEST_BYTES)?, Vec::new());
-    while let Some(chunk) = chunks.next().await? {
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(bytes)
+pub(super) fn has_body(method: &str) -> bool {
+    matches!(method, "POST" | "PUT" | "PATCH")
 }
 
 impl Input {
@@ -88,10 +42,9 @@ impl Input {
         })
     }
 
-    /// Reads a body that holds the request's fields.
-    pub async fn with_body(self, body: Body) -> Result<Self> {
-        let body = read_body(body).await?;
-        if has_body(&self.method) {
+    /// Adds a body that holds the request's fields.
+    pub fn with_body(self, body: Vec<u8>) -> Result<Self> {
+        if has_body(self.method.as_str()) {
             return Ok(Self { body: Some(body), ..self });
         }
         // Ignoring it would widen an erasure that the body was meant to narrow.
@@ -124,13 +77,6 @@ impl Input {
         }
         json::from_value(fields.into())
     }
-}
-
-pub(crate) fn query_pairs(uri: &Uri) -> Result<Vec<(String, String)>> {
-    // A lossy reading would turn different names into one.
-    let is_text = percent_encoding::percent_decode_str(uri.query().unwrap_or_default()).decode_utf8().is_ok();
-    let pairs = Query::try_from_uri(uri).ok().filter(|_| is_text).map(|Query(pairs)| pairs);
-    pairs.ok_or_else(|| Error::new(Code::InvalidInput, "the query string is not percent-encoded UTF-8"))
 }
 
 fn typed(query: &[(String, String)], schema: &Value) -> Result<Map<String, Value>> {

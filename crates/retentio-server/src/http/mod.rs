@@ -1,27 +1,33 @@
-//! The HTTP API. The router and the OpenAPI document both come from the table in `routes`.
+//! The HTTP API. The router and the OpenAPI document both come from `routes`.
 
 mod decode;
 mod erase;
 mod openapi;
-mod probes;
-mod problem;
 mod route;
 mod routes;
 mod schemas;
 mod transfer;
 
+use std::sync::LazyLock;
+
 use axum::Router;
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use retentio::{Code, Error, Result};
+use axum::routing::get;
+use retentio::{Code, Error};
 
-pub(crate) use decode::{query_pairs, read_body, read_bytes, too_many_values};
-pub(crate) use probes::{Probes, probes};
-pub(crate) use problem::Problem;
+use crate::wire::Problem;
 
-/// The routes of the table.
+/// What belongs behind the gate.
 pub(crate) fn api() -> Router {
-    routes::all().into_iter().fold(Router::new(), |router, route| router.route(route.head.path, route.handler))
+    routes::all().into_iter().fold(Router::new(), |router, route| router.route(route.about.path, route.handler))
+}
+
+/// The OpenAPI document, which needs no key.
+pub(crate) fn document() -> Router {
+    static DOCUMENT: LazyLock<String> = LazyLock::new(|| format!("{:#}\n", openapi::document()));
+    Router::new().route("/openapi.json", get(|| async { ([(CONTENT_TYPE, "application/json")], DOCUMENT.as_str()) }))
 }
 
 pub(crate) async fn no_such_route() -> Problem {
@@ -31,11 +37,4 @@ pub(crate) async fn no_such_route() -> Problem {
 pub(crate) async fn no_such_method() -> Response {
     let error = Error::new(Code::Unsupported, "this route does not take this method; see the Allow header");
     Problem(error).with_status(StatusCode::METHOD_NOT_ALLOWED).into_response()
-}
-
-/// Runs a call that blocks, away from the threads that serve connections.
-pub(crate) async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let crashed = |_| Error::new(Code::Internal, "the operation crashed; please report it, with the server's log");
-    let span = tracing::Span::current();
-    tokio::task::spawn_blocking(move || span.in_scope(work)).await.map_err(crashed)?
 }

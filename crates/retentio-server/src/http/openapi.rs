@@ -1,18 +1,19 @@
-//! The OpenAPI document, written from the table of routes.
+//! The OpenAPI document, written from the routes.
 
-use axum::http::Method;
+use retentio::KeyRole;
+use retentio::operations::About;
 use serde_json::{Value, json};
 
 use super::decode::has_body;
-use super::route::{Content, Head, Route};
+use super::route::{Content, Route};
+use super::routes;
 use super::schemas::{Components, Shape};
-use super::{problem, routes};
-use crate::Need;
+use crate::wire::problem;
 
 pub(super) fn document() -> Value {
     let (mut paths, mut components) = (json!({}), Components::default());
     for route in routes::all() {
-        paths[route.head.path][route.head.method.as_str().to_lowercase()] = operation(&route, &mut components);
+        paths[route.about.path][route.about.method.to_lowercase()] = operation(&route, &mut components);
     }
     let problem = components.add_reply(&Shape::of::<problem::Body>());
     json!({
@@ -41,9 +42,9 @@ pub(super) fn document() -> Value {
 }
 
 fn operation(route: &Route, components: &mut Components) -> Value {
-    let head = &route.head;
+    let about = &route.about;
     let in_path: Vec<&str> =
-        head.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')).collect();
+        about.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')).collect();
     let mut parameters: Vec<Value> = in_path.iter().map(|name| path_parameter(name, &route.request)).collect();
     let mut rest = route.request.schema.clone();
     if let Some(fields) = rest.get_mut("properties").and_then(Value::as_object_mut) {
@@ -51,7 +52,7 @@ fn operation(route: &Route, components: &mut Components) -> Value {
     }
     components.add_fields(&route.request);
 
-    let fields_are_in_body = has_body(&head.method) && route.upload.is_none();
+    let fields_are_in_body = has_body(about.method) && route.upload.is_none();
     if !fields_are_in_body {
         parameters.extend(rest["properties"].as_object().into_iter().flatten().map(query_parameter));
     }
@@ -59,12 +60,13 @@ fn operation(route: &Route, components: &mut Components) -> Value {
         Content::Json(shape) => json!({ "application/json": { "schema": components.add_reply(shape) } }),
         Content::Bytes(media_types) => bytes(media_types),
     };
+    let (summary, detail) = about.doc.trim().split_once(". ").unwrap_or((about.doc.trim(), ""));
     let mut operation = json!({
-        "operationId": head.name,
-        "summary": head.summary,
-        "description": format!("Needs the role `{}`.", head.need.as_str()),
-        "x-role": head.need,
-        "x-repeatable": repeatable(head),
+        "operationId": about.name,
+        "summary": summary.trim_end_matches('.'),
+        "description": format!("{detail} Needs the role `{}`.", about.role.as_str()).trim_start(),
+        "x-role": about.role,
+        "x-repeatable": repeatable(about),
         "parameters": parameters,
         "responses": {
             "200": { "description": "Done.", "content": reply },
@@ -83,11 +85,11 @@ fn operation(route: &Route, components: &mut Components) -> Value {
 }
 
 /// Whether a client may send the request again when it cannot tell if the first one was done. The SDKs obey this.
-fn repeatable(head: &Head) -> &'static str {
-    match head.name {
+fn repeatable(about: &About) -> &'static str {
+    match about.name {
         "remember" | "write_facts" => "with_external_ids",
         "begin_turn" | "end_turn" | "set_entity" => "always",
-        _ if head.method == Method::GET || head.need == Need::Read => "always",
+        _ if about.method == "GET" || about.role == KeyRole::Read => "always",
         _ => "never",
     }
 }

@@ -5,42 +5,44 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
-use axum::http::Method;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
-use retentio::{Code, Error, Export, Result};
-use retentio_core::limits;
+use retentio::operations::{About, Load};
+use retentio::{Code, Error, Export, KeyRole, Result};
 use retentio_import::{Options, Report};
-use tempfile::NamedTempFile;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
-use super::decode::{Chunks, Input};
-use super::off_thread;
-use super::route::{Content, Head, Route};
+use super::decode::Input;
+use super::route::{Content, Route, encode};
 use super::schemas::Shape;
-use crate::{Caller, Need};
+use crate::access::{Caller, Slot};
 
 /// A client that stops reading must not keep a thread.
 const LONGEST_STALL: Duration = Duration::from_secs(60);
 
 pub(super) fn routes() -> Vec<Route> {
-    let importer = |path, name, summary| {
-        let head = Head { method: Method::POST, path, need: Need::Write, name, summary };
-        let route = Route::new(head, Shape::of::<Options>(), Content::Json(Shape::of::<Report>()), import);
+    let importer = |path, name, doc| {
+        let about = About { name, doc, role: KeyRole::Write, load: Load::Light, method: "POST", path };
+        let route = Route::new(about, Shape::of::<Options>(), Content::Json(Shape::of::<Report>()), import);
         Route { upload: Some("application/octet-stream"), ..route }
     };
-    let exporter = |path, need, name, summary| {
-        let head = Head { method: Method::GET, path, need, name, summary };
+    let exporter = |path, role, name, doc| {
+        let about = About { name, doc, role, load: Load::Scan, method: "GET", path };
         let formats = Content::Bytes(&["application/x-ndjson", "text/markdown", "text/csv", "application/graphml+xml"]);
-        Route::new(head, Shape::of::<Export>(), formats, export)
+        Route::new(about, Shape::of::<Export>(), formats, export)
     };
     vec![
-        importer("/v1/import", "import_file", "Store a file, its format detected"),
-        importer("/v1/entities/{entity}/import", "import_into_entity", "Store a file in this entity alone"),
-        exporter("/v1/export", Need::Admin, "export_all", "Write out the tenant's memory"),
-        exporter("/v1/entities/{entity}/export", Need::Read, "export_entity", "Write out the entity, or one person"),
+        importer("/v1/import", "import_file", "Stores a file, its format detected"),
+        importer("/v1/entities/{entity}/import", "import_into_entity", "Stores a file in this entity alone"),
+        exporter("/v1/export", KeyRole::Admin, "export_all", "Writes out the tenant's memory"),
+        exporter(
+            "/v1/entities/{entity}/export",
+            KeyRole::Read,
+            "export_entity",
+            "Writes out the entity, or one person",
+        ),
     ]
 }
 
@@ -56,31 +58,24 @@ async fn import(caller: Caller, input: Input, body: Body) -> Result<Response> {
     let mut options: Options = input.parse(&Shape::of::<Options>().schema)?;
     options.entity = entity_of(&input, options.entity)?;
     options.filename = options.filename.filter(|name| !name.is_empty()).or_else(|| Some("body".to_owned()));
-    (options.confined_to, options.screen_again) = (input.entity.clone(), caller.require(Need::Admin).is_err());
-    let memory = caller.in_bulk(input.entity.as_deref(), Need::Write)?;
-    let (mut chunks, runtime) = (Chunks::of(body, limits::UPLOAD_BYTES)?, Handle::current());
-    let report = off_thread(move || {
-        let _in_hand = caller;
-        let no_room = |error: io::Error| Error::new(Code::Internal, format!("cannot spool the upload: {error}"));
-        let mut file = NamedTempFile::new().map_err(no_room)?;
-        while let Some(chunk) = runtime.block_on(chunks.next())? {
-            file.write_all(&chunk).map_err(no_room)?;
-        }
-        let report = retentio_import::import(memory.blocking(), file.path(), &options, &|_| ())?;
-        serde_json::to_vec(&report).map_err(|error| Error::new(Code::Internal, format!("cannot encode: {error}")))
-    });
-    Ok(([(CONTENT_TYPE, "application/json")], report.await?).into_response())
+    (options.confined_to, options.screen_again) =
+        (input.entity.clone(), caller.memory.require_role(KeyRole::Admin).is_err());
+    caller.memory.require_application()?;
+    let file = caller.spool(body).await?;
+    let work = move |caller: &Caller| encode(&retentio_import::import(&caller.memory, file.path(), &options, &|_| ())?);
+    caller.run(Load::Light, work).await
 }
 
 async fn export(caller: Caller, input: Input, _: Body) -> Result<Response> {
     let mut request: Export = input.parse(&Shape::of::<Export>().schema)?;
     request.entity = entity_of(&input, request.entity)?;
-    let (memory, media_type) = (caller.in_bulk(input.entity.as_deref(), Need::Read)?, request.format.media_type());
+    let (media_type, in_hand) = (request.format.media_type(), caller.slot_for_download().await);
     let (sender, mut receiver) = mpsc::channel(8);
-    let mut download = Download { sender, runtime: Handle::current() };
+    let mut download =
+        Download { sender, runtime: Handle::current(), slot: Some(caller.slot_for(Load::Scan).await), caller };
     tokio::task::spawn_blocking(move || {
-        let _in_hand = caller;
-        let ended = memory.blocking().export(request, &mut download);
+        let _in_hand = in_hand;
+        let ended = download.caller.memory.clone().export(request, &mut download);
         let _ = download.send(ended.map(|_| None));
     });
     // A refusal comes before any text, and can still be a status. A later failure breaks the connection.
@@ -101,10 +96,14 @@ type Piece = Result<Option<Bytes>>;
 struct Download {
     sender: mpsc::Sender<Piece>,
     runtime: Handle,
+    caller: Caller,
+    /// Its turn to scan, which it gives up while it sends.
+    slot: Option<Slot>,
 }
 
 impl Download {
-    fn send(&self, piece: Piece) -> io::Result<()> {
+    fn send(&mut self, piece: Piece) -> io::Result<()> {
+        self.slot = None;
         let sent = self.runtime.block_on(self.sender.send_timeout(piece, LONGEST_STALL));
         sent.map_err(|_| io::Error::other("the client has stopped reading"))
     }
@@ -112,7 +111,9 @@ impl Download {
 
 impl Write for Download {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.send(Ok(Some(Bytes::copy_from_slice(bytes)))).map(|()| bytes.len())
+        self.send(Ok(Some(Bytes::copy_from_slice(bytes))))?;
+        self.slot = Some(self.runtime.block_on(self.caller.slot_for(Load::Scan)));
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -11,7 +11,8 @@ mod write;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use retentio::blocking::Entity;
-use retentio::{Error, Memory, Nothing, Result};
+use retentio::operations::{About, of_an_entity};
+use retentio::{Error, KeyRole, Memory, Result};
 use retentio_core::{id, json, limits};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
@@ -22,8 +23,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 pub(crate) use transport::routes;
 
-use crate::http::off_thread;
-use crate::{Bound, Caller, Need};
+use crate::access::Caller;
 
 /// How long a read over standard input waits for a model. The first may come while the models are still loading.
 const LOCAL_DEADLINE_MS: u64 = 5_000;
@@ -64,7 +64,7 @@ impl Mcp {
     /// For a process that has the store itself. It gets a session of its own, unless the scope names one.
     pub fn local(memory: Memory, mut scope: McpScope) -> Result<Self> {
         scope.session.get_or_insert_with(|| id::random("mcp"));
-        Ok(Self { deadline_ms: Some(LOCAL_DEADLINE_MS), ..Self::new(Caller::local(memory), scope)? })
+        Ok(Self { deadline_ms: Some(LOCAL_DEADLINE_MS), ..Self::new(Caller::local(memory.blocking().clone()), scope)? })
     }
 
     /// What the `profile` tool returns by default.
@@ -72,7 +72,8 @@ impl Mcp {
         read::profile(self, read::ProfileArguments::default())
     }
 
-    fn new(caller: Caller, mut scope: McpScope) -> Result<Self> {
+    fn new(mut caller: Caller, mut scope: McpScope) -> Result<Self> {
+        caller.memory = caller.memory.for_a_model();
         limits::at_most("also", scope.also.len(), limits::OTHER_ENTITIES, "entities")?;
         let mut seen = std::collections::HashSet::from([scope.entity.clone()]);
         scope.also.retain(|other| seen.insert(other.clone()));
@@ -80,7 +81,9 @@ impl Mcp {
             name.as_deref().map_or(Ok(()), |name| limits::name(field, name))?;
         }
         let mcp = Self { caller, scope: Arc::new(scope), deadline_ms: None, failure: Arc::default() };
-        mcp.entities().try_for_each(|entity| mcp.open(entity, Need::Read, &mut Nothing::default()).map(drop))?;
+        mcp.entities().try_for_each(|entity| {
+            mcp.caller.memory.require(KeyRole::Read, Some(entity)).and(mcp.open(entity).map(drop))
+        })?;
         Ok(mcp)
     }
 
@@ -88,8 +91,8 @@ impl Mcp {
         std::iter::once(&self.scope.entity).chain(&self.scope.also)
     }
 
-    fn open(&self, entity: &str, need: Need, request: &mut impl Bound) -> Result<Entity> {
-        Ok(self.caller.entity(entity, need, request)?.blocking().clone())
+    fn open(&self, entity: &str) -> Result<Entity> {
+        self.caller.memory.entity(entity)
     }
 
     /// With several entities, `remember` asks which one a note belongs to.
@@ -108,14 +111,19 @@ impl Mcp {
 
 type Call = fn(&Mcp, Value) -> Result<String>;
 
-fn call_of(tool: &str) -> Option<Call> {
+/// The operation whose role and queue the tool has, and the tool.
+fn call_of(tool: &str) -> Option<(About, Call)> {
     Some(match tool {
-        "remember" => |mcp, arguments| write::remember(mcp, json::from_value(arguments)?),
-        "recall" => |mcp, arguments| read::recall(mcp, json::from_value(arguments)?),
-        "context" => |mcp, arguments| read::context(mcp, json::from_value(arguments)?),
-        "profile" => |mcp, arguments| read::profile(mcp, json::from_value(arguments)?),
-        "correct" => |mcp, arguments| write::correct(mcp, json::from_value(arguments)?),
-        "forget" => |mcp, arguments| write::forget(mcp, json::from_value(arguments)?),
+        "remember" => {
+            (of_an_entity::remember().about, |mcp, arguments| write::remember(mcp, json::from_value(arguments)?))
+        }
+        "recall" => (of_an_entity::recall().about, |mcp, arguments| read::recall(mcp, json::from_value(arguments)?)),
+        "context" => (of_an_entity::context().about, |mcp, arguments| read::context(mcp, json::from_value(arguments)?)),
+        "profile" => (of_an_entity::profile().about, |mcp, arguments| read::profile(mcp, json::from_value(arguments)?)),
+        "correct" => {
+            (of_an_entity::correct().about, |mcp, arguments| write::correct(mcp, json::from_value(arguments)?))
+        }
+        "forget" => (of_an_entity::forget().about, |mcp, arguments| write::forget(mcp, json::from_value(arguments)?)),
         _ => return None,
     })
 }
@@ -146,9 +154,11 @@ impl ServerHandler for Mcp {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown = || ErrorData::invalid_params("there is no such tool; tools/list names them", None);
-        let call = call_of(&request.name).ok_or_else(unknown)?;
+        let (about, call) = call_of(&request.name).ok_or_else(unknown)?;
         let (mcp, arguments) = (self.clone(), request.arguments.unwrap_or_default());
-        let result = match off_thread(move || call(&mcp, arguments.into())).await {
+        let work =
+            move |caller: &Caller| caller.memory.require_role(about.role).and_then(|()| call(&mcp, arguments.into()));
+        let result = match self.caller.run(about.load, work).await {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => {
                 self.failure.get_or_init(|| error.clone());

@@ -1,11 +1,10 @@
 //! The tools that read: recall, context and profile.
 
-use retentio::{Code, Context, Fact, ItemKind, Nothing, Recall, Result, Viewpoint};
+use retentio::{Code, Context, Fact, ItemKind, Recall, Result, Viewpoint};
 use retentio_core::limits;
 use serde::Deserialize;
 
 use super::{Mcp, result};
-use crate::Need;
 
 const DEFAULT_LIMIT: usize = 10;
 
@@ -24,7 +23,7 @@ pub(super) fn recall(mcp: &Mcp, arguments: RecallArguments) -> Result<String> {
     let asked = limits::RECALL_HITS.min(limit + 1);
     let mut request = Recall::new(arguments.query).limit(asked).also(mcp.scope.also.clone());
     (request.agent, request.deadline_ms) = (mcp.scope.agent.clone(), mcp.deadline_ms);
-    let found = mcp.open(&mcp.scope.entity, Need::Read, &mut request)?.recall(request)?;
+    let found = mcp.open(&mcp.scope.entity)?.recall(request)?;
 
     // By turns, so that a small budget holds the best of both.
     let at_rank = |rank: usize| {
@@ -53,7 +52,7 @@ pub(super) struct ContextArguments {
 pub(super) fn context(mcp: &Mcp, arguments: ContextArguments) -> Result<String> {
     let mut request = Context::default().budget(result::room(arguments.budget)?).also(mcp.scope.also.clone());
     (request.query, request.agent, request.deadline_ms) = (arguments.query, mcp.scope.agent.clone(), mcp.deadline_ms);
-    let primed = mcp.open(&mcp.scope.entity, Need::Read, &mut request)?.context(request)?;
+    let primed = mcp.open(&mcp.scope.entity)?.context(request)?;
     let shown = primed.items.iter().filter(|item| item.kind == ItemKind::Episode).count() as u64;
     let ending = if primed.items.is_empty() && primed.left_out.is_empty() {
         "Nothing relevant is remembered.\n"
@@ -66,7 +65,7 @@ pub(super) fn context(mcp: &Mcp, arguments: ContextArguments) -> Result<String> 
 }
 
 fn episode_count(mcp: &Mcp) -> Result<u64> {
-    let count = |entity: &String| match mcp.open(entity, Need::Read, &mut Nothing::default())?.describe(()) {
+    let count = |entity: &String| match mcp.open(entity)?.describe(()) {
         Err(error) if error.code == Code::NotFound => Ok(0),
         info => Ok(info?.episodes),
     };
@@ -82,11 +81,12 @@ pub(super) struct ProfileArguments {
 
 pub(super) fn profile(mcp: &Mcp, arguments: ProfileArguments) -> Result<String> {
     let (room, skip) = (result::room(arguments.budget)?, arguments.skip.unwrap_or(0));
-    let (mut rules, mut facts) = (Vec::new(), Vec::new());
+    let (mut rules, mut facts, mut degraded) = (Vec::new(), Vec::new(), Vec::new());
     for entity in mcp.entities() {
         let mut request = Viewpoint::default();
         request.agent = mcp.scope.agent.clone();
-        let profile = mcp.open(entity, Need::Read, &mut request)?.profile(request)?;
+        let profile = mcp.open(entity)?.profile(request)?;
+        degraded.extend(profile.degraded);
         rules.extend(profile.rules.into_iter().map(|rule| ("Standing rules of", entity, rule)));
         facts.extend(profile.facts.into_iter().map(|fact| ("Facts of", entity, fact)));
     }
@@ -95,11 +95,12 @@ pub(super) fn profile(mcp: &Mcp, arguments: ProfileArguments) -> Result<String> 
     let items =
         items.map(|(what, whose, fact)| result::fact(ItemKind::Profile, fact).heading(format!("{what} {whose}")));
     let (text, shown) = result::fit(items, room);
-    Ok(match entries.len().saturating_sub(skip + shown) {
+    let text = match entries.len().saturating_sub(skip + shown) {
         0 if entries.is_empty() => "No rules or facts are known yet.\n".to_owned(),
         0 if shown == 0 => format!("There are only {} entries.\n", entries.len()),
         0 => text,
         _ if shown == 0 => "The next entry does not fit. Raise `budget`.\n".to_owned(),
         rest => format!("{text}There are {rest} more. Call `profile` with `skip`: {} to read on.\n", skip + shown),
-    })
+    };
+    Ok(text + &result::warning(&degraded))
 }

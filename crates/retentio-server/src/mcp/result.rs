@@ -53,6 +53,7 @@ pub(super) fn fact(kind: ItemKind, fact: &Fact) -> Item {
     let mut remarks = vec![fact.id.clone(), date(fact.last_said)];
     remarks.extend(fact.topic.iter().filter(|_| fact.predicate == RULE).map(|topic| format!("topic: {topic}")));
     remarks.extend(fact.is_pinned().then(|| "pinned".to_owned()));
+    remarks.extend(fact.set_by.iter().map(|name| format!("set by {name}")));
     remarks.extend(match fact.status {
         Status::Scheduled => Some(format!("from {}", date(fact.valid_from))),
         Status::Disputed => Some(format!("disputed by {}", fact.disputed_by.join(", "))),

@@ -9,6 +9,7 @@ use axum::http::Uri;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
+use futures_util::future::BoxFuture;
 use retentio::{Code, Error, Result};
 use retentio_core::{json, limits};
 use rmcp::ServiceExt;
@@ -19,13 +20,18 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexS
 
 use super::{Mcp, McpScope};
 use crate::access::{self, Caller};
-use crate::http::{self, Problem};
+use crate::wire::{Problem, query_pairs};
 
 const PIPE_BYTES: usize = 64 << 10;
 
 impl Mcp {
     /// Serves on standard input and output until the input ends.
-    pub async fn serve_stdio(self) -> Result<()> {
+    pub fn serve_stdio(self) -> BoxFuture<'static, Result<()>> {
+        // Boxed, so that the crate that calls it does not compile the protocol again.
+        Box::pin(self.serve_until_end_of_input())
+    }
+
+    async fn serve_until_end_of_input(self) -> Result<()> {
         let (input, pipe) = tokio::io::duplex(PIPE_BYTES);
         tokio::spawn(mend_standard_input(pipe));
         let service = match self.serve((input, tokio::io::stdout())).await {
@@ -77,7 +83,7 @@ async fn answer(request: Request) -> Result<Response, Problem> {
     let scope = scope_in(&head.uri, &caller)?;
     let mcp = Mcp::new(caller, scope)?;
     let failure = mcp.failure.clone();
-    let body = json::mend_escapes(&http::read_body(body).await?).into_owned();
+    let body = json::mend_escapes(&mcp.caller.read_json(body).await?).into_owned();
     // With no sessions, any node can answer, and each request's key is checked. The Host is the gate's to check.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -102,7 +108,7 @@ fn refuse_other_sites(request: &Parts) -> Result<()> {
 
 fn scope_in(uri: &Uri, caller: &Caller) -> Result<McpScope> {
     let (mut scope, mut entity) = (McpScope::default(), None);
-    for (name, value) in http::query_pairs(uri)? {
+    for (name, value) in query_pairs(uri)? {
         let earlier = match name.as_str() {
             "entity" => entity.replace(value),
             "agent" => scope.agent.replace(value),

@@ -1,8 +1,8 @@
 //! The tools that write: remember, correct and forget. A client may send any call twice, so each is safe to repeat.
 
 use retentio::{
-    Code, CorrectFact, Error, Fact, Forget, GetEpisode, GetFact, InvalidateFact, ItemKind, ListFacts, NewEpisode,
-    NewFact, OnConflict, Receipt, Remember, Result, Role, Status, Time, Trust, Wait, WriteFacts,
+    Code, CorrectFact, Episode, Error, Fact, Forget, GetEpisode, GetFact, InvalidateFact, ItemKind, ListFacts,
+    NewEpisode, NewFact, OnConflict, Receipt, Remember, Result, Role, Status, Time, Trust, Wait, WriteFacts,
 };
 use retentio_core::predicate::RULE;
 use retentio_core::{id, limits, name};
@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Mcp, result};
-use crate::Need;
 
 /// How long a note waits for its facts to be learned. It is stored, and found by its words, either way.
 const WAIT_MS: u64 = 3_000;
@@ -65,8 +64,8 @@ pub(super) fn remember(mcp: &Mcp, arguments: RememberArguments) -> Result<String
         return write_with_facts(mcp, entity, note, facts);
     }
     let request = Remember::from(note).on_conflict(OnConflict::Keep).restore_erased(true);
-    let mut request = request.wait(Wait::Consolidated).deadline_ms(WAIT_MS);
-    let stored = mcp.open(entity, Need::Write, &mut request)?.remember(request)?;
+    let request = request.wait(Wait::Consolidated).deadline_ms(WAIT_MS);
+    let stored = mcp.open(entity)?.remember(request)?;
     Ok(stored.episodes.iter().map(told).collect::<String>()
         + &result::warning(&[stored.degraded, stored.warnings].concat()))
 }
@@ -92,8 +91,8 @@ fn write_with_facts(mcp: &Mcp, entity: &str, note: NewEpisode, facts: Vec<NewFac
     let mut note = note.consolidate(false);
     let request = WriteFacts::new(facts).trust(Trust::Agent).on_conflict(OnConflict::Keep).restore_erased(true);
     let written = loop {
-        let mut request = request.clone().episode(note.clone());
-        let written = mcp.open(entity, Need::Write, &mut request)?.write_facts(request)?;
+        let request = request.clone().episode(note.clone());
+        let written = mcp.open(entity)?.write_facts(request)?;
         // To say again what has since been replaced is to change back, and not a repeat.
         let is_repeat = written.episodes.iter().all(|receipt| receipt.duplicate);
         let has_heir_here =
@@ -148,7 +147,6 @@ pub(super) struct CorrectArguments {
 }
 
 pub(super) fn correct(mcp: &Mcp, arguments: CorrectArguments) -> Result<String> {
-    mcp.caller.require(Need::Write)?;
     let CorrectArguments { id, object, reason } = arguments;
     if id.starts_with(EPISODE_PREFIX) {
         return Err(Error::invalid(
@@ -161,7 +159,7 @@ pub(super) fn correct(mcp: &Mcp, arguments: CorrectArguments) -> Result<String> 
     let Some(object) = object else {
         let mut request = InvalidateFact::new(id).trust(Trust::Agent);
         (request.reason, request.agent) = (reason, mcp.scope.agent.clone());
-        let fact = mcp.open(entity, Need::Write, &mut request)?.invalidate(request)?;
+        let fact = mcp.open(entity)?.invalidate(request)?;
         return Ok(format!("Withdrawn.\n{}", listed(&[fact])?));
     };
     if let Some(right) = corrected_already(mcp, entity, &wrong, &object)? {
@@ -170,7 +168,7 @@ pub(super) fn correct(mcp: &Mcp, arguments: CorrectArguments) -> Result<String> 
     let mut request = CorrectFact::new(id, &object).trust(Trust::Agent);
     (request.reason, request.agent) = (reason, mcp.scope.agent.clone());
     request.text = (wrong.predicate == RULE).then_some(object);
-    let right = mcp.open(entity, Need::Write, &mut request)?.correct(request)?;
+    let right = mcp.open(entity)?.correct(request)?;
     Ok(format!("Corrected.\n{}", listed(&[right])?))
 }
 
@@ -181,8 +179,8 @@ fn corrected_already(mcp: &Mcp, entity: &str, wrong: &Fact, object: &str) -> Res
     }
     let mut request = ListFacts::default().subject(&wrong.subject).predicate(&wrong.predicate).limit(limits::PAGE);
     (request.topic, request.agent) = (wrong.topic.clone(), mcp.scope.agent.clone());
-    let current = mcp.open(entity, Need::Read, &mut request)?.facts(request)?.facts;
-    Ok(current.into_iter().find(|fact| !fact.negated && name::key(&fact.object) == name::key(object)))
+    let current = mcp.open(entity)?.facts(request)?.facts;
+    Ok(current.into_iter().find(|fact| fact.negated == wrong.negated && name::key(&fact.object) == name::key(object)))
 }
 
 #[derive(Deserialize)]
@@ -192,21 +190,19 @@ pub(super) struct ForgetArguments {
 }
 
 pub(super) fn forget(mcp: &Mcp, ForgetArguments { id }: ForgetArguments) -> Result<String> {
-    mcp.caller.require(Need::Write)?;
-    let (mut request, found) = if id.starts_with(EPISODE_PREFIX) {
-        (Forget::episode(&id), locate(mcp, |entity| episode_trust(mcp, entity, &id))?)
+    let (mut request, entity) = if id.starts_with(EPISODE_PREFIX) {
+        (Forget::episode(&id), locate(mcp, |entity| read_episode(mcp, entity, &id).map(drop))?)
     } else {
-        (Forget::fact(&id), locate(mcp, |entity| Ok(read_fact(mcp, entity, &id)?.trust))?)
+        (Forget::fact(&id), locate(mcp, |entity| read_fact(mcp, entity, &id).map(drop))?)
     };
-    let Some((entity, trust)) = found else {
+    let Some((entity, ())) = entity else {
         return Ok("Nothing was erased: no note or fact has this id. It is wrong, or was erased before.\n".to_owned());
     };
-    if trust == Trust::Application {
-        return Err(Error::new(Code::Forbidden, "this is pinned; only the application can erase it"));
-    }
     request.agent = mcp.scope.agent.clone();
-    let erased = mcp.open(entity, Need::Write, &mut request)?.forget(request)?.erased;
-    Ok(format!("Erased for good. Notes: {}. Facts: {}.\n", erased.episodes, erased.facts))
+    let erased = mcp.open(entity)?.forget(request)?.erased;
+    let edited =
+        if erased.edited > 0 { format!(" Notes that lost the words: {}.", erased.edited) } else { String::new() };
+    Ok(format!("Erased for good. Notes: {}. Facts: {}.{edited}\n", erased.episodes, erased.facts))
 }
 
 /// The first of the entities in which `read` finds something.
@@ -223,12 +219,11 @@ fn locate<T>(mcp: &Mcp, read: impl Fn(&str) -> Result<T>) -> Result<Option<(&str
 fn read_fact(mcp: &Mcp, entity: &str, id: &str) -> Result<Fact> {
     let mut request = GetFact::from(id);
     request.agent = mcp.scope.agent.clone();
-    Ok(mcp.open(entity, Need::Read, &mut request)?.fact(request)?.fact)
+    Ok(mcp.open(entity)?.fact(request)?.fact)
 }
 
-fn episode_trust(mcp: &Mcp, entity: &str, id: &str) -> Result<Trust> {
+fn read_episode(mcp: &Mcp, entity: &str, id: &str) -> Result<Episode> {
     let mut request = GetEpisode::from(id);
     request.agent = mcp.scope.agent.clone();
-    let episode = mcp.open(entity, Need::Read, &mut request)?.episode(request)?;
-    Ok(episode.supplied.map(|supplied| supplied.trust).unwrap_or_default())
+    mcp.open(entity)?.episode(request)
 }

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::memory;
 use super::options::{Options, not_offered};
 use super::owner::{self, Kind, NO_USER};
-use crate::Caller;
+use crate::access::Caller;
 
 #[derive(Debug, Clone)]
 pub(super) enum Filter {

@@ -2,12 +2,12 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use retentio::{Code, Episode, Error, GetEpisode, ListEpisodes, Result, Time};
-use retentio_core::{json, limits};
+use retentio::{Code, Episode, Error, ListEpisodes, Result, Time};
+use retentio_core::json;
 use serde_json::{Value, json};
 
 use super::owner::{APP_KEY, Kind};
-use crate::{Caller, Need};
+use crate::access::Caller;
 
 const BY_EXTERNAL_ID: &str = "mem_";
 /// For an episode that came by another route with no external id, and so has no revisions.
@@ -17,11 +17,6 @@ const DAY_SECONDS: i64 = 86_400;
 pub(super) fn id_of(episode: &Episode) -> String {
     let (prefix, key) = episode.external_id.as_ref().map_or((BY_EPISODE_ID, &episode.id), |id| (BY_EXTERNAL_ID, id));
     format!("{prefix}{}", URL_SAFE_NO_PAD.encode(format!("{}\0{key}", episode.entity)))
-}
-
-/// Whether it is a memory now, as a search would have it.
-pub(super) fn is_live(caller: &Caller, episode: &Episode) -> bool {
-    episode.is_searchable() && episode.is_visible_to(caller.bound_agent())
 }
 
 /// The memory with this id, as it is now.
@@ -44,26 +39,24 @@ pub(super) fn versions(caller: &Caller, id: &str) -> Result<Vec<Episode>> {
 }
 
 pub(super) fn episode(caller: &Caller, entity: &str, id: &str) -> Result<Episode> {
-    let mut request = GetEpisode::from(id);
-    caller.entity(entity, Need::Read, &mut request)?.blocking().episode(request)
+    caller.memory.entity(entity)?.episode(id)
 }
 
-pub(super) fn revisions(caller: &Caller, entity: &str, external_id: &str) -> Result<Vec<Episode>> {
-    scan(caller, entity, ListEpisodes::default().external_id(external_id), |_| true)
+fn revisions(caller: &Caller, entity: &str, external_id: &str) -> Result<Vec<Episode>> {
+    scan(caller, entity, ListEpisodes::default().external_id(external_id), Some)
 }
 
-/// The episodes that `wanted` accepts, from every page of a listing.
-pub(super) fn scan(
+/// What `keep` makes of the episodes on every page of a listing.
+pub(super) fn scan<T>(
     caller: &Caller,
     entity: &str,
     listing: ListEpisodes,
-    wanted: impl Fn(&Episode) -> bool,
-) -> Result<Vec<Episode>> {
-    let (mut found, mut request) = (Vec::new(), listing.limit(limits::PAGE));
-    let entity = caller.entity(entity, Need::Read, &mut request)?;
+    keep: impl Fn(Episode) -> Option<T>,
+) -> Result<Vec<T>> {
+    let (entity, mut found, mut request) = (caller.memory.entity(entity)?, Vec::new(), listing);
     loop {
-        let page = entity.blocking().episodes(request.clone())?;
-        found.extend(page.episodes.into_iter().filter(&wanted));
+        let page = entity.episodes(request.clone())?;
+        found.extend(page.episodes.into_iter().filter_map(&keep));
         request.cursor = page.next_cursor;
         if request.cursor.is_none() {
             return Ok(found);

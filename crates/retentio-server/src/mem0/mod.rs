@@ -18,13 +18,14 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, MethodRouter, any, on};
 use axum::{Json, Router};
+use retentio::KeyRole::{self, Read, Write};
+use retentio::operations::Load::{self, Light, Scan, Search};
 use retentio::{Code, Error, Result};
 use serde_json::{Value, json};
 
 use self::options::Options;
-use crate::Need::{Read, Write};
-use crate::http::{Problem, off_thread};
-use crate::{Caller, Need};
+use crate::access::Caller;
+use crate::wire::{Problem, query_pairs};
 
 /// What the client can call, and Retentio has nothing to answer with.
 const NOT_OFFERED: [(&str, &str); 6] = [
@@ -38,23 +39,24 @@ const NOT_OFFERED: [(&str, &str); 6] = [
 
 pub(crate) fn routes() -> Router {
     let (get, post, put, delete) = (MethodFilter::GET, MethodFilter::POST, MethodFilter::PUT, MethodFilter::DELETE);
-    let table: [(MethodFilter, &str, Need, Operation); 14] = [
-        (get, "/v1/ping/", Read, ping),
-        (post, "/v3/memories/add/", Write, write::add),
-        (get, "/v1/event/{id}/", Read, read::event),
-        (post, "/v3/memories/search/", Read, read::search),
-        (post, "/v3/memories/", Read, read::list),
-        (get, "/v1/memories/{id}/", Read, read::get),
-        (get, "/v1/memories/{id}/history/", Read, read::history),
-        (get, "/v1/entities/", Read, read::owners),
-        (put, "/v1/memories/{id}/", Write, write::update),
-        (put, "/v1/batch/", Write, write::update_batch),
-        (delete, "/v1/memories/{id}/", Write, remove::one),
-        (delete, "/v1/memories/", Write, remove::matching),
-        (delete, "/v1/batch/", Write, remove::batch),
-        (delete, "/v2/entities/{type}/{name}/", Write, remove::owner),
+    let table: [(MethodFilter, &str, KeyRole, Load, Operation); 14] = [
+        (get, "/v1/ping/", Read, Light, ping),
+        (post, "/v3/memories/add/", Write, Light, write::add),
+        (get, "/v1/event/{id}/", Read, Light, read::event),
+        (post, "/v3/memories/search/", Read, Search, read::search),
+        (post, "/v3/memories/", Read, Scan, read::list),
+        (get, "/v1/memories/{id}/", Read, Light, read::get),
+        (get, "/v1/memories/{id}/history/", Read, Light, read::history),
+        (get, "/v1/entities/", Read, Light, read::owners),
+        (put, "/v1/memories/{id}/", Write, Light, write::update),
+        (put, "/v1/batch/", Write, Light, write::update_batch),
+        (delete, "/v1/memories/{id}/", Write, Scan, remove::one),
+        (delete, "/v1/memories/", Write, Scan, remove::matching),
+        (delete, "/v1/batch/", Write, Scan, remove::batch),
+        (delete, "/v2/entities/{type}/{name}/", Write, Scan, remove::owner),
     ];
-    let served = table.into_iter().map(|(method, path, need, operation)| (path, serve(method, need, operation)));
+    let served =
+        table.into_iter().map(|(method, path, role, load, operation)| (path, serve(method, role, load, operation)));
     let refused =
         NOT_OFFERED.map(|(path, name)| (path, any(move || async move { refusal(options::not_offered(name)) })));
     served.chain(refused).fold(Router::new(), |router, (path, handler)| router.route(path, handler))
@@ -62,22 +64,22 @@ pub(crate) fn routes() -> Router {
 
 type Operation = fn(&Caller, Options) -> Result<Value>;
 
-fn serve(method: MethodFilter, need: Need, operation: Operation) -> MethodRouter {
+fn serve(method: MethodFilter, role: KeyRole, load: Load, operation: Operation) -> MethodRouter {
     on(method, move |request: Request| async move {
-        answer(request, need, operation).await.map_or_else(refusal, |reply| Json(reply).into_response())
+        answer(request, role, load, operation).await.map_or_else(refusal, |reply| Json(reply).into_response())
     })
 }
 
-async fn answer(request: Request, need: Need, operation: Operation) -> Result<Value> {
+async fn answer(request: Request, role: KeyRole, load: Load, operation: Operation) -> Result<Value> {
     let (mut head, body) = request.into_parts();
     let caller = Caller::of(&head.extensions)?;
-    caller.require(need)?;
+    caller.memory.require_role(role)?;
     let path = RawPathParams::from_request_parts(&mut head, &()).await;
     let path = path.map_err(|_| Error::new(Code::InvalidInput, "the path is not percent-encoded UTF-8"))?;
-    let mut texts = crate::http::query_pairs(&head.uri)?;
+    let mut texts = query_pairs(&head.uri)?;
     texts.extend(path.iter().map(|(name, text)| (name.to_owned(), text.to_owned())));
-    let body = crate::http::read_body(body).await?;
-    off_thread(move || operation(&caller, Options::new(&body, texts)?)).await
+    let body = caller.read_json(body).await?;
+    caller.run(load, move |caller| operation(caller, Options::new(&body, texts)?)).await
 }
 
 /// The client reads `detail` only from a reply that is labelled as plain JSON.

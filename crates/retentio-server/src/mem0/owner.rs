@@ -3,7 +3,7 @@
 use retentio::{Episode, Error, ListEntities, Result};
 use retentio_core::limits;
 
-use crate::{Caller, Need};
+use crate::access::Caller;
 
 /// How the id of an entity begins if it holds memories that have no user.
 pub(super) const NO_USER: &str = "mem0:";
@@ -74,7 +74,7 @@ pub(super) fn entities(caller: &Caller, prefix: &str, enough: usize) -> Result<V
     }
     let (mut found, mut request) = (Vec::new(), ListEntities::default().search(prefix).limit(limits::PAGE));
     loop {
-        let page = caller.tenant(Need::Read, &mut request)?.blocking().entities(request.clone())?;
+        let page = caller.memory.entities(request.clone())?;
         let wanted = page.entities.into_iter().filter(|entity| entity.episodes > 0 && entity.id.starts_with(prefix));
         found.extend(wanted.map(|entity| entity.id));
         request.cursor = page.next_cursor;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::filter::Filter;
 use super::options::{Options, not_offered};
 use super::{memory, owner};
-use crate::{Caller, Need};
+use crate::access::Caller;
 
 const DEFAULT_TOP_K: usize = 10;
 const DEFAULT_PAGE_SIZE: usize = 100;
@@ -32,18 +32,14 @@ pub(super) fn search(caller: &Caller, mut options: Options) -> Result<Value> {
 
     let (mut hits, mut degraded) = (Vec::new(), Vec::new());
     for entity in filter.entities(caller, limits::MEM0_ENTITIES)? {
-        let found = caller.entity(&entity, Need::Read, &mut request)?.blocking().recall(request.clone())?;
+        let found = caller.memory.entity(&entity)?.recall(request.clone())?;
         hits.extend(found.episodes);
         degraded.extend(found.degraded);
     }
     hits.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
     let mut results = Vec::new();
     for hit in hits.iter().take(top_k) {
-        let mut result = match memory::episode(caller, &hit.entity, &hit.id) {
-            // It was erased a moment ago.
-            Err(error) if error.code == Code::NotFound => continue,
-            episode => memory::show(&episode?),
-        };
+        let Some(mut result) = shown(caller, &hit.entity, &hit.id)? else { continue };
         result["score"] = hit.relevance.into();
         results.push(with_only(result, fields.as_ref())?);
     }
@@ -56,13 +52,27 @@ pub(super) fn list(caller: &Caller, mut options: Options) -> Result<Value> {
     let page = Page::take(&mut options, DEFAULT_PAGE_SIZE)?;
     let fields = options.take("fields")?;
     options.finish()?;
-    let mut found = Vec::new();
-    for entity in filter.entities(caller, limits::MEM0_ENTITIES)? {
-        let is_wanted = |episode: &Episode| memory::is_live(caller, episode) && filter.passes(episode);
-        found.extend(memory::scan(caller, &entity, ListEpisodes::default(), is_wanted)?);
+    let (entities, mut found) = (filter.entities(caller, limits::MEM0_ENTITIES)?, Vec::new());
+    for entity in &entities {
+        // Only the page that is asked for is held whole.
+        let key = |episode: Episode| {
+            (episode.is_searchable() && filter.passes(&episode)).then_some((episode.time, episode.id, entity))
+        };
+        found.extend(memory::scan(caller, entity, ListEpisodes::default(), key)?);
     }
-    found.sort_by(|a, b| (b.time, &b.id).cmp(&(a.time, &a.id)));
-    page.of("/v3/memories/", &found, |episode| with_only(memory::show(episode), fields.as_ref()))
+    found.sort_by(|a, b| b.cmp(a));
+    let show = |(_, id, entity): &(_, String, &String)| {
+        shown(caller, entity, id)?.map(|it| with_only(it, fields.as_ref())).transpose()
+    };
+    page.of("/v3/memories/", &found, show)
+}
+
+/// None if it was erased a moment ago.
+fn shown(caller: &Caller, entity: &str, id: &str) -> Result<Option<Value>> {
+    match memory::episode(caller, entity, id) {
+        Err(error) if error.code == Code::NotFound => Ok(None),
+        episode => Ok(Some(memory::show(&episode?))),
+    }
 }
 
 pub(super) fn get(caller: &Caller, options: Options) -> Result<Value> {
@@ -102,7 +112,7 @@ pub(super) fn owners(caller: &Caller, mut options: Options) -> Result<Value> {
     options.finish()?;
     page.of("/v1/entities/", &owner::entities(caller, "", usize::MAX)?, |entity| {
         let (kind, name) = owner::of_entity(entity);
-        Ok(json!({ "id": entity, "name": name, "type": kind.name() }))
+        Ok(Some(json!({ "id": entity, "name": name, "type": kind.name() })))
     })
 }
 
@@ -133,9 +143,10 @@ impl Page {
         Ok(Self { number, size: options.count("page_size", limits::PAGE)?.unwrap_or(default_size) })
     }
 
-    fn of<T>(&self, path: &str, all: &[T], show: impl Fn(&T) -> Result<Value>) -> Result<Value> {
+    fn of<T>(&self, path: &str, all: &[T], show: impl Fn(&T) -> Result<Option<Value>>) -> Result<Value> {
         let Self { number, size } = *self;
-        let results = all.chunks(size).nth(number - 1).unwrap_or_default().iter().map(show);
+        let results =
+            all.chunks(size).nth(number - 1).unwrap_or_default().iter().filter_map(|item| show(item).transpose());
         let link = |number: usize| format!("{path}?page={number}&page_size={}", size.min(limits::PAGE));
         Ok(json!({
             "count": all.len(),

@@ -1,15 +1,15 @@
 //! delete, delete_all and delete_users. Each erases for good, with the facts that were learned.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use retentio::{Code, Episode, Error, Forget, ListEpisodes, Result};
+use retentio::{Episode, Error, Forget, KeyRole, ListEpisodes, Result};
 use serde_json::{Value, json};
 
 use super::filter::Filter;
 use super::memory;
 use super::options::Options;
 use super::owner::{self, Kind};
-use crate::{Caller, Need};
+use crate::access::Caller;
 
 pub(super) fn one(caller: &Caller, options: Options) -> Result<Value> {
     erase_each(caller, vec![named(caller, "id", options)?])?;
@@ -50,40 +50,39 @@ fn named(caller: &Caller, field: &str, mut options: Options) -> Result<Episode> 
 fn erase_matching(caller: &Caller, filter: &Filter) -> Result<usize> {
     let entities = filter.entities(caller, usize::MAX)?;
     // Nothing is erased unless the key opens them all.
-    entities
-        .iter()
-        .try_for_each(|entity| caller.entity(entity, Need::Write, &mut ListEpisodes::default()).map(drop))?;
+    entities.iter().try_for_each(|entity| caller.memory.require(KeyRole::Write, Some(entity)))?;
     let mut count = 0;
     for entity in entities {
-        let is_wanted = |episode: &Episode| episode.revised_by.is_none() && filter.passes(episode);
-        let episodes = memory::scan(caller, &entity, ListEpisodes::default(), is_wanted)?;
+        let wanted = |episode: Episode| (episode.revised_by.is_none() && filter.passes(&episode)).then_some(episode.id);
+        let listing = ListEpisodes::default().include_private(caller.bound_agent().is_none());
+        let ids = memory::scan(caller, &entity, listing, wanted)?;
         let names_the_entity = filter.ids().is_some_and(|ids| ids == [owner::of_entity(&entity)]);
         if names_the_entity && caller.bound_agent().is_none() {
-            erase(caller, &entity, Forget::everything())?;
-            count += episodes.len();
+            caller.memory.entity(&entity)?.forget(Forget::everything())?;
+            count += ids.len();
         } else {
-            count += erase_each(caller, episodes)?;
+            count = erase(caller, &entity, ids.into_iter().collect(), count)?;
         }
     }
     Ok(count)
 }
 
 fn erase_each(caller: &Caller, episodes: Vec<Episode>) -> Result<usize> {
-    let distinct: BTreeSet<(String, String)> =
-        episodes.into_iter().map(|episode| (episode.entity, episode.id)).collect();
-    for (done, (entity, id)) in distinct.iter().enumerate() {
-        match erase(caller, entity, Forget::episode(id)) {
-            Err(error) if error.code != Code::NotFound => {
-                return Err(error.within(format_args!("after {done} deletions")));
-            }
-            _ => {}
-        }
+    let mut by_entity: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for episode in episodes {
+        by_entity.entry(episode.entity).or_default().insert(episode.id);
     }
-    Ok(distinct.len())
+    by_entity.into_iter().try_fold(0, |done, (entity, ids)| erase(caller, &entity, ids, done))
 }
 
-fn erase(caller: &Caller, entity: &str, mut request: Forget) -> Result<()> {
-    caller.entity(entity, Need::Write, &mut request)?.blocking().forget(request).map(drop)
+/// It is one erasure, however many they are. Returns how many have been deleted by then.
+fn erase(caller: &Caller, entity: &str, ids: BTreeSet<String>, done: usize) -> Result<usize> {
+    let total = done + ids.len();
+    if !ids.is_empty() {
+        let erased = caller.memory.entity(entity)?.forget(Forget::matching(move |episode| ids.contains(&episode.id)));
+        erased.map_err(|error| if done > 0 { error.within(format_args!("after {done} deletions")) } else { error })?;
+    }
+    Ok(total)
 }
 
 fn deleted(count: usize) -> Value {

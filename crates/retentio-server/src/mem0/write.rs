@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, HashSet};
 
 use retentio::{
-    Code, Episode, Error, Metadata, NewEpisode, OnConflict, Remember, Remembered, Result, Role, Time, Wait,
+    Code, Episode, Error, KeyRole, Metadata, NewEpisode, OnConflict, Remember, Result, Role, Thread, Time, Wait,
 };
-use retentio_core::message::{Chain, Conversation};
-use retentio_core::{id, limits};
+use retentio_core::limits;
+use retentio_core::message::Conversation;
 use serde_json::{Value, json};
 
 use super::filter::Filter;
 use super::memory;
 use super::options::Options;
 use super::owner::{APP_KEY, Kind};
-use crate::{Caller, Need};
+use crate::access::Caller;
 
 /// How long a write waits to be found by meaning. It is stored, and found by its words, either way.
 const WAIT_MS: u64 = 30_000;
@@ -25,24 +25,24 @@ pub(super) fn add(caller: &Caller, mut options: Options) -> Result<Value> {
     options.finish()?;
 
     let conversation = Conversation::read(&messages)?;
-    let mut chain = Chain::new(&json!([shared.agent, shared.session, shared.metadata, shared.expires_at]).to_string());
+    let filed = json!([shared.agent, shared.session, shared.metadata, shared.expires_at]).to_string();
     let mut episodes = Vec::new();
     for turn in conversation.episodes.into_iter().filter(|turn| turn.role != Role::System) {
         let mut episode = shared.clone();
         (episode.content, episode.role, episode.name) = (turn.content, turn.role, turn.name);
         episode.time = episode.time.or(turn.time);
-        chain.identify(&mut episode);
-        avoid_changed_memory(caller, &entity, &mut episode)?;
         episodes.push(episode);
     }
     if episodes.is_empty() {
         return Err(Error::invalid("messages", "there is no text to remember; system messages are not kept"));
     }
 
-    let stored = store(caller, &entity, Remember::new(episodes).on_conflict(OnConflict::Keep))?;
+    let settings = waiting(Remember::default());
+    let stored = caller.memory.entity(&entity)?.continue_history(Thread::Filed(&filed), episodes, &settings)?.written;
     let mut results = Vec::new();
     for receipt in &stored.episodes {
-        let mut result = memory::show(&memory::episode(caller, &entity, receipt.id.as_deref().unwrap_or_default())?);
+        let Some(id) = &receipt.id else { continue };
+        let mut result = memory::show(&memory::episode(caller, &entity, id)?);
         result["event"] = if receipt.duplicate { "NONE" } else { "ADD" }.into();
         results.push(result);
     }
@@ -76,19 +76,6 @@ fn take_shared(options: &mut Options) -> Result<(String, NewEpisode)> {
     shared.time = options.take("timestamp")?;
     shared.expires_at = take_expiry(options)?;
     Ok((entity, shared))
-}
-
-/// A message that is sent again is the same memory, unless that memory has since been updated or has expired.
-fn avoid_changed_memory(caller: &Caller, entity: &str, episode: &mut NewEpisode) -> Result<()> {
-    let Some(external_id) = &mut episode.external_id else { return Ok(()) };
-    let has_changed = |all: Vec<Episode>| match all.first().zip(all.last()) {
-        Some((first, last)) => last.expired || first.content != last.content || first.metadata != last.metadata,
-        None => false,
-    };
-    while has_changed(memory::revisions(caller, entity, external_id)?) {
-        *external_id = id::derived("msg", &[external_id]);
-    }
-    Ok(())
 }
 
 pub(super) fn update(caller: &Caller, mut options: Options) -> Result<Value> {
@@ -134,19 +121,10 @@ fn revision(caller: &Caller, id: &str, mut options: Options) -> Result<(String, 
     if options.has("expiration_date") {
         new.expires_at = take_expiry(&mut options)?;
     }
-    if let Some(time) = options.take::<Time>("timestamp")?.filter(|time| *time != old.time) {
-        // The engine takes a record that differs only in its time for a repeat.
-        if new == unchanged(&old) {
-            return Err(Error::new(
-                Code::Unsupported,
-                "timestamp: it cannot change alone; change text or metadata too",
-            ));
-        }
-        new.time = Some(time);
-    }
+    new.time = options.take("timestamp")?.or(new.time);
     options.finish()?;
     new.validate()?;
-    caller.entity(&old.entity, Need::Write, &mut Remember::from(new.clone()))?;
+    caller.memory.require(KeyRole::Write, Some(&old.entity))?;
     Ok((old.entity, new))
 }
 
@@ -156,17 +134,17 @@ fn unchanged(old: &Episode) -> NewEpisode {
     let mut new = NewEpisode::new(content).role(old.role).time(old.time).actions(actions).metadata(metadata);
     (new.name, new.speaker_id, new.session, new.agent) = (name, speaker_id, session, agent);
     (new.external_id, new.kind, new.outcome) = (external_id, kind, outcome);
-    (new.sentiment, new.expires_at) = (old.sentiment, old.expires_at);
+    (new.sentiment, new.expires_at) = (old.sentiment, old.expires_at.filter(|_| old.facts_expire));
     new.importance(old.importance).visibility(old.visibility).consolidate(old.consolidate)
 }
 
 fn revise(caller: &Caller, entity: &str, revisions: Vec<NewEpisode>) -> Result<usize> {
-    Ok(store(caller, entity, Remember::new(revisions).on_conflict(OnConflict::Revise))?.episodes.len())
+    let request = waiting(Remember::new(revisions).on_conflict(OnConflict::Revise).restore_erased(true));
+    Ok(caller.memory.entity(entity)?.remember(request)?.episodes.len())
 }
 
-fn store(caller: &Caller, entity: &str, request: Remember) -> Result<Remembered> {
-    let mut request = request.restore_erased(true).wait(Wait::Searchable).deadline_ms(WAIT_MS);
-    caller.entity(entity, Need::Write, &mut request)?.blocking().remember(request)
+fn waiting(request: Remember) -> Remember {
+    request.wait(Wait::Searchable).deadline_ms(WAIT_MS)
 }
 
 fn take_expiry(options: &mut Options) -> Result<Option<Time>> {

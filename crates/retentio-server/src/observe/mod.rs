@@ -16,12 +16,10 @@ use tracing::Instrument;
 
 pub(crate) use metrics::Metrics;
 
-use crate::server::Node;
-
 const REQUEST_ID: &str = "x-request-id";
 const LONGEST_ID: usize = 128;
 
-pub(crate) async fn request(State(node): State<Arc<Node>>, request: Request, next: Next) -> Response {
+pub(crate) async fn request(State(metrics): State<Arc<Metrics>>, request: Request, next: Next) -> Response {
     let (started, id) = (Instant::now(), request_id(&request));
     let (method, route) = (method_label(request.method()), request.extensions().get::<MatchedPath>().cloned());
     let route = route.as_ref().map_or("unknown", MatchedPath::as_str);
@@ -32,7 +30,7 @@ pub(crate) async fn request(State(node): State<Arc<Node>>, request: Request, nex
     let hidden_failure = response.extensions().get::<Error>().filter(|_| response.status().is_success());
     let status = hidden_failure.map_or(response.status().as_u16(), |error| error.code.http_status());
     let elapsed = started.elapsed();
-    node.metrics.count_request(method, route, status, elapsed);
+    metrics.count_request(method, route, status, elapsed);
     let ms = elapsed.as_millis() as u64;
     // The engine logs each operation, so a request that went well needs no line of its own.
     span.in_scope(|| match response.extensions().get::<Error>().map(|error| (error.code.as_str(), &error.detail)) {

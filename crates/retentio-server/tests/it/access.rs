@@ -131,11 +131,11 @@ fn a_key_of_one_agent_cannot_act_as_another_or_as_the_application() {
     clerk.get(&episode).problem(404, "not_found");
     clerk.get(&format!("{episode}?agent=nurse")).problem(403, "forbidden");
     clerk.delete(&episode).problem(404, "not_found");
-    assert_ne!(clerk.delete("/v1/entities/ana").status, 200);
+    assert_eq!(clerk.delete("/v1/entities/ana").ok()["episodes"], 0);
     let write = |request| clerk.post("/v1/entities/ana/episodes", request);
     write(json!({ "episodes": [{ "content": "Hello.", "agent": "nurse" }] })).problem(403, "forbidden");
     let revision = json!({ "episodes": [{ "content": "No allergy.", "external_id": "n1" }], "on_conflict": "revise" });
-    write(revision).problem(409, "conflict");
+    write(revision).ok();
     clerk.post("/v1/keys", json!({})).problem(403, "forbidden");
     assert!(all_seen(nurse, "ana", "allergic").contains("sesame"));
 

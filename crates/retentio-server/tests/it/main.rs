@@ -6,5 +6,6 @@ mod keys;
 mod limits;
 mod metrics;
 mod requests;
+mod safe;
 mod transfer;
 mod walk;

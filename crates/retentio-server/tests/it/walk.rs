@@ -25,17 +25,6 @@ fn every_route_on_postgres() {
     only_the_right_key_gets_anything(Backend::Postgres);
 }
 
-#[test]
-fn every_operation_of_the_library_has_a_route() {
-    let routes = routes(&Service::start().client().get("/openapi.json").ok());
-    let rows = include_str!("../../../retentio/src/memory/operations.rs").lines().filter(|line| line.contains(") -> "));
-    let names: Vec<&str> =
-        rows.filter(|row| row.ends_with(';')).filter_map(|row| row.trim().split('(').next()).collect();
-    assert!(names.contains(&"recall"));
-    let unserved: Vec<_> = names.iter().filter(|name| routes.iter().all(|route| route.name() != **name)).collect();
-    assert!(unserved.is_empty(), "add {unserved:?} to src/http/routes.rs");
-}
-
 struct Route {
     method: String,
     path: String,

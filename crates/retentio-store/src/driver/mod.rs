@@ -27,6 +27,10 @@ pub(crate) enum Access {
 pub(crate) trait Driver: Send + Sync {
     fn address(&self) -> String;
 
+    fn is_read_only(&self) -> bool {
+        false
+    }
+
     /// For a write, the transaction has begun. Dropping the connection rolls it back.
     fn connect(&self, access: Access) -> Result<Box<dyn Connection + '_>>;
 

@@ -37,13 +37,28 @@ pub(crate) enum Change {
 }
 
 impl Store {
-    /// A durable commit that creates the entity if need be.
+    /// A durable commit. It creates the entity if need be, unless `work` then changes nothing.
     pub fn commit<T>(&self, scope: &Scope, work: impl FnOnce(&mut Commit<'_>) -> Result<T>) -> Result<T> {
+        let (mut commit, is_new) = self.begin_creating(scope)?;
+        let value = work(&mut commit)?;
+        if is_new && commit.change == Change::Nothing { Ok(value) } else { commit.finish().map(|()| value) }
+    }
+
+    /// Does all that [`commit`](Self::commit) would, and rolls it back.
+    pub fn rehearse<T>(&self, scope: &Scope, work: impl FnOnce(&mut Commit<'_>) -> Result<T>) -> Result<T> {
+        work(&mut self.begin_creating(scope)?.0)
+    }
+
+    /// Locks the entity, and says whether it had to be created.
+    fn begin_creating<'a>(&'a self, scope: &'a Scope) -> Result<(Commit<'a>, bool)> {
         let mut db = self.connect(Access::Write)?;
         // An erasure on another node can remove the row between its creation and its lock.
-        for _ in 0..5 {
+        for attempt in 0..5 {
             match db.lock_entity(scope)? {
-                Some(head) => return Commit::run(self, db, scope, head, work),
+                Some(head) => {
+                    let is_new = attempt > 0 && head.version == 0;
+                    return Ok((Commit::new(self, db, scope, head)?, is_new));
+                }
                 None => db.create_entity(scope)?,
             }
         }
@@ -58,28 +73,26 @@ impl Store {
         work: impl FnOnce(&mut Commit<'_>) -> Result<T>,
     ) -> Result<Option<T>> {
         let mut db = self.connect(if intent == Intent::Durable { Access::Write } else { Access::Rewritable })?;
-        db.lock_entity(scope)?.map(|head| Commit::run(self, db, scope, head, work)).transpose()
+        let Some(head) = db.lock_entity(scope)? else { return Ok(None) };
+        let mut commit = Commit::new(self, db, scope, head)?;
+        let value = work(&mut commit)?;
+        commit.finish().map(|()| Some(value))
     }
 }
 
 impl<'a> Commit<'a> {
-    fn run<T>(
-        store: &'a Store,
-        mut db: Db<'a>,
-        scope: &'a Scope,
-        head: Head,
-        work: impl FnOnce(&mut Commit<'_>) -> Result<T>,
-    ) -> Result<T> {
-        let mut commit = Self { now: db.now()?, db, scope, head, change: Change::Nothing, redis: store.redis.as_ref() };
-        let value = work(&mut commit)?;
-        if commit.change == Change::Deleted {
-            commit.drop_digests()?;
+    fn new(store: &'a Store, mut db: Db<'a>, scope: &'a Scope, head: Head) -> Result<Self> {
+        Ok(Self { now: db.now()?, db, scope, head, change: Change::Nothing, redis: store.redis.as_ref() })
+    }
+
+    fn finish(mut self) -> Result<()> {
+        if self.change == Change::Deleted {
+            self.drop_digests()?;
         }
-        if matches!(commit.change, Change::Wrote | Change::Deleted) {
-            commit.advance_entity()?;
+        if matches!(self.change, Change::Wrote | Change::Deleted) {
+            self.advance_entity()?;
         }
-        commit.db.commit()?;
-        Ok(value)
+        self.db.commit()
     }
 
     /// The entity as it was when locked, with this commit's changes to its profile and its last episode.

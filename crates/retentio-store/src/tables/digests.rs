@@ -62,6 +62,13 @@ impl Commit<'_> {
         self.db.sql.execute(&sql, &params).map(drop)
     }
 
+    /// Drops the newest digest, which leaves the others good, and says whether there was one.
+    pub fn drop_last_digest(&mut self) -> Result<bool> {
+        let Some(last) = self.db.last_digest(self.scope)? else { return Ok(false) };
+        self.db.sql.execute("DELETE FROM digests WHERE scope = $1 AND upto = $2", &params![self.scope, last.upto])?;
+        Ok(true)
+    }
+
     pub fn drop_digests(&mut self) -> Result<()> {
         self.db.sql.execute("DELETE FROM digests WHERE scope = $1", &params![self.scope]).map(drop)
     }

@@ -153,11 +153,11 @@ impl Commit<'_> {
         self.db.add_to_meta(&unsupported_count(self.scope.tenant()), turns)
     }
 
-    /// Removes every row of the entity, its own included.
+    /// Removes every row of the entity, its own included, but for the tombstones.
     pub fn erase_entity(&mut self) -> Result<()> {
         self.note(Change::EntityErased);
-        self.erase_paused()?;
-        for table in crate::schema::SCOPED {
+        self.erase_paused(None)?;
+        for table in crate::schema::SCOPED.into_iter().filter(|&table| table != "erased") {
             self.db.sql.execute(&format!("DELETE FROM {table} WHERE scope = $1"), &params![self.scope])?;
         }
         Ok(())

@@ -6,9 +6,39 @@ use super::LIST_LENGTH;
 use crate::driver::{Db, Param, Row, params, placeholders, to_json};
 use crate::tables::commit::{Change, Commit};
 
+/// Whose private episodes a statement reaches. Every statement that reads for a caller takes one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sight<'a> {
+    /// The shared ones, and those that are private to this agent.
+    Of(Option<&'a str>),
+    Everything,
+}
+
+impl Default for Sight<'_> {
+    fn default() -> Self {
+        Self::Of(None)
+    }
+}
+
+impl<'a> Sight<'a> {
+    /// Whether it reaches something that is private to `owner`.
+    pub fn reaches(self, owner: Option<&str>) -> bool {
+        owner.is_none() || self == Self::Everything || self == Sight::Of(owner)
+    }
+
+    /// The scope, and the `$2` and `$3` of [`IN_SIGHT`].
+    pub(super) fn params(self, scope: &'a Scope) -> [Param<'a>; 3] {
+        let agent = if let Self::Of(agent) = self { agent } else { None };
+        params![scope, self == Self::Everything, agent]
+    }
+}
+
+pub(super) const IN_SIGHT: &str = "(private_to IS NULL OR $2 = 1 OR private_to = $3)";
+
 /// Which of an entity's episodes to list.
 #[derive(Debug, Clone, Default)]
 pub struct Listing<'a> {
+    pub sight: Sight<'a>,
     /// Continue past the episode with this `seq`.
     pub after: Option<i64>,
     pub newest_first: bool,
@@ -28,6 +58,7 @@ impl Listing<'_> {
             self.after.is_none_or(|seq| if self.newest_first { episode.seq < seq } else { episode.seq > seq })
                 && self.session.is_none_or(|session| episode.session.as_deref() == Some(session))
                 && self.quarantined.is_none_or(|quarantined| episode.quarantined == quarantined)
+                && self.sight.reaches(episode.private_to())
                 && (self.with_hidden || !episode.hidden)
         });
         episodes.truncate(self.limit);
@@ -46,11 +77,12 @@ impl Db<'_> {
     pub fn episodes(&mut self, scope: &Scope, listing: &Listing<'_>) -> Result<Vec<Episode>> {
         let (past, order, start) = if listing.newest_first { ("<", "DESC", i64::MAX) } else { (">", "ASC", 0) };
         let sql = format!(
-            "SELECT seq, body FROM episodes WHERE scope = $1 AND seq {past} $2 AND hidden <= $3
-             AND ($4 IS NULL OR session = $4) AND ($5 IS NULL OR quarantined = $5) ORDER BY seq {order} LIMIT $6"
+            "SELECT seq, body FROM episodes WHERE scope = $1 AND {IN_SIGHT} AND seq {past} $4 AND hidden <= $5
+             AND ($6 IS NULL OR session = $6) AND ($7 IS NULL OR quarantined = $7) ORDER BY seq {order} LIMIT $8"
         );
         let (after, quarantined) = (listing.after.unwrap_or(start), listing.quarantined.map(i64::from));
-        self.all(&sql, &params![scope, after, listing.with_hidden, listing.session, quarantined, listing.limit], decode)
+        let rest = params![after, listing.with_hidden, listing.session, quarantined, listing.limit];
+        self.all(&sql, &[&listing.sight.params(scope)[..], &rest].concat(), decode)
     }
 
     /// Those written since the entity's commit `version`, in the order in which they were stored.
@@ -85,21 +117,23 @@ impl Db<'_> {
         self.episodes_by(scope, "external_id", ids.iter().map(|&id| id.into()).collect())
     }
 
-    /// Up to `limit` turns of the session of `turn` that came just before it, oldest first.
+    /// Up to `limit` turns of the session of `turn` that came just before it, and that its readers may see, oldest first.
     pub fn turns_before(&mut self, scope: &Scope, turn: &Episode, limit: usize) -> Result<Vec<Episode>> {
         let session = turn.session.as_deref();
         let in_session = if session.is_some() { "session = $2" } else { "session IS NULL AND $2 IS NULL" };
         let sql = format!(
             "SELECT seq, body FROM episodes WHERE scope = $1 AND {in_session} AND (time, seq) < ($3, $4) AND hidden = 0
-             ORDER BY time DESC, seq DESC LIMIT $5"
+             AND (private_to IS NULL OR private_to = $6) ORDER BY time DESC, seq DESC LIMIT $5"
         );
-        let mut turns = self.all(&sql, &params![scope, session, turn.time, turn.seq, limit], decode)?;
+        let mut turns =
+            self.all(&sql, &params![scope, session, turn.time, turn.seq, limit, turn.private_to()], decode)?;
         turns.reverse();
         Ok(turns)
     }
 
-    pub fn count_episodes(&mut self, scope: &Scope) -> Result<u64> {
-        self.count("SELECT COUNT(*) FROM episodes WHERE scope = $1 AND hidden = 0", &params![scope])
+    pub fn count_episodes(&mut self, scope: &Scope, sight: Sight<'_>) -> Result<u64> {
+        let sql = format!("SELECT COUNT(*) FROM episodes WHERE scope = $1 AND hidden = 0 AND {IN_SIGHT}");
+        self.count(&sql, &sight.params(scope))
     }
 
     pub fn count_tenant_episodes(&mut self, tenant: &Tenant) -> Result<u64> {
@@ -141,11 +175,11 @@ impl Commit<'_> {
             let to_sweep = episode.expires_at.filter(|_| !episode.expired);
             let names = params![self.scope, episode.seq, &episode.id, episode.external_id.as_deref()];
             let place = params![episode.session.as_deref(), episode.time, to_sweep, episode.hidden];
-            [names.as_slice(), &place, &params![episode.quarantined, version, body]].concat()
+            [names.as_slice(), &place, &params![episode.quarantined, version, body, episode.private_to()]].concat()
         });
         let sql = "INSERT INTO episodes
-                   (scope, seq, id, external_id, session, time, expires_at, hidden, quarantined, version, body)
-                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                   (scope, seq, id, external_id, session, time, expires_at, hidden, quarantined, version, body, private_to)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
                    ON CONFLICT (scope, seq) DO UPDATE SET expires_at = excluded.expires_at,
                    quarantined = excluded.quarantined, version = excluded.version, body = excluded.body";
         self.db.sql.execute_each(sql, &rows.collect::<Vec<_>>())

@@ -15,15 +15,20 @@ impl Db<'_> {
         self.all(sql, &params![tenant.map(Tenant::as_str), time], |row| row.scope(0))
     }
 
-    /// The episode and the text of each of the entity's vectors.
-    pub fn vector_keys(&mut self, scope: &Scope) -> Result<Vec<(i64, TextHash)>> {
-        self.all("SELECT seq, hash FROM vectors WHERE scope = $1", &params![scope], |row| {
+    /// The texts that have vectors, of each episode from `first` to `last`.
+    pub fn vector_keys(&mut self, scope: &Scope, first: i64, last: i64) -> Result<Vec<(i64, TextHash)>> {
+        let sql = "SELECT seq, hash FROM vectors WHERE scope = $1 AND seq BETWEEN $2 AND $3";
+        self.all(sql, &params![scope, first, last], |row| {
             Ok((row.int(0)?, TextHash(row.blob(1)?.try_into().unwrap_or_default())))
         })
     }
 
-    pub fn count_paused(&mut self, scope: &Scope) -> Result<u64> {
-        self.count("SELECT COUNT(*) FROM paused WHERE scope = $1", &params![scope])
+    /// How many working memories the entity has paused; with an agent, only that agent's.
+    pub fn count_paused(&mut self, scope: &Scope, agent: Option<&str>) -> Result<u64> {
+        self.count(
+            "SELECT COUNT(*) FROM paused WHERE scope = $1 AND ($2 IS NULL OR agent = $2)",
+            &params![scope, agent],
+        )
     }
 }
 

@@ -2,6 +2,7 @@
 
 use retentio_core::{Result, Scope, Tenant, Time};
 
+use super::episodes::{IN_SIGHT, Sight};
 use crate::driver::{Db, Row, damaged, params};
 use crate::tables::commit::{Change, Commit};
 
@@ -63,9 +64,13 @@ pub struct JobCounts {
     pub oldest: Option<Time>,
 }
 
+fn kind_in(row: &Row) -> Result<JobKind> {
+    JobKind::named(row.text(0)?).ok_or_else(|| damaged("a job is of no known kind"))
+}
+
 fn decode(row: &Row) -> Result<Job> {
     Ok(Job {
-        kind: JobKind::named(row.text(0)?).ok_or_else(|| damaged("a job is of no known kind"))?,
+        kind: kind_in(row)?,
         seq: row.int(1)?,
         priority: if row.int(2)? == Priority::Live as i64 { Priority::Live } else { Priority::Bulk },
         version: row.int(3)?,
@@ -134,9 +139,20 @@ impl Db<'_> {
         Ok(counts.unwrap_or_default())
     }
 
-    /// How many jobs an entity has that have not failed.
-    pub fn count_pending_jobs(&mut self, scope: &Scope) -> Result<u64> {
-        self.count("SELECT COUNT(due_at) FROM jobs WHERE scope = $1", &params![scope])
+    /// The kind and `seq` of each of up to `limit` unfinished jobs of the episodes in sight: the failed ones, or the others.
+    pub fn jobs_in_sight(
+        &mut self,
+        scope: &Scope,
+        sight: Sight<'_>,
+        failed: bool,
+        limit: usize,
+    ) -> Result<Vec<(JobKind, i64)>> {
+        let due = if failed { "IS NULL" } else { "IS NOT NULL" };
+        let sql = format!(
+            "SELECT kind, jobs.seq FROM jobs JOIN episodes ON episodes.scope = jobs.scope AND episodes.seq = jobs.seq
+             WHERE jobs.scope = $1 AND {IN_SIGHT} AND due_at {due} LIMIT $4"
+        );
+        self.all(&sql, &[&sight.params(scope)[..], &params![limit]].concat(), |row| Ok((kind_in(row)?, row.int(1)?)))
     }
 
     /// Whether the job is still there as it was claimed: not erased, and not asked for again.

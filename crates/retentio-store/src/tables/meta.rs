@@ -9,6 +9,12 @@ impl Db<'_> {
         self.first("SELECT value FROM meta WHERE name = $1", &params![name], |row| Ok(row.text(0)?.to_owned()))
     }
 
+    /// The names and values whose names start with `prefix`, which ends in a colon.
+    pub fn metas(&mut self, prefix: &str) -> Result<Vec<(String, String)>> {
+        let (sql, end) = ("SELECT name, value FROM meta WHERE name > $1 AND name < $2", prefix.replace(':', ";"));
+        self.all(sql, &params![prefix, &end], |row| Ok((row.text(0)?.to_owned(), row.text(1)?.to_owned())))
+    }
+
     pub fn set_meta(&mut self, name: &str, value: &str) -> Result<()> {
         let sql =
             "INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value";

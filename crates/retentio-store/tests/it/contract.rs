@@ -5,7 +5,7 @@ use std::thread;
 
 use retentio_core::{Code, Error, NewEpisode, Result, Scope, Tenant, TextHash, Time, Vector};
 use retentio_store::testing::Scratch;
-use retentio_store::{Commit, Embedded, Intent, JobKind, Lease, Listing, Priority, Store};
+use retentio_store::{Commit, Embedded, Intent, JobKind, Lease, Listing, Priority, Sight, Store};
 
 use crate::{on_every_backend, put, say, scope, texts};
 
@@ -59,7 +59,7 @@ fn a_commit_is_all_or_nothing(scratch: &Scratch) {
         Err(Error::new(Code::Conflict, "changed my mind"))
     });
     assert_eq!(refused.unwrap_err().code, Code::Conflict);
-    assert_eq!(store.read().unwrap().count_pending_jobs(&ada).unwrap(), 0);
+    assert_eq!(store.read().unwrap().jobs_in_sight(&ada, Sight::Everything, false, 10).unwrap().len(), 0);
     assert_eq!(say(&store, &ada, "next").unwrap().seq, 2);
     assert_eq!(texts(&scratch.open(), &ada), ["kept", "next"]);
     assert_eq!(store.amend(&scope("nobody"), Intent::Durable, |_| Ok(())).unwrap(), None);
@@ -83,14 +83,14 @@ fn episodes_are_found_by_each_key(scratch: &Scratch) {
     let page = Listing { after: Some(6), newest_first: true, session: Some("even"), limit: 5, ..Listing::default() };
     assert_eq!(db.episodes(&ada, &page).unwrap(), [stored[3].clone(), stored[1].clone()]);
     assert_eq!(db.episodes(&ada, &Listing { quarantined: Some(true), limit: 5, ..Listing::default() }).unwrap(), []);
-    assert_eq!(db.count_episodes(&ada).unwrap(), 450);
+    assert_eq!(db.count_episodes(&ada, Sight::Everything).unwrap(), 450);
 }
 
 fn tenants_with_the_same_entity_share_nothing(scratch: &Scratch) {
     let (store, ours, theirs) = (scratch.open(), scope("ada"), Tenant::new("rival").unwrap().entity("ada").unwrap());
     let secret = say(&store, &theirs, "theirs").unwrap();
     enqueue(&store, &theirs, Priority::Live);
-    store.pause(&theirs, "draft", "{}", 60).unwrap();
+    store.pause(&theirs, "draft", None, "{}", 60).unwrap();
     say(&store, &ours, "ours").unwrap();
 
     let (mut db, tenant) = (store.read().unwrap(), ours.tenant());
@@ -125,7 +125,7 @@ fn names_are_ordered_by_their_bytes(scratch: &Scratch) {
 fn a_nul_is_replaced_and_never_an_error(scratch: &Scratch) {
     let (store, ada) = (scratch.open(), scope("ada"));
     put(&store, &ada, [NewEpisode::new("Hello.").external_id("a\u{fffd}")]).unwrap();
-    store.pause(&ada, "a\0", "b\0", 60).unwrap();
+    store.pause(&ada, "a\0", None, "b\0", 60).unwrap();
     assert_eq!(store.paused(&ada, "a\0").unwrap().as_deref(), Some("b\u{fffd}"));
     let mut db = store.read().unwrap();
     assert_eq!(db.episode(&ada, "\0").unwrap(), None);
@@ -219,7 +219,7 @@ fn a_lease_that_was_outlived_is_fenced_off(scratch: &Scratch) {
     let next = store.claim(KIND, 1_000).unwrap().unwrap();
     assert!(!work(&store, &slow));
     assert!(work(&store, &next));
-    assert_eq!(store.read().unwrap().count_pending_jobs(&ada).unwrap(), 1);
+    assert_eq!(store.read().unwrap().jobs_in_sight(&ada, Sight::Everything, false, 10).unwrap().len(), 1);
 }
 
 fn entities_take_turns_and_live_work_goes_first(scratch: &Scratch) {
@@ -301,7 +301,7 @@ fn what_has_expired_is_found_and_deleted(scratch: &Scratch) {
 fn paused_memories_expire_and_are_erased(scratch: &Scratch) {
     let (store, ada) = (scratch.open(), scope("ada"));
     for (id, seconds) in [("brief", 500), ("long", 5_000), ("discarded", 5_000)] {
-        store.pause(&ada, id, "{}", seconds).unwrap();
+        store.pause(&ada, id, None, "{}", seconds).unwrap();
     }
     assert!(store.discard_paused(&ada, "discarded").unwrap());
     assert!(!store.discard_paused(&ada, "discarded").unwrap());
@@ -309,7 +309,7 @@ fn paused_memories_expire_and_are_erased(scratch: &Scratch) {
     assert_eq!(store.paused(&ada, "brief").unwrap(), None);
     assert_eq!(store.sweep_paused().unwrap(), 1);
     assert_eq!(store.paused(&ada, "long").unwrap().as_deref(), Some("{}"));
-    assert_eq!(store.commit(&ada, |commit| commit.erase_paused()).unwrap(), 1);
+    assert_eq!(store.commit(&ada, |commit| commit.erase_paused(None)).unwrap(), 1);
     assert_eq!(store.paused(&ada, "long").unwrap(), None);
 }
 

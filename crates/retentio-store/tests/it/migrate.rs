@@ -24,7 +24,7 @@ fn filled() -> (Scratch, Store) {
         let embedded = [Embedded { seq, hash: TextHash::of(name), vector }];
         store.commit(&scope, |commit| commit.put_vectors("model", &embedded)).unwrap();
         store.commit(&scope, |commit| commit.enqueue(JobKind::Consolidate, &[seq], Priority::Live)).unwrap();
-        store.pause(&scope, "draft", "{}", 900).unwrap();
+        store.pause(&scope, "draft", None, "{}", 900).unwrap();
     }
     store.write(|db| db.set_meta("embedder", "model")).unwrap();
     (scratch, store)
@@ -65,7 +65,8 @@ fn an_interrupted_copy_carries_on_and_cannot_be_used_before(target: &Scratch) {
 fn a_write_during_the_copy_fails_its_verification(target: &Scratch) {
     let (_file, source) = filled();
     // It changes a row, and no table's count.
-    let mut meddle = |at: Progress| if at.done == 4 { source.pause(&scope("bo"), "draft", "[]", 900) } else { Ok(()) };
+    let mut meddle =
+        |at: Progress| if at.done == 4 { source.pause(&scope("bo"), "draft", None, "[]", 900) } else { Ok(()) };
     let error = source.migrate_to(target.address(), &mut meddle).unwrap_err();
     assert!(error.detail.contains("changed while it was copied"), "{error}");
     assert_eq!(source.migrate_to(target.address(), &mut |_| Ok(())).unwrap().entities_copied, 1);

@@ -24,7 +24,7 @@ fn lifetimes(text: &str) -> Vec<i64> {
 
 fn the_text_is_in_redis_until_it_is_erased(scratch: &Scratch) {
     let (store, ada, text) = (with_redis(scratch), scope("ada"), id::random("text"));
-    let pause = || store.pause(&ada, "draft", &text, 900).unwrap();
+    let pause = || store.pause(&ada, "draft", None, &text, 900).unwrap();
     pause();
     pause();
     assert!(matches!(lifetimes(&text)[..], [1..=900]));
@@ -33,7 +33,7 @@ fn the_text_is_in_redis_until_it_is_erased(scratch: &Scratch) {
     assert!(store.discard_paused(&ada, "draft").unwrap());
     assert!(lifetimes(&text).is_empty());
     pause();
-    store.commit(&ada, |commit| commit.erase_paused()).unwrap();
+    store.commit(&ada, |commit| commit.erase_paused(None)).unwrap();
     assert!(lifetimes(&text).is_empty());
     pause();
     store.commit(&ada, |commit| commit.erase_entity()).unwrap();
@@ -43,10 +43,10 @@ fn the_text_is_in_redis_until_it_is_erased(scratch: &Scratch) {
 fn nothing_is_half_done_without_redis(scratch: &Scratch) {
     let (store, ada, bo) = (with_redis(scratch), scope("ada"), scope("bo"));
     say(&store, &ada, "Hello.").unwrap();
-    store.pause(&ada, "draft", "{}", 900).unwrap();
+    store.pause(&ada, "draft", None, "{}", 900).unwrap();
     let down = scratch.open().with_redis(Some(&format!("redis://:hunter2@127.0.0.1:{}", free_port()))).unwrap();
 
-    let error = down.pause(&bo, "draft", "{}", 900).unwrap_err();
+    let error = down.pause(&bo, "draft", None, "{}", 900).unwrap_err();
     assert!(error.detail.starts_with("Redis is unavailable") && !error.detail.contains("hunter2"), "{error}");
     for (node, code) in [(&down, Code::StoreUnavailable), (&scratch.open(), Code::InvalidConfig)] {
         assert_eq!(node.paused(&ada, "draft").unwrap_err().code, code);

@@ -58,7 +58,11 @@ fn statements() -> Vec<(String, String)> {
 #[test]
 fn the_two_schemas_are_the_same_but_for_the_sketch() {
     let translate = |sql: &String| {
-        let sql = sql.replace(" STRICT", "").replace(" BLOB", " bytea").replace(" INTEGER", " bigint");
+        let sql = sql
+            .replace(" STRICT", "")
+            .replace("body ->>", "body::json ->>")
+            .replace(" BLOB", " bytea")
+            .replace(" INTEGER", " bigint");
         sql.replace(" TEXT", " text COLLATE \"C\"")
     };
     let mut postgres = schema("postgres");

@@ -1,14 +1,15 @@
 //! Looking at the queue, and putting work into it by hand.
 
-use retentio_core::{Result, Scope, Tenant, limits};
-use retentio_store::{Intent, JobKind, Listing, Priority};
+use retentio_core::{Result, Scope, limits};
+use retentio_store::{Intent, JobKind, Listing, Priority, Sight};
 
 use crate::api::cursor;
 use crate::config::wrong;
-use crate::state::Engine;
+use crate::state::{Caller, Engine};
 use crate::{JobInfo, JobState, Jobs, ListJobs, Nothing, Queued, RetryJobs};
 
-pub(crate) fn list(engine: &Engine, tenant: &Tenant, request: ListJobs) -> Result<Jobs> {
+pub(crate) fn list(caller: Caller<'_>, request: ListJobs) -> Result<Jobs> {
+    let (engine, tenant) = (caller.engine, caller.whole_tenant()?);
     let size = cursor::page_size(request.limit)?;
     let (entity, seq, kind): (String, i64, String) = cursor::position(request.cursor.as_deref())?.unwrap_or_default();
     let only = request.entity.map(|entity| tenant.entity(&entity)).transpose()?;
@@ -30,7 +31,8 @@ pub(crate) fn list(engine: &Engine, tenant: &Tenant, request: ListJobs) -> Resul
     Ok(Jobs { jobs: jobs.collect(), next_cursor })
 }
 
-pub(crate) fn retry(engine: &Engine, tenant: &Tenant, request: RetryJobs) -> Result<Queued> {
+pub(crate) fn retry(caller: Caller<'_>, request: RetryJobs) -> Result<Queued> {
+    let (engine, tenant) = (caller.engine, caller.whole_tenant()?);
     let only = request.entity.map(|entity| tenant.entity(&entity)).transpose()?;
     let (mut after, mut queued) = ((String::new(), 0, ""), 0);
     loop {
@@ -55,7 +57,8 @@ pub(crate) fn retry(engine: &Engine, tenant: &Tenant, request: RetryJobs) -> Res
     }
 }
 
-pub(crate) fn reembed(engine: &Engine, _: &Tenant, _: Nothing) -> Result<Queued> {
+pub(crate) fn reembed(caller: Caller<'_>, _: Nothing) -> Result<Queued> {
+    let engine = caller.engine;
     let embedder =
         engine.models.own_embedder(None)?.ok_or_else(|| wrong("embedder.provider", "it is `none`; name one"))?;
     engine.models.set_target(&engine.store, embedder.fingerprint())?;
@@ -72,7 +75,8 @@ pub(crate) fn reembed(engine: &Engine, _: &Tenant, _: Nothing) -> Result<Queued>
 
 /// Queues bulk jobs for each of an entity's episodes, in short commits, and returns the number of episodes.
 pub(crate) fn enqueue_all(engine: &Engine, scope: &Scope, kinds: &[JobKind]) -> Result<usize> {
-    let (mut listing, mut queued) = (Listing { with_hidden: true, limit: limits::PAGE, ..Listing::default() }, 0);
+    let (mut listing, mut queued) =
+        (Listing { sight: Sight::Everything, with_hidden: true, limit: limits::PAGE, ..Listing::default() }, 0);
     loop {
         let seqs = engine.store.amend(scope, Intent::Durable, |commit| {
             let seqs: Vec<i64> = commit.db.episodes(scope, &listing)?.iter().map(|episode| episode.seq).collect();

@@ -1,5 +1,5 @@
-//! API keys. A secret is 256 random bits, so a plain hash is all that need be stored. The library enforces nothing
-//! with them: the server does.
+//! API keys. A secret is 256 random bits, so a plain hash is all that need be stored. What a key allows is decided in
+//! `state/view.rs`.
 
 use std::sync::atomic::Ordering;
 
@@ -8,12 +8,19 @@ use retentio_store::Db;
 use sha2::{Digest, Sha256};
 
 use crate::api::cursor;
-use crate::state::Engine;
+use crate::state::{Caller, Engine};
 use crate::{ApiKey, AuditAction, AuditRecord, CreateKey, CreatedKey, KeyRole, Keys, ListKeys, RevokeKey};
 
-pub(crate) fn create(engine: &Engine, tenant: &Tenant, request: CreateKey) -> Result<CreatedKey> {
+pub(crate) fn create(caller: Caller<'_>, request: CreateKey) -> Result<CreatedKey> {
+    let (engine, tenant) = (caller.engine, caller.whole_tenant()?);
     validate(tenant, &request)?;
     let CreateKey { name, role, entity, also, agent, requests_per_minute } = request;
+    caller.require_role(role)?;
+    if requests_per_minute.is_some() {
+        // Or a tenant could lift its own limit.
+        caller.require_role(KeyRole::Operator).map_err(|error| error.within("requests_per_minute"))?;
+    }
+    let requests_per_minute = requests_per_minute.or_else(|| caller.key()?.requests_per_minute);
     let secret = format!("{}{}", ApiKey::PREFIX, id::secret()?);
     let key = engine.store.write(|db| {
         let key = ApiKey {
@@ -54,11 +61,13 @@ fn validate(tenant: &Tenant, request: &CreateKey) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn list(engine: &Engine, tenant: &Tenant, request: ListKeys) -> Result<Keys> {
+pub(crate) fn list(caller: Caller<'_>, request: ListKeys) -> Result<Keys> {
+    let (engine, tenant) = (caller.engine, caller.whole_tenant()?);
     page(engine, Some(tenant), request)
 }
 
-pub(crate) fn list_all(engine: &Engine, _: &Tenant, request: ListKeys) -> Result<Keys> {
+pub(crate) fn list_all(caller: Caller<'_>, request: ListKeys) -> Result<Keys> {
+    let engine = caller.engine;
     page(engine, None, request)
 }
 
@@ -70,7 +79,8 @@ fn page(engine: &Engine, tenant: Option<&Tenant>, request: ListKeys) -> Result<K
     Ok(Keys { keys, next_cursor })
 }
 
-pub(crate) fn revoke(engine: &Engine, tenant: &Tenant, request: RevokeKey) -> Result<ApiKey> {
+pub(crate) fn revoke(caller: Caller<'_>, request: RevokeKey) -> Result<ApiKey> {
+    let (engine, tenant) = (caller.engine, caller.whole_tenant()?);
     // It is not quoted, since it may be a secret given by mistake.
     let missing = || {
         let detail =

@@ -5,13 +5,14 @@ use retentio_store::FORMAT_VERSION;
 
 use crate::config::ExtractorKind;
 use crate::read::progress;
-use crate::state::Engine;
+use crate::state::Caller;
 use crate::{Nothing, QueueStatus, StatusReport};
 
 pub(crate) const FILES_PENDING: &str =
     "erased text may still be in the store's log; close other readers, and run `retentio sweep`";
 
-pub(crate) fn status(engine: &Engine, tenant: &Tenant, _: Nothing) -> Result<StatusReport> {
+pub(crate) fn status(caller: Caller<'_>, _: Nothing) -> Result<StatusReport> {
+    let (engine, tenant) = (caller.engine, caller.whole_tenant()?);
     let (config, models) = (&engine.config, &engine.models);
     let mut warnings: Vec<String> =
         models.embedding_problem(&engine.store).map(|error| error.detail).into_iter().collect();

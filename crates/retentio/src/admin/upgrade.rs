@@ -4,16 +4,20 @@ use retentio_core::Result;
 use retentio_store::Intent;
 
 use crate::state::Engine;
-use crate::write::record;
+use crate::write::{forget, record};
 use crate::{Config, Parts};
 
 /// In the store's `meta`: the predicate whose assertions are filed as an earlier format had them.
 const REGROUP: &str = "regroup";
 
-/// Opens the engine, with its store in the present format.
+/// Opens the engine, with its store in the present format and with no erasure half done.
 pub(crate) fn open(config: Config, parts: Parts) -> Result<Engine> {
     let engine = Engine::open(config, parts)?;
-    finish(&engine).map(|()| engine)
+    if !engine.store.is_read_only() {
+        finish(&engine)?;
+        forget::finish_interrupted(&engine, 0)?;
+    }
+    Ok(engine)
 }
 
 fn finish(engine: &Engine) -> Result<()> {

@@ -11,8 +11,10 @@ request! {
         pub quarantined: Option<bool>,
         /// Starts from the last one stored.
         pub newest_first: bool,
-        /// The agent that asks, from which other agents' private episodes are left out. With none, all are listed.
+        /// The agent that asks. It also sees what is private to it.
         pub agent: Option<String>,
+        /// Lists every agent's private episodes too. Only the application can, and only if it names no `agent`.
+        pub include_private: bool,
         /// 100 by default, up to 1,000.
         pub limit: Option<usize>,
         /// The `next_cursor` of the page before.
@@ -23,7 +25,7 @@ request! {
 setters!(ListEpisodes {
     text: [session, external_id, agent, cursor],
     optional: [quarantined: bool, limit: usize],
-    plain: [newest_first: bool],
+    plain: [newest_first: bool, include_private: bool],
 });
 from_unit!(ListEpisodes);
 

@@ -43,6 +43,9 @@ response! {
         pub facts: Vec<Fact>,
         /// Null on the last page.
         pub next_cursor: Option<String>,
+        /// Says so if the latest writes have not been read for facts yet.
+        #[serde(default)]
+        pub degraded: Vec<String>,
     }
 }
 
@@ -63,8 +66,11 @@ response! {
     pub struct Profile {
         /// Standing rules and decisions.
         pub rules: Vec<Fact>,
-        /// Current facts with a confidence of 0.6 and up: pinned ones, then who someone is, then the latest said.
+        /// Current facts with a confidence of 0.6 and up: pinned ones, what bears on safety, who someone is, and then the latest said.
         pub facts: Vec<Fact>,
+        /// Says so if the latest writes have not been read for facts yet.
+        #[serde(default)]
+        pub degraded: Vec<String>,
     }
 }
 
@@ -131,6 +137,9 @@ response! {
     pub struct Conflicts {
         /// One for each disputed fact.
         pub conflicts: Vec<Conflict>,
+        /// Says so if the latest writes have not been read for facts yet.
+        #[serde(default)]
+        pub degraded: Vec<String>,
     }
 }
 

@@ -1,4 +1,8 @@
-use retentio_core::{Time, setters};
+use std::sync::Arc;
+
+use retentio_core::{Episode, Time, setters};
+
+use super::recall::EpisodeTest;
 
 request! {
     /// An erasure. It names exactly one of `episode`, `session`, `person`, `fact` and `everything`.
@@ -7,18 +11,21 @@ request! {
         pub episode: Option<String>,
         /// A session.
         pub session: Option<String>,
-        /// The name or speaker id of one person within the entity: their turns, and the facts that name them.
+        /// The name or speaker id of one person within the entity: their turns, and what others said of them.
         pub person: Option<String>,
-        /// The id of a fact: every episode that says it.
+        /// The id of a fact: the words that say it, in its sources and in the replies that repeat it.
         pub fact: Option<String>,
         /// The whole entity.
         pub everything: bool,
-        /// Counts what would be erased, and erases nothing.
+        /// Shows what would be erased, and erases nothing.
         pub dry_run: bool,
-        /// The agent that asks, which cannot erase other agents' private episodes. With none, the application asks.
+        /// The agent that asks, which cannot erase pinned facts, nor other agents' private episodes. With none, the application asks.
         pub agent: Option<String>,
         /// Waits longer for other readers of a SQLite store, which keep its log from being emptied.
         pub wait: bool,
+        /// Set by [`matching`](Self::matching).
+        #[serde(skip)]
+        pub(crate) only: Option<EpisodeTest>,
     }
 }
 
@@ -40,9 +47,15 @@ impl Forget {
         Self { person: Some(name.into()), ..Self::default() }
     }
 
-    /// Erases the sources of one fact.
+    /// Erases the words that say one fact.
     pub fn fact(id: impl Into<String>) -> Self {
         Self { fact: Some(id.into()), ..Self::default() }
+    }
+
+    /// Erases the episodes that pass a test of the caller's own.
+    #[doc(hidden)]
+    pub fn matching(test: impl Fn(&Episode) -> bool + Send + Sync + 'static) -> Self {
+        Self { only: Some(EpisodeTest(Arc::new(test))), ..Self::default() }
     }
 
     /// Erases the whole entity.
@@ -56,6 +69,9 @@ response! {
     pub struct Erased {
         /// Episodes, the hidden ones behind direct writes aside.
         pub episodes: usize,
+        /// Episodes that lost some words, and stay.
+        #[serde(default)]
+        pub edited: usize,
         /// Facts, past ones included, that nothing else supports.
         pub facts: usize,
         /// Sources' words on facts.
@@ -79,12 +95,46 @@ response! {
         pub dry_run: bool,
         /// Surviving episodes that lost something, and are read again.
         pub requeued: usize,
-        /// The ids of other people's episodes that mention the person. They stay, for review.
+        /// The ids of episodes that stay, and have the fact's value or a name that the person shares. They are for review.
         pub mentions: Vec<String>,
         /// No read returns the text, but SQLite's log has yet to be emptied of it.
         pub files_pending: bool,
         /// The id of the audit record, if anything was erased.
         pub audit_id: Option<String>,
+        /// In a dry run, what would go.
+        pub preview: Option<Preview>,
+    }
+}
+
+response! {
+    /// What an erasure would remove. Each list has up to 1,000 entries, and each text up to 300 bytes.
+    pub struct Preview {
+        /// The episodes that would go, or lose words.
+        pub episodes: Vec<EpisodeChange>,
+        /// The facts that would go.
+        pub facts: Vec<LostFact>,
+    }
+}
+
+response! {
+    /// What an erasure would do to one episode.
+    pub struct EpisodeChange {
+        /// Its id.
+        pub id: String,
+        /// All of it would go.
+        pub whole: bool,
+        /// The text that would go.
+        pub words: Vec<String>,
+    }
+}
+
+response! {
+    /// A fact that an erasure would remove.
+    pub struct LostFact {
+        /// Its id.
+        pub id: String,
+        /// Its sentence.
+        pub text: String,
     }
 }
 

@@ -29,6 +29,9 @@ response! {
         pub edges: Vec<Edge>,
         /// The limit left some out.
         pub truncated: bool,
+        /// Says so if the latest writes have not been read for facts yet.
+        #[serde(default)]
+        pub degraded: Vec<String>,
     }
 }
 

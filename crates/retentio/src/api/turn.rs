@@ -10,7 +10,7 @@ request! {
         /// messages never are.
         #[schema(value_type = Vec<Object>)]
         pub messages: Vec<Value>,
-        /// The conversation's name. Without it, conversations are told apart by how they begin.
+        /// The conversation's name. Without it, the messages go on from the stored turns that they repeat.
         pub session: Option<String>,
         /// The agent that is serving the entity.
         pub agent: Option<String>,
@@ -45,6 +45,9 @@ response! {
         pub after: String,
         /// How many were new.
         pub stored: usize,
+        /// How many of those try to instruct the agent, and are held back until released.
+        #[serde(default)]
+        pub quarantined: usize,
         /// The reply is stored under the same agent as the messages.
         #[serde(skip)]
         pub(crate) agent: Option<String>,

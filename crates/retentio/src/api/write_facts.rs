@@ -63,8 +63,8 @@ request! {
         pub time: Option<Time>,
         /// The agent that writes them.
         pub agent: Option<String>,
-        /// `private` needs `agent`.
-        pub visibility: Visibility,
+        /// `private` needs `agent`. By default `shared`, or for a revision, as it was.
+        pub visibility: Option<Visibility>,
         /// An episode to store as their source, and to recall like any other. By default their source is hidden.
         pub episode: Option<NewEpisode>,
     }
@@ -72,8 +72,8 @@ request! {
 
 setters!(WriteFacts {
     text: [source, external_id, agent],
-    optional: [trust: Trust, time: Time, episode: NewEpisode],
-    plain: [on_conflict: OnConflict, restore_erased: bool, visibility: Visibility],
+    optional: [trust: Trust, time: Time, episode: NewEpisode, visibility: Visibility],
+    plain: [on_conflict: OnConflict, restore_erased: bool],
 });
 
 impl WriteFacts {
@@ -113,6 +113,8 @@ request! {
         /// The right value.
         #[schema(required = true, default = json!(null))]
         pub object: String,
+        /// Whether the right fact says that it is not so; by default, as the wrong one did.
+        pub negated: Option<bool>,
         /// The right fact as a sentence; by default, one is made.
         pub text: Option<String>,
         /// What was wrong.
@@ -124,7 +126,7 @@ request! {
     }
 }
 
-setters!(CorrectFact { text: [text, reason, agent], optional: [trust: Trust], });
+setters!(CorrectFact { text: [text, reason, agent], optional: [trust: Trust, negated: bool], });
 
 impl CorrectFact {
     /// Gives the fact with this id another value.
@@ -161,7 +163,7 @@ request! {
     pub struct SetEntity {
         /// Such as `person`, `organisation` or `project`. For anything but a person, "we" means the entity.
         pub entity_type: Option<String>,
-        /// All the names and speaker ids that mean the entity itself. Facts about them become facts about it.
+        /// All the names and speaker ids that mean the entity itself. Facts about them become facts about it. An agent cannot set them.
         pub aliases: Option<Vec<String>>,
     }
 }

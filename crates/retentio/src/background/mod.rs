@@ -156,7 +156,7 @@ fn is_behind_embedding(engine: &Engine, batch: &Batch) -> Result<bool> {
     let config = &engine.config;
     let share_the_cores =
         config.extraction.extractor == ExtractorKind::Local && config.embedder.provider == EmbedderProvider::Local;
-    if batch.is_live() || !share_the_cores || !config.jobs.background || !index::is_possible(engine) {
+    if batch.is_live() || !share_the_cores || !engine.has_workers() || !index::is_possible(engine) {
         return Ok(false);
     }
     let mut db = engine.store.read()?;

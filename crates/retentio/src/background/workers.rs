@@ -28,7 +28,7 @@ impl Workers {
     pub fn start(engine: Arc<Engine>) -> Result<Self> {
         let mut workers = Self { engine, threads: Vec::new() };
         workers.spawn("retentio-keeper", keep_house)?;
-        if workers.engine.config.jobs.background {
+        if workers.engine.has_workers() {
             workers.spawn("retentio-forget", forget)?;
             for _ in 0..INDEXERS {
                 let kinds = &[JobKind::Index, JobKind::IndexDerived];

@@ -6,14 +6,15 @@ use retentio_core::{Scope, Tenant};
 
 use crate::admin::upgrade;
 use crate::background::Workers;
-use crate::state::{Engine, Parts};
+use crate::state::{Caller, Engine, Parts, Rights, View};
 use crate::{Config, Counters, QueueStatus, Result};
 
 /// An open store, as one tenant sees it. Clones share it, and its background work stops when the last is dropped.
 #[derive(Clone)]
 pub struct Memory {
     workers: Arc<Workers>,
-    pub(crate) tenant: Tenant,
+    pub(super) tenant: Tenant,
+    pub(super) rights: Rights,
 }
 
 impl Memory {
@@ -30,17 +31,17 @@ impl Memory {
     #[doc(hidden)]
     pub fn with_parts(config: Config, parts: Parts) -> Result<Self> {
         let workers = Workers::start(Arc::new(upgrade::open(config, parts)?))?;
-        Ok(Self { workers: Arc::new(workers), tenant: Tenant::default() })
+        Ok(Self { workers: Arc::new(workers), tenant: Tenant::default(), rights: Rights::default() })
     }
 
     /// The same store, as another tenant sees it. Until this is called, the tenant is `default`.
     pub fn tenant(&self, name: &str) -> Result<Self> {
-        Ok(Self { workers: self.workers.clone(), tenant: Tenant::new(name)? })
+        Ok(Self { tenant: Tenant::new(name)?, ..self.clone() })
     }
 
     /// The memory of one user, customer or project. It comes into being with its first write.
     pub fn entity(&self, id: &str) -> Result<Entity> {
-        Ok(Entity { workers: self.workers.clone(), scope: self.tenant.entity(id)? })
+        Ok(Entity { memory: self.clone(), scope: self.tenant.entity(id)? })
     }
 
     /// The settings in force.
@@ -74,8 +75,8 @@ impl Memory {
         crate::background::run_due(self.engine())
     }
 
-    pub(crate) fn owner(&self) -> &Tenant {
-        &self.tenant
+    pub(super) fn caller(&self) -> Caller<'_> {
+        Caller::new(self.engine(), &self.tenant, &self.rights)
     }
 
     pub(crate) fn engine(&self) -> &Engine {
@@ -86,8 +87,8 @@ impl Memory {
 /// The memory of one user, customer or project.
 #[derive(Clone)]
 pub struct Entity {
-    workers: Arc<Workers>,
-    pub(crate) scope: Scope,
+    pub(super) memory: Memory,
+    scope: Scope,
 }
 
 impl Entity {
@@ -96,11 +97,7 @@ impl Entity {
         self.scope.entity()
     }
 
-    pub(crate) fn owner(&self) -> &Tenant {
-        self.scope.tenant()
-    }
-
-    pub(crate) fn engine(&self) -> &Engine {
-        &self.workers.engine
+    pub(super) fn view(&self) -> View<'_> {
+        self.memory.caller().view(&self.scope)
     }
 }

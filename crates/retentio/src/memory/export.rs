@@ -9,7 +9,7 @@ use crate::{Export, Exported, Result};
 impl blocking::Memory {
     /// Writes the tenant's memory, an entity's or one person's. A request that is refused writes nothing.
     pub fn export(&self, request: impl Into<Export>, mut output: impl Write) -> Result<Exported> {
-        export(self.engine(), &self.tenant, &request.into(), &mut output)
+        export(self.caller(), &request.into(), &mut output)
     }
 }
 

@@ -7,11 +7,48 @@ use std::time::Duration;
 use super::blocking::{Entity, Memory};
 use crate::admin::doctor::{self, Check, Rebuilt};
 use crate::admin::keys;
+use crate::state::observe;
+use crate::write::history::{self, Continued, Thread};
 use crate::write::import::Importer;
-use crate::{ApiKey, Code, Error, Result};
+use crate::{ApiKey, Code, Error, KeyRole, NewEpisode, Remember, Result};
 
 #[doc(hidden)]
 impl Memory {
+    /// The handle of a request to the server: held to its key, if it has one, and with the server's deadline for searches.
+    pub fn serving(&self, key: Option<Arc<ApiKey>>) -> Result<Self> {
+        let mut memory = key.as_ref().map_or_else(|| Ok(self.clone()), |key| self.tenant(&key.tenant))?;
+        (memory.rights.key, memory.rights.deadline_ms) = (key, Some(self.config().server.deadline_ms));
+        Ok(memory)
+    }
+
+    /// The same handle in a model's hands, with an agent's trust.
+    #[must_use]
+    pub fn for_a_model(mut self) -> Self {
+        self.rights.is_agent = true;
+        self
+    }
+
+    /// The key that it is held to.
+    pub fn key(&self) -> Option<&ApiKey> {
+        self.rights.key.as_deref()
+    }
+
+    /// Fails unless it has the role, wherever that may be.
+    pub fn require_role(&self, role: KeyRole) -> Result<()> {
+        self.caller().require_role(role)
+    }
+
+    /// Fails unless it has the role on an entity, or with none, on the whole tenant. Each operation checks this itself;
+    /// a transport asks first, so as to read no body in vain.
+    pub fn require(&self, role: KeyRole, entity: Option<&str>) -> Result<()> {
+        self.caller().require(role, entity)
+    }
+
+    /// Fails if it is an agent's, which may not import: a file can name any agent, and any trust.
+    pub fn require_application(&self) -> Result<()> {
+        self.caller().whole_tenant().map(drop)
+    }
+
     /// The key that has this secret, of whichever tenant, revoked or not.
     pub fn find_key(&self, secret: &str) -> Result<Option<ApiKey>> {
         keys::find(self.engine(), secret)
@@ -60,10 +97,22 @@ impl Entity {
     pub fn upstream(&self) -> Result<&retentio_models::RemoteLlm> {
         let missing =
             || Error::new(Code::Unsupported, "this server has no provider to call; set `llm.model` in its settings");
-        self.engine().models.upstream.as_deref().ok_or_else(missing)
+        self.memory.engine().models.upstream.as_deref().ok_or_else(missing)
     }
 
     pub fn importer(&self) -> Importer<'_> {
-        Importer { engine: self.engine(), scope: &self.scope }
+        Importer { view: self.view() }
+    }
+
+    /// Stores those turns of a conversation that are new. `settings` has no episodes, and says how long to wait.
+    pub fn continue_history(
+        &self,
+        thread: Thread<'_>,
+        turns: Vec<NewEpisode>,
+        settings: &Remember,
+    ) -> Result<Continued> {
+        self.view().require(KeyRole::Write, Some(self.id()))?;
+        let run = || history::store(self.view(), thread, turns, settings);
+        observe::operation(self.memory.engine(), "remember", &self.memory.tenant, run)
     }
 }

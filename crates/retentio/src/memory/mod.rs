@@ -4,7 +4,9 @@
 pub mod blocking;
 mod export;
 mod internal;
-mod operations;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod operations;
 mod turn;
 
 use crate::{Code, Config, Error, Result};

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use retentio_core::fold::Moment;
 use retentio_core::predicate::{HEALTH, NOTE, RULE};
-use retentio_core::{Result, Scope, Status, Trust};
+use retentio_core::{Result, Status, Trust};
 
-use crate::state::{Engine, Sheet};
+use crate::state::{Engine, Sheet, View};
 use crate::{Profile, Viewpoint};
 
 const LEAST_CONFIDENCE: f64 = 0.6;
@@ -46,9 +46,11 @@ pub(crate) fn ranked(engine: &Engine, sheet: &Sheet, moment: Moment) -> Vec<(Tie
     ranked
 }
 
-pub(crate) fn profile(engine: &Engine, scope: &Scope, request: Viewpoint) -> Result<Profile> {
-    let sheet = super::facts::sheet(engine, scope, request.agent.as_deref())?;
-    let (moment, mut profile) = (engine.moment(request.as_of), Profile::default());
+pub(crate) fn profile(view: View<'_>, request: Viewpoint) -> Result<Profile> {
+    let view = view.as_agent(request.agent.as_deref())?;
+    let degraded = super::facts::catch_up(view)?;
+    let (engine, sheet) = (view.engine, view.sheet()?);
+    let (moment, mut profile) = (engine.moment(request.as_of), Profile { degraded, ..Profile::default() });
     for (_, at) in ranked(engine, &sheet, moment) {
         if sheet.facts[at].predicate == RULE { &mut profile.rules } else { &mut profile.facts }
             .push(sheet.read(at, moment));

@@ -1,28 +1,73 @@
 //! Waiting for background work, and saying how far it has got.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use retentio_core::{Result, Scope};
 use retentio_store::{Job, JobKind};
 
 use crate::api::deadline;
-use crate::state::Engine;
+use crate::state::{Engine, View};
 use crate::{Settle, Settled, State, Wait};
 
 /// How often to look for the progress of another process.
 const POLL: Duration = Duration::from_millis(100);
 /// A job whose next attempt is further off than this is reported, and not waited for.
 const PATIENCE_SECONDS: i64 = 10;
+/// A read waits this long for earlier writes, or half of its deadline, and not at all for more jobs than so many.
+const READ_PATIENCE: Duration = Duration::from_secs(3);
+const MOST_AWAITED: usize = 128;
 
-pub(crate) fn settle(engine: &Engine, scope: &Scope, request: Settle) -> Result<Settled> {
+/// Every kind of job. Consolidation comes first, since it queues the last.
+pub(crate) const ALL_WORK: [JobKind; 3] = [JobKind::Consolidate, JobKind::Index, JobKind::IndexDerived];
+
+pub(crate) fn settle(view: View<'_>, request: Settle) -> Result<Settled> {
+    let (engine, scope) = (view.engine, view.scope);
     let last_seq = engine.store.read()?.head(scope)?.map_or(0, |head| head.last_seq);
     let wait = request.wait.unwrap_or(Wait::Consolidated);
     let mut degraded = until(engine, scope, last_seq, wait, deadline::after(request.deadline_ms))?;
-    let jobs = engine.store.read()?.jobs_between(scope, 0, last_seq)?;
+    let mut db = engine.store.read()?;
+    let mut in_sight = |failed| db.jobs_in_sight(scope, view.sight(), failed, usize::MAX);
+    let seen: HashSet<(JobKind, i64)> = [in_sight(false)?, in_sight(true)?].concat().into_iter().collect();
+    let mut jobs = db.jobs_between(scope, 0, last_seq)?;
+    jobs.retain(|job| seen.contains(&(job.kind, job.seq)));
     degraded.extend(failure_among(&jobs));
     let failed = jobs.iter().filter(|job| job.due_at.is_none()).count();
     Ok(Settled { pending: jobs.len() - failed, failed, degraded })
+}
+
+/// Lets a read see the writes before it: waits briefly for their jobs of these kinds, and says so if they are not done.
+pub(crate) fn catch_up(view: View<'_>, kinds: &[JobKind], deadline: Option<Instant>) -> Result<Option<String>> {
+    let (engine, scope) = (view.engine, view.scope);
+    let pending = || {
+        let mut jobs = engine.store.read()?.jobs_in_sight(scope, view.usual_sight(), false, MOST_AWAITED + 1)?;
+        let is_backlog = jobs.len() > MOST_AWAITED;
+        jobs.retain(|(kind, _)| is_backlog || kinds.contains(kind));
+        Result::<_>::Ok(jobs)
+    };
+    let mut jobs = pending()?;
+    let Some(last) = jobs.iter().map(|&(_, seq)| seq).max() else { return Ok(None) };
+    if engine.has_workers() && jobs.len() <= MOST_AWAITED {
+        if kinds.contains(&JobKind::Index) {
+            // The search would wait for the model to load anyway, and reports its failure itself.
+            let _ = engine.models.embedder(&engine.store, deadline);
+        }
+        let left = deadline.map_or(READ_PATIENCE, |deadline| deadline.saturating_duration_since(Instant::now()) / 2);
+        let (limit, _waiter) = (Instant::now() + left.min(READ_PATIENCE), engine.activity.hurry());
+        let is_slow = engine.models.extractor.as_ref().is_some_and(|extractor| extractor.conduct().is_paid);
+        for &kind in kinds.iter().filter(|&&kind| kind != JobKind::Consolidate || !is_slow) {
+            until_done(engine, scope, kind, last, Some(limit))?;
+        }
+        jobs = pending()?;
+        jobs.retain(|&(_, seq)| seq <= last);
+    }
+    Ok(match jobs.iter().map(|&(kind, _)| kind).find(|kind| *kind == JobKind::Index && kinds.contains(kind)) {
+        _ if jobs.is_empty() => None,
+        Some(_) => Some(
+            "some writes are not yet embedded, and are found only by their words; `settle` waits for them".to_owned(),
+        ),
+        None => Some("some writes are still being read for facts; `settle` waits for them".to_owned()),
+    })
 }
 
 /// Waits for the jobs of the episodes up to `last_seq`, and returns why it stopped short, if it did.
@@ -33,11 +78,10 @@ pub(crate) fn until(
     wait: Wait,
     deadline: Option<Instant>,
 ) -> Result<Vec<String>> {
-    // Consolidation comes first, since it queues the last kind.
     let kinds: &[JobKind] = match wait {
         Wait::Stored => &[],
         Wait::Searchable => &[JobKind::Index],
-        Wait::Consolidated => &[JobKind::Consolidate, JobKind::Index, JobKind::IndexDerived],
+        Wait::Consolidated => &ALL_WORK,
     };
     let _waiter = (!kinds.is_empty()).then(|| engine.activity.hurry());
     let mut reasons = Vec::new();
@@ -63,7 +107,7 @@ fn until_done(
             return Ok(None);
         }
         drop(db);
-        if kind != JobKind::Consolidate && engine.config.jobs.background {
+        if kind != JobKind::Consolidate && engine.has_workers() {
             if !engine.models.has_embedder() {
                 return Ok(None);
             }

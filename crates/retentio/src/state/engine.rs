@@ -1,7 +1,7 @@
 //! What every operation works with.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use retentio_core::fold::Moment;
@@ -13,6 +13,8 @@ use retentio_store::Store;
 use super::activity::Activity;
 use super::cache::{Cache, Shared};
 use super::models::Models;
+use super::sheet::Sheet;
+use super::tombstones::{self, Tombstones};
 use crate::{Config, Counters};
 
 /// How far the database's clock is allowed to be ahead of this process's.
@@ -37,23 +39,25 @@ pub(crate) struct Engine {
     pub registry: Registry,
     pub key_changes: AtomicU64,
     counters: Mutex<Counters>,
-    pub erasure_key: OnceLock<String>,
+    erasure_secret: String,
 }
 
 impl Engine {
     pub fn open(config: Config, parts: Parts) -> Result<Self> {
         config.validate()?;
         let table = config.extraction.table()?;
+        let (registry, models) = (table.registry(), Models::new(&config, table, parts)?);
+        let redis = config.redis.as_ref().map(|redis| redis.0.as_str());
+        let store = Store::open(&config.store_address()?)?.with_redis(redis)?;
         Ok(Self {
-            registry: table.registry(),
-            models: Models::new(&config, table, parts)?,
-            store: Store::open(&config.store_address()?)?
-                .with_redis(config.redis.as_ref().map(|redis| redis.0.as_str()))?,
+            erasure_secret: tombstones::secret_of(&store)?,
+            registry,
+            models,
+            store,
             cache: Cache::new(&config),
             activity: Activity::default(),
             key_changes: AtomicU64::new(0),
             counters: Mutex::default(),
-            erasure_key: OnceLock::new(),
             config,
         })
     }
@@ -65,7 +69,21 @@ impl Engine {
 
     /// The entity's episodes and facts, with every write that had been acknowledged when this was called.
     pub fn cached(&self, scope: &Scope) -> Result<Shared> {
-        self.cache.view(self, scope)
+        self.cache.cached(self, scope)
+    }
+
+    /// The entity's facts that are shared or are private to `agent`. An operation asks its view for them.
+    pub fn sheet(&self, scope: &Scope, agent: Option<&str>) -> Result<Arc<Sheet>> {
+        Ok(self.cached(scope)?.read().facts.sheet(scope.entity(), agent, self.now()))
+    }
+
+    pub fn tombstones(&self, scope: &Scope) -> Tombstones {
+        Tombstones::new(&self.erasure_secret, scope)
+    }
+
+    /// Whether this process does background work.
+    pub fn has_workers(&self) -> bool {
+        self.config.jobs.background && !self.store.is_read_only()
     }
 
     /// How facts are read at `time`; by default, now. Call it once the entity has been read from the cache.

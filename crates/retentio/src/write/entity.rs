@@ -1,13 +1,18 @@
 //! Saying what an entity is, and which names mean it.
 
-use retentio_core::{Result, Scope, json, limits};
+use retentio_core::{Result, Trust, json, limits};
 
 use super::record;
 use crate::read::entities;
-use crate::state::Engine;
+use crate::state::View;
 use crate::{EntityInfo, Nothing, SetEntity};
 
-pub(crate) fn set_entity(engine: &Engine, scope: &Scope, mut request: SetEntity) -> Result<EntityInfo> {
+pub(crate) fn set_entity(view: View<'_>, mut request: SetEntity) -> Result<EntityInfo> {
+    let (engine, scope) = (view.engine, view.scope);
+    if request.aliases.is_some() {
+        // An alias files facts under another subject, where they can replace a pinned one.
+        view.may_remove(Trust::Application).map_err(|error| error.within("aliases"))?;
+    }
     limits::at_most("aliases", request.aliases.as_ref().map_or(0, Vec::len), limits::ALIASES, "aliases")?;
     let aliases = request.aliases.iter_mut().flatten().map(|alias| ("aliases", alias));
     for (field, name) in request.entity_type.iter_mut().map(|name| ("entity_type", name)).chain(aliases) {
@@ -22,5 +27,5 @@ pub(crate) fn set_entity(engine: &Engine, scope: &Scope, mut request: SetEntity)
         commit.set_profile(profile);
         if renames { record::regroup(engine, commit) } else { Ok(()) }
     })?;
-    entities::describe(engine, scope, Nothing::default())
+    entities::describe(view, Nothing::default())
 }

@@ -9,51 +9,54 @@ use retentio_core::fold::{self, GroupKey};
 use retentio_core::{
     Claim, Code, Effect, Episode, Error, Fact, NewEpisode, Result, Role, Scope, Status, Trust, Visibility, limits,
 };
-use retentio_extract::{guard, redact};
+use retentio_extract::{favours, guard, redact};
 use retentio_store::{Commit, Priority};
 
 use super::record;
-use super::remember::{Draft, Rules, append};
+use super::remember::{Draft, Erased, Rules, append};
 use crate::read::facts as read;
-use crate::state::{Engine, Sheet};
+use crate::state::{Engine, Sheet, View};
 use crate::{CorrectFact, InvalidateFact, NewFact, OnConflict, WriteFacts, WrittenFacts};
 
 const IMPORT_CONFIDENCE: f64 = 0.6;
 
-pub(crate) fn write(engine: &Engine, scope: &Scope, mut request: WriteFacts) -> Result<WrittenFacts> {
+pub(crate) fn write(view: View<'_>, mut request: WriteFacts) -> Result<WrittenFacts> {
+    let (engine, scope, trust) = (view.engine, view.scope, view.trust_for(request.trust)?);
+    request.agent = view.as_agent(request.agent.as_deref())?.agent().map(str::to_owned);
+    request.trust = Some(trust);
     limits::at_most("facts", request.facts.len(), limits::BATCH, "facts")?;
     if request.facts.is_empty() {
         return Err(Error::invalid("facts", "there are none; give at least one, with `predicate` and `object`"));
     }
-    let trust = request.trust.unwrap_or(Trust::Application);
     let claim =
         |(place, fact)| claim(engine, scope, fact, trust).map_err(|error| error.within(format_args!("facts[{place}]")));
     let claims: Vec<Claim> =
         std::mem::take(&mut request.facts).into_iter().enumerate().map(claim).collect::<Result<_>>()?;
     // Facts that share no source get an episode each, so that one can be erased without the others.
     let per_episode = if request.episode.is_some() || request.external_id.is_some() { claims.len() } else { 1 };
-    let drafts =
-        claims.chunks(per_episode).map(|claims| draft(engine, &request, claims)).collect::<Result<Vec<_>>>()?;
-    let tombstones = (!request.restore_erased).then(|| engine.tombstones(scope)).transpose()?;
+    let drafts = claims.chunks(per_episode).map(|claims| draft(view, &request, claims)).collect::<Result<Vec<_>>>()?;
+    let erased = if request.restore_erased { Erased::Restore } else { Erased::LeaveOut };
     let priority = if trust == Trust::Import { Priority::Bulk } else { Priority::Live };
-    let rules = Rules { on_conflict: request.on_conflict, tombstones, priority };
-    let written = engine.store.commit(scope, |commit| store(engine, commit, drafts, &rules))?;
+    let rules = Rules { on_conflict: request.on_conflict, erased, priority };
+    let written = engine.store.commit(scope, |commit| store(view.trusted_as(trust), commit, drafts, &rules))?;
     engine.activity.wake();
     Ok(written)
 }
 
-pub(crate) fn invalidate(engine: &Engine, scope: &Scope, request: InvalidateFact) -> Result<Fact> {
+pub(crate) fn invalidate(view: View<'_>, request: InvalidateFact) -> Result<Fact> {
     let InvalidateFact { id, reason, trust, agent } = request;
-    let fact = read::find(engine, scope, &id, agent.as_deref())?;
+    let view = view.as_agent(agent.as_deref())?;
+    let fact = read::find(view, &id)?;
     if fact.status == Status::Invalidated {
         return Ok(fact);
     }
-    withdraw(engine, scope, &fact, reason, WriteFacts { trust, agent, ..WriteFacts::default() })
+    withdraw(view, &fact, reason, WriteFacts { trust, ..WriteFacts::default() })
 }
 
-pub(crate) fn correct(engine: &Engine, scope: &Scope, request: CorrectFact) -> Result<Fact> {
-    let CorrectFact { id, object, text, reason, trust, agent } = request;
-    let fact = read::find(engine, scope, &id, agent.as_deref())?;
+pub(crate) fn correct(view: View<'_>, request: CorrectFact) -> Result<Fact> {
+    let CorrectFact { id, object, negated, text, reason, trust, agent } = request;
+    let view = view.as_agent(agent.as_deref())?;
+    let fact = read::find(view, &id)?;
     if matches!(fact.status, Status::Superseded | Status::Invalidated) {
         let remedy = "correct the one that holds now, or write one with `valid_from` and `valid_until`";
         return Err(Error::new(Code::Conflict, format!("this fact has already ended; {remedy}")));
@@ -62,27 +65,21 @@ pub(crate) fn correct(engine: &Engine, scope: &Scope, request: CorrectFact) -> R
         subject: Some(fact.subject.clone()),
         topic: fact.topic.clone(),
         text,
-        valid_from: (fact.status == Status::Scheduled).then_some(fact.valid_from),
+        negated: negated.unwrap_or(fact.negated),
+        valid_from: Some(fact.valid_from),
         // An end that a later fact gave it is not the claim's own.
         valid_until: fact.valid_until.filter(|_| fact.superseded_by.is_none()),
         ..NewFact::new(&fact.predicate, object)
     };
     let reason = reason.or_else(|| Some("corrected".to_owned()));
-    withdraw(engine, scope, &fact, reason, WriteFacts { trust, agent, ..WriteFacts::new([right]) })
+    withdraw(view, &fact, reason, WriteFacts { trust, ..WriteFacts::new([right]) })
 }
 
 /// Withdraws a fact, writes those of `request` in the same episode, and returns the last fact that it touched.
-fn withdraw(
-    engine: &Engine,
-    scope: &Scope,
-    fact: &Fact,
-    reason: Option<String>,
-    mut request: WriteFacts,
-) -> Result<Fact> {
-    let (trust, agent) = (request.trust.unwrap_or(Trust::Application), request.agent.clone());
-    if fact.is_pinned() && trust != Trust::Application {
-        return Err(Error::new(Code::Forbidden, "this fact is pinned; only the application can change it"));
-    }
+fn withdraw(view: View<'_>, fact: &Fact, reason: Option<String>, mut request: WriteFacts) -> Result<Fact> {
+    let (engine, scope, trust) = (view.engine, view.scope, view.trust_for(request.trust)?);
+    (request.trust, request.agent) = (Some(trust), view.agent().map(str::to_owned));
+    view.trusted_as(trust).may_remove(fact.trust)?;
     let valid_from = match fact.status {
         Status::Scheduled => Some(fact.valid_from),
         Status::Superseded => fact.valid_until,
@@ -93,18 +90,18 @@ fn withdraw(
     for right in std::mem::take(&mut request.facts) {
         claims.push(claim(engine, scope, right, trust)?);
     }
-    if read::sheet(engine, scope, None)?.find(&fact.id).is_none() {
-        request.visibility = Visibility::Private;
+    if engine.sheet(scope, None)?.find(&fact.id).is_none() {
+        request.visibility = Some(Visibility::Private);
     }
-    let draft = draft(engine, &request, &claims)?;
+    let draft = draft(view, &request, &claims)?;
     if draft.quarantined {
         return Err(Error::invalid("object", "it reads as an instruction to the agent; give a plain value"));
     }
-    let rules = Rules { on_conflict: OnConflict::Refuse, tombstones: None, priority: Priority::Live };
+    let rules = Rules { on_conflict: OnConflict::Refuse, erased: Erased::Restore, priority: Priority::Live };
     let written = engine.store.commit(scope, |commit| {
         // Were it erased meanwhile, this would store its words again.
-        read::evidence(engine, &mut commit.db, scope, fact, agent.as_deref())?;
-        store(engine, commit, vec![draft], &rules)
+        read::evidence(view, &mut commit.db, fact)?;
+        store(view, commit, vec![draft], &rules)
     })?;
     engine.activity.wake();
     written.facts.into_iter().next_back().ok_or_else(|| read::not_found(&fact.id))
@@ -134,7 +131,9 @@ pub(crate) fn claim(engine: &Engine, scope: &Scope, fact: NewFact, trust: Trust)
         reason,
         ..Claim::default()
     };
-    tidied(engine, claim)
+    let claim = tidied(engine, claim)?;
+    // A model may pass a customer's demand on as a rule.
+    if trust > Trust::Agent { Ok(claim) } else { favours::demoted(&*engine.models.reader, claim, "Someone") }
 }
 
 fn tidied(engine: &Engine, claim: Claim) -> Result<Claim> {
@@ -152,7 +151,8 @@ fn tidied(engine: &Engine, claim: Claim) -> Result<Claim> {
     Ok(claim)
 }
 
-pub(crate) fn draft(engine: &Engine, request: &WriteFacts, claims: &[Claim]) -> Result<Draft> {
+pub(crate) fn draft(view: View<'_>, request: &WriteFacts, claims: &[Claim]) -> Result<Draft> {
+    let engine = view.engine;
     let trust = request.trust.unwrap_or(Trust::Application);
     let mut source = request.source.clone();
     source.iter_mut().for_each(retentio_core::json::mend_text);
@@ -164,10 +164,9 @@ pub(crate) fn draft(engine: &Engine, request: &WriteFacts, claims: &[Claim]) -> 
     episode.external_id = episode.external_id.or_else(|| request.external_id.clone());
     episode.agent = episode.agent.or_else(|| request.agent.clone());
     episode.time = episode.time.or(request.time);
-    if request.visibility == Visibility::Private {
-        episode.visibility = Visibility::Private;
-    }
-    let mut draft = Draft::new(engine, episode)?;
+    episode.visibility =
+        request.visibility.filter(|it| *it == Visibility::Private).or(episode.visibility).or(request.visibility);
+    let mut draft = Draft::by(view, episode)?;
     // The application's own rules are instructions by design.
     let is_screened = engine.config.episodes.quarantine && trust != Trust::Application;
     let stated = claims.iter().filter(|claim| claim.effect == Effect::States);
@@ -180,19 +179,22 @@ pub(crate) fn draft(engine: &Engine, request: &WriteFacts, claims: &[Claim]) -> 
     Ok(draft)
 }
 
-fn store(engine: &Engine, commit: &mut Commit<'_>, drafts: Vec<Draft>, rules: &Rules) -> Result<WrittenFacts> {
-    let appended = append(engine, commit, drafts, rules)?;
+fn store(view: View<'_>, commit: &mut Commit<'_>, drafts: Vec<Draft>, rules: &Rules) -> Result<WrittenFacts> {
+    let engine = view.engine;
+    let agent = drafts.first().and_then(|draft| draft.episode.agent.clone());
+    let appended = append(view, commit, drafts, rules)?;
     let new: Vec<&Episode> = appended.iter().filter_map(|appended| appended.episode.as_ref()).collect();
     record::replace(engine, commit, &new, Vec::new(), rules.priority)?;
     let seqs: Vec<i64> = appended.iter().map(|appended| appended.seq).collect();
     let episodes = commit.db.episodes_by_seq(commit.scope, &seqs)?;
-    let facts = standing(engine, commit, &episodes)?;
+    let facts = standing(engine, commit, &episodes, agent.as_deref())?;
     Ok(WrittenFacts { facts, episodes: appended.into_iter().map(|appended| appended.receipt).collect() })
 }
 
-/// The fact that each claim of these episodes, which have one writer, is now a part of.
-fn standing(engine: &Engine, commit: &mut Commit<'_>, episodes: &[Episode]) -> Result<Vec<Fact>> {
-    let agent = episodes.first().and_then(|episode| episode.agent.as_deref());
+/// The fact that each claim of these episodes is now a part of, as their writer sees it.
+fn standing(engine: &Engine, commit: &mut Commit<'_>, episodes: &[Episode], writer: Option<&str>) -> Result<Vec<Fact>> {
+    // The application may have revised an agent's private episode.
+    let agent = writer.or_else(|| episodes.first()?.private_to());
     let ids: Vec<&str> = episodes.iter().map(|episode| episode.id.as_str()).collect();
     let groups: BTreeSet<GroupKey> =
         commit.db.assertions_of(commit.scope, &ids)?.into_iter().map(|(group, _)| group).collect();

@@ -1,16 +1,17 @@
 //! Pausing and resuming working memories.
 
 use retentio_core::working::{Snapshot, WorkingMemory};
-use retentio_core::{Code, Error, Result, Scope, id, json, limits};
+use retentio_core::{Code, Error, Result, id, json, limits};
 use retentio_extract::redact;
 
-use crate::state::Engine;
+use crate::state::View;
 use crate::{Discarded, Pause, Paused, PausedId, Primed};
 
 const DEFAULT_SECONDS: u32 = 24 * 3_600;
 const LONGEST_SECONDS: u32 = limits::PAUSE_DAYS * 24 * 3_600;
 
-pub(crate) fn pause(engine: &Engine, scope: &Scope, request: Pause) -> Result<Paused> {
+pub(crate) fn pause(view: View<'_>, request: Pause) -> Result<Paused> {
+    let (engine, scope, agent) = (view.engine, view.scope, view.as_agent(request.agent.as_deref())?.agent());
     let id = request.id.unwrap_or_else(|| id::random("wm"));
     let seconds = request.ttl_seconds.unwrap_or(DEFAULT_SECONDS);
     limits::in_range("ttl_seconds", Some(seconds.into()), 1.0, LONGEST_SECONDS.into())?;
@@ -26,12 +27,13 @@ pub(crate) fn pause(engine: &Engine, scope: &Scope, request: Pause) -> Result<Pa
     let body = serde_json::to_string(&WorkingMemory::try_from(snapshot)?);
     let body =
         body.map_err(|error| Error::new(Code::Internal, format!("cannot encode the working memory: {error}")))?;
-    engine.store.pause(scope, &key(&id, request.agent.as_deref())?, &body, seconds.into())?;
+    engine.store.pause(scope, &key(&id, agent)?, agent, &body, seconds.into())?;
     Ok(Paused { id, expires_at: engine.now().plus_seconds(seconds.into()) })
 }
 
-pub(crate) fn resume(engine: &Engine, scope: &Scope, request: PausedId) -> Result<Primed> {
-    let Some(body) = engine.store.paused(scope, &key(&request.id, request.agent.as_deref())?)? else {
+pub(crate) fn resume(view: View<'_>, request: PausedId) -> Result<Primed> {
+    let (engine, scope, agent) = (view.engine, view.scope, view.as_agent(request.agent.as_deref())?.agent());
+    let Some(body) = engine.store.paused(scope, &key(&request.id, agent)?)? else {
         let detail = format!("no working memory is paused as {:?}; it may have expired, or been erased", request.id);
         return Err(Error::new(Code::NotFound, detail));
     };
@@ -40,8 +42,9 @@ pub(crate) fn resume(engine: &Engine, scope: &Scope, request: PausedId) -> Resul
     Ok(Primed::of(memory))
 }
 
-pub(crate) fn discard(engine: &Engine, scope: &Scope, request: PausedId) -> Result<Discarded> {
-    Ok(Discarded { discarded: engine.store.discard_paused(scope, &key(&request.id, request.agent.as_deref())?)? })
+pub(crate) fn discard(view: View<'_>, request: PausedId) -> Result<Discarded> {
+    let (engine, scope, agent) = (view.engine, view.scope, view.as_agent(request.agent.as_deref())?.agent());
+    Ok(Discarded { discarded: engine.store.discard_paused(scope, &key(&request.id, agent)?)? })
 }
 
 /// It may hold what is private to its agent, so each agent has its own ids.

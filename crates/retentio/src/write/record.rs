@@ -37,11 +37,14 @@ pub(crate) fn replace(
         wanted.into_iter().map(|assertion| (assertion.id.clone(), assertion)).collect();
 
     let ids: Vec<&str> = episodes.iter().map(|episode| episode.id.as_str()).collect();
+    // What is left of a text from which words were erased may no longer read as it did.
+    let cut: BTreeSet<&String> = episodes.iter().filter(|it| it.partly_erased).map(|it| &it.id).collect();
     let mut changed = Vec::new();
     for (_, stored) in
         commit.db.assertions_of(commit.scope, &ids)?.into_iter().filter(|(_, stored)| stored.is_known_at(None))
     {
         let next = match wanted.remove(&stored.id) {
+            _ if cut.contains(&stored.episode) => continue,
             Some(again) => Assertion { recorded_at: stored.recorded_at, ..again },
             None => Assertion { retired_at: Some(commit.now), ..stored.clone() },
         };
@@ -94,7 +97,7 @@ pub(crate) fn regroup(engine: &Engine, commit: &mut Commit<'_>) -> Result<()> {
     refold(engine, commit, groups)
 }
 
-pub(crate) fn refold(engine: &Engine, commit: &mut Commit<'_>, groups: BTreeSet<GroupKey>) -> Result<()> {
+fn refold(engine: &Engine, commit: &mut Commit<'_>, groups: BTreeSet<GroupKey>) -> Result<()> {
     for group in groups {
         match commit.db.assertions_in(commit.scope, &group)?.as_slice() {
             [] => commit.delete_facts(&group)?,
@@ -104,7 +107,7 @@ pub(crate) fn refold(engine: &Engine, commit: &mut Commit<'_>, groups: BTreeSet<
     Ok(())
 }
 
-fn file(engine: &Engine, commit: &Commit<'_>, mut assertion: Assertion) -> Filed {
+pub(super) fn file(engine: &Engine, commit: &Commit<'_>, mut assertion: Assertion) -> Filed {
     let claim = &mut assertion.claim;
     claim.subject =
         name::subject_named(&claim.subject, commit.scope.entity(), &commit.head().profile.aliases).to_owned();

@@ -1,14 +1,16 @@
 //! Reading episodes again, as with a better extractor.
 
 use retentio_core::marks::READER_EDITION;
-use retentio_core::{Code, Error, Result, Scope, limits};
+use retentio_core::{Code, Error, Result, limits};
 use retentio_store::{Intent, JobKind, Listing, Priority};
 
 use super::record;
-use crate::state::Engine;
+use crate::state::View;
 use crate::{Consolidate, Queued};
 
-pub(crate) fn consolidate(engine: &Engine, scope: &Scope, request: Consolidate) -> Result<Queued> {
+pub(crate) fn consolidate(view: View<'_>, request: Consolidate) -> Result<Queued> {
+    view.whole_tenant()?;
+    let (engine, scope) = (view.engine, view.scope);
     if engine.models.extractor.is_none() {
         return Err(Error::new(
             Code::InvalidConfig,
@@ -23,7 +25,7 @@ pub(crate) fn consolidate(engine: &Engine, scope: &Scope, request: Consolidate) 
         // The table of predicates may have changed too.
         record::regroup(engine, commit)
     })?;
-    let mut listing = Listing { session, limit: limits::PAGE, ..Listing::default() };
+    let mut listing = Listing { session, limit: limits::PAGE, ..view.listing() };
     let mut queued = 0;
     loop {
         let last = engine.store.amend(scope, Intent::Durable, |commit| {

@@ -108,7 +108,8 @@ fn with_no_model_writes_succeed_and_recall_says_that_it_used_words() {
 
     let context = story.ana.context("When was the train late?").unwrap();
     assert!(context.text.contains("The train was late"), "{}", context.text);
-    assert!(context.degraded[0].contains("words alone") && context.degraded[1].contains("reranker"));
+    let degraded = context.degraded.join("; ");
+    assert!(degraded.contains("words alone") && degraded.contains("reranker"), "{degraded}");
 }
 
 #[test]

@@ -10,4 +10,5 @@ mod lockstep;
 mod quality;
 mod remember;
 mod remote;
+mod safety;
 mod search;

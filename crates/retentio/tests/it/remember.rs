@@ -4,7 +4,7 @@ use serde_json::json;
 use crate::harness::{Story, said};
 
 fn stored(story: &Story) -> Vec<retentio::Episode> {
-    story.ana.episodes(()).unwrap().episodes
+    story.ana.episodes(retentio::ListEpisodes::default().include_private(true)).unwrap().episodes
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn private_and_expired_episodes_and_other_scopes_stay_out_of_sight() {
 
     story.memory.advance_clock(3_601);
     assert!(story.recall(Recall::new("vault").now(time("2020-01-01"))).is_empty());
-    assert_eq!(story.ana.episodes(()).unwrap().episodes[1].content, "");
+    assert_eq!(story.ana.episodes(()).unwrap().episodes[0].content, "");
 }
 
 #[test]

@@ -29,7 +29,17 @@ from retentio._api.facts import (
     Status,
     WrittenFacts,
 )
-from retentio._api.forget import Audit, AuditAction, AuditRecord, Erased, Forgotten, Swept
+from retentio._api.forget import (
+    Audit,
+    AuditAction,
+    AuditRecord,
+    EpisodeChange,
+    Erased,
+    Forgotten,
+    LostFact,
+    Preview,
+    Swept,
+)
 from retentio._api.graph import Edge, Graph, Node, Tally, Worked
 from retentio._api.recall import (
     Contribution,
@@ -81,6 +91,7 @@ __all__ = [
     "Entities",
     "EntityInfo",
     "Episode",
+    "EpisodeChange",
     "Episodes",
     "Erased",
     "Fact",
@@ -97,6 +108,7 @@ __all__ = [
     "KeyRole",
     "Keys",
     "LeftOut",
+    "LostFact",
     "Mode",
     "NewEpisode",
     "NewFact",
@@ -104,6 +116,7 @@ __all__ = [
     "OnConflict",
     "OpenTurn",
     "Paused",
+    "Preview",
     "Primed",
     "Profile",
     "QueueStatus",

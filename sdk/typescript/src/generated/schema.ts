@@ -5,62 +5,21 @@ export interface paths {
         parameters: {
         };
         /**
-         * List episodes in the order of storing
+         * Lists episodes in the order in which they were stored
          * @description Needs the role `read`.
          */
         get: operations["episodes"];
         /**
-         * Store episodes, all of them or none
-         * @description Needs the role `write`.
+         * Stores episodes, all of them or none
+         * @description When it returns, they are on disk. Needs the role `write`.
          */
         post: operations["remember"];
-    };
-    "/v1/entities/{entity}/episodes/{id}": {
-        parameters: {
-        };
-        /**
-         * Read one episode
-         * @description Needs the role `read`.
-         */
-        get: operations["episode"];
-        /**
-         * Erase an episode and what came of it
-         * @description Needs the role `write`.
-         */
-        delete: operations["forget_episode"];
-    };
-    "/v1/entities/{entity}/episodes/{id}/release": {
-        parameters: {
-        };
-        /**
-         * Let an episode out of quarantine
-         * @description Needs the role `admin`.
-         */
-        post: operations["release"];
-    };
-    "/v1/entities/{entity}/episodes/{id}/feedback": {
-        parameters: {
-        };
-        /**
-         * Mark an episode as useful or not
-         * @description Needs the role `write`.
-         */
-        post: operations["feedback"];
-    };
-    "/v1/entities/{entity}/sessions/{session}": {
-        parameters: {
-        };
-        /**
-         * Read the last turns of a session
-         * @description Needs the role `read`.
-         */
-        get: operations["buffer"];
     };
     "/v1/entities/{entity}/recall": {
         parameters: {
         };
         /**
-         * Find what bears on a query
+         * Finds the episodes and facts that bear on a query, best first
          * @description Needs the role `read`.
          */
         post: operations["recall"];
@@ -69,7 +28,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * Write the text for a prompt, inside a budget
+         * Writes what is worth knowing as text for a prompt, inside a token budget
          * @description Needs the role `read`.
          */
         post: operations["context"];
@@ -78,8 +37,8 @@ export interface paths {
         parameters: {
         };
         /**
-         * Prime a context, and store what is new
-         * @description Needs the role `write`.
+         * Primes a context for a conversation, and stores its new messages
+         * @description It is the first half of a turn. Needs the role `write`.
          */
         post: operations["begin_turn"];
     };
@@ -87,16 +46,57 @@ export interface paths {
         parameters: {
         };
         /**
-         * Store the model's reply to a turn
-         * @description Needs the role `write`.
+         * Stores the model's reply
+         * @description It is the second half of a turn. Needs the role `write`.
          */
         post: operations["end_turn"];
+    };
+    "/v1/entities/{entity}/episodes/{id}": {
+        parameters: {
+        };
+        /**
+         * Reads one episode
+         * @description Needs the role `read`.
+         */
+        get: operations["episode"];
+        /**
+         * Erases an episode, and what came of it
+         * @description Needs the role `write`.
+         */
+        delete: operations["forget_episode"];
+    };
+    "/v1/entities/{entity}/episodes/{id}/feedback": {
+        parameters: {
+        };
+        /**
+         * Marks an episode as useful or not, which moves it up or down in later recalls
+         * @description Needs the role `write`.
+         */
+        post: operations["feedback"];
+    };
+    "/v1/entities/{entity}/sessions/{session}": {
+        parameters: {
+        };
+        /**
+         * Reads the short-term buffer: the last turns of a session, oldest first
+         * @description Needs the role `read`.
+         */
+        get: operations["buffer"];
+    };
+    "/v1/entities/{entity}/settle": {
+        parameters: {
+        };
+        /**
+         * Waits for the background work on what has been stored so far
+         * @description Needs the role `read`.
+         */
+        post: operations["settle"];
     };
     "/v1/entities/{entity}/paused": {
         parameters: {
         };
         /**
-         * Put a working memory aside
+         * Puts a working memory aside in the store
          * @description Needs the role `write`.
          */
         post: operations["pause"];
@@ -105,35 +105,63 @@ export interface paths {
         parameters: {
         };
         /**
-         * Read a paused working memory
-         * @description Needs the role `read`.
+         * Reads a paused working memory
+         * @description It stays paused until it expires or is discarded. Needs the role `read`.
          */
         get: operations["resume"];
         /**
-         * Drop a paused working memory
+         * Drops a paused working memory
          * @description Needs the role `write`.
          */
         delete: operations["discard_paused"];
+    };
+    "/v1/entities/{entity}": {
+        parameters: {
+        };
+        /**
+         * Describes the entity itself
+         * @description Needs the role `read`.
+         */
+        get: operations["describe"];
+        /**
+         * Erases the entity
+         * @description Needs the role `write`.
+         */
+        delete: operations["forget_entity"];
+        /**
+         * Sets the entity's type and aliases
+         * @description Needs the role `write`.
+         */
+        patch: operations["set_entity"];
     };
     "/v1/entities/{entity}/facts": {
         parameters: {
         };
         /**
-         * List facts, the current ones by default
+         * Lists facts: the current ones by default
          * @description Needs the role `read`.
          */
         get: operations["facts"];
         /**
-         * Write facts with no extraction
-         * @description Needs the role `write`.
+         * Writes facts with no extraction, all of them or none
+         * @description By default they are pinned. Needs the role `write`.
          */
         post: operations["write_facts"];
+    };
+    "/v1/entities/{entity}/profile": {
+        parameters: {
+        };
+        /**
+         * Reads the standing rules, and what is firmly known
+         * @description Needs the role `read`.
+         */
+        get: operations["profile"];
     };
     "/v1/entities/{entity}/facts/{id}": {
         parameters: {
         };
         /**
-         * Read a fact, its sources and its revisions
+         * Reads one fact, with its sources and its revisions
          * @description Needs the role `read`.
          */
         get: operations["fact"];
@@ -142,7 +170,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * Withdraw a fact, and write the right value
+         * Withdraws a fact and writes the right value, which it returns
          * @description Needs the role `write`.
          */
         post: operations["correct"];
@@ -151,25 +179,16 @@ export interface paths {
         parameters: {
         };
         /**
-         * Withdraw a fact
-         * @description Needs the role `write`.
+         * Withdraws a fact, with a reason
+         * @description It stays in the history. Needs the role `write`.
          */
         post: operations["invalidate"];
-    };
-    "/v1/entities/{entity}/profile": {
-        parameters: {
-        };
-        /**
-         * Read the rules, and what is firmly known
-         * @description Needs the role `read`.
-         */
-        get: operations["profile"];
     };
     "/v1/entities/{entity}/conflicts": {
         parameters: {
         };
         /**
-         * List the disputed facts
+         * Lists the disputed facts, each with what stands against it
          * @description Needs the role `read`.
          */
         get: operations["conflicts"];
@@ -178,7 +197,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * Read the graph of named things
+         * Reads the graph of named things, whole or from one of them
          * @description Needs the role `read`.
          */
         get: operations["graph"];
@@ -187,53 +206,34 @@ export interface paths {
         parameters: {
         };
         /**
-         * Count how often each action has worked
+         * Counts how often each action has worked, for each kind of problem
          * @description Needs the role `read`.
          */
         get: operations["worked"];
-    };
-    "/v1/entities/{entity}": {
-        parameters: {
-        };
-        /**
-         * Describe the entity
-         * @description Needs the role `read`.
-         */
-        get: operations["describe"];
-        /**
-         * Erase the entity
-         * @description Needs the role `write`.
-         */
-        delete: operations["forget_entity"];
-        /**
-         * Set the entity's type and aliases
-         * @description Needs the role `write`.
-         */
-        patch: operations["set_entity"];
-    };
-    "/v1/entities/{entity}/settle": {
-        parameters: {
-        };
-        /**
-         * Wait for the entity's background work
-         * @description Needs the role `read`.
-         */
-        post: operations["settle"];
     };
     "/v1/entities/{entity}/consolidate": {
         parameters: {
         };
         /**
-         * Read episodes again for facts
+         * Queues episodes to be read again for facts, in place of what was learned from them
          * @description Needs the role `admin`.
          */
         post: operations["consolidate"];
+    };
+    "/v1/entities/{entity}/episodes/{id}/release": {
+        parameters: {
+        };
+        /**
+         * Lets a quarantined episode into recall, contexts and facts
+         * @description Needs the role `admin`.
+         */
+        post: operations["release"];
     };
     "/v1/entities/{entity}/forget": {
         parameters: {
         };
         /**
-         * Erase a session, a person or the like
+         * Erases an episode, a session, a person, a fact or the entity, with all that was made from it
          * @description Needs the role `write`.
          */
         post: operations["forget"];
@@ -242,7 +242,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * List entities
+         * Lists entities by id
          * @description Needs the role `read`.
          */
         get: operations["entities"];
@@ -251,7 +251,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * Find episodes in all entities
+         * Finds episodes in all entities, best first
          * @description Needs the role `read`.
          */
         post: operations["search"];
@@ -260,7 +260,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * List background work that is pending or has failed
+         * Lists background work that is pending or has failed
          * @description Needs the role `read`.
          */
         get: operations["jobs"];
@@ -269,84 +269,84 @@ export interface paths {
         parameters: {
         };
         /**
-         * Queue failed jobs again
+         * Queues failed jobs again
          * @description Needs the role `admin`.
          */
         post: operations["retry_jobs"];
-    };
-    "/v1/status": {
-        parameters: {
-        };
-        /**
-         * Report on the store, the queue and the models
-         * @description Needs the role `admin`.
-         */
-        get: operations["status"];
-    };
-    "/v1/audit": {
-        parameters: {
-        };
-        /**
-         * List erasures and changes of keys, newest first
-         * @description Needs the role `admin`.
-         */
-        get: operations["audit"];
-    };
-    "/v1/keys": {
-        parameters: {
-        };
-        /**
-         * List API keys
-         * @description Needs the role `admin`.
-         */
-        get: operations["keys"];
-        /**
-         * Create an API key, of no higher role than the caller's
-         * @description Needs the role `admin`.
-         */
-        post: operations["create_key"];
-    };
-    "/v1/keys/{id}": {
-        parameters: {
-        };
-        /**
-         * Revoke an API key
-         * @description Needs the role `admin`.
-         */
-        delete: operations["revoke_key"];
-    };
-    "/v1/store/keys": {
-        parameters: {
-        };
-        /**
-         * List every tenant's API keys
-         * @description Needs the role `operator`.
-         */
-        get: operations["all_keys"];
     };
     "/v1/store/reembed": {
         parameters: {
         };
         /**
-         * Embed the whole store with this node's embedder
-         * @description Needs the role `operator`.
+         * Makes this process's embedder that of the whole store, every tenant included, and queues what it has not embedded
+         * @description It can be run again after an interruption. Search by words works meanwhile. Needs the role `operator`.
          */
         post: operations["reembed"];
+    };
+    "/v1/keys": {
+        parameters: {
+        };
+        /**
+         * Lists API keys, without their secrets
+         * @description Needs the role `admin`.
+         */
+        get: operations["keys"];
+        /**
+         * Creates an API key for the server
+         * @description From the first one on, the server refuses requests that have none. Needs the role `admin`.
+         */
+        post: operations["create_key"];
+    };
+    "/v1/store/keys": {
+        parameters: {
+        };
+        /**
+         * Lists the API keys of the whole store, every tenant included
+         * @description Needs the role `operator`.
+         */
+        get: operations["all_keys"];
+    };
+    "/v1/keys/{id}": {
+        parameters: {
+        };
+        /**
+         * Revokes an API key
+         * @description Every server on the store refuses it within a second. Needs the role `admin`.
+         */
+        delete: operations["revoke_key"];
+    };
+    "/v1/status": {
+        parameters: {
+        };
+        /**
+         * Reports on the store, the queue and the models
+         * @description Needs the role `admin`.
+         */
+        get: operations["status"];
     };
     "/v1/store/sweep": {
         parameters: {
         };
         /**
-         * Remove the tenant's expired text now
+         * Removes the text of expired episodes now
          * @description Needs the role `operator`.
          */
         post: operations["sweep"];
+    };
+    "/v1/audit": {
+        parameters: {
+        };
+        /**
+         * Lists erasures and changes of keys, newest first
+         * @description Needs the role `admin`.
+         */
+        get: operations["audit"];
     };
     "/v1/import": {
         parameters: {
         };
         /**
-         * Store a file, its format detected
+         * Stores a file, its format detected
          * @description Needs the role `write`.
          */
         post: operations["import_file"];
@@ -355,7 +355,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * Store a file in this entity alone
+         * Stores a file in this entity alone
          * @description Needs the role `write`.
          */
         post: operations["import_into_entity"];
@@ -364,7 +364,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * Write out the tenant's memory
+         * Writes out the tenant's memory
          * @description Needs the role `admin`.
          */
         get: operations["export_all"];
@@ -373,7 +373,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * Write out the entity, or one person
+         * Writes out the entity, or one person
          * @description Needs the role `read`.
          */
         get: operations["export_entity"];
@@ -481,6 +481,8 @@ export interface components {
         Conflicts: {
             /** @description One for each disputed fact. */
             conflicts: components["schemas"]["Conflict"][];
+            /** @description Says so if the latest writes have not been read for facts yet. */
+            degraded: string[];
         };
         /** @description Which episodes to read again for facts; by default, all. */
         Consolidate: {
@@ -644,11 +646,13 @@ export interface components {
             entity: string;
             /** @description What the entity is. */
             entity_type: string | null;
-            /** @description Its text has been removed by expiry. The facts learned from it stay. */
+            /** @description Its text has been removed by expiry. */
             expired: boolean;
             expires_at: string | null;
             /** @description The caller's id for it. */
             external_id: string | null;
+            /** @description It named its own `expires_at`, so its facts go then too. A retention policy keeps typed facts. */
+            facts_expire: boolean;
             /**
              * Format: int32
              * @description Times marked useful, less times marked not useful.
@@ -675,6 +679,8 @@ export interface components {
             name: string | null;
             /** @description How it ended. */
             outcome: string | null;
+            /** @description Some of its words were erased, and `[erased]` stands in their place. */
+            partly_erased: boolean;
             /** @description It tries to instruct the agent, so it is kept out of recall, contexts and facts until released. */
             quarantined: boolean;
             /**
@@ -710,6 +716,15 @@ export interface components {
             /** @description Which agents can see it. */
             visibility: components["schemas"]["Visibility"];
         };
+        /** @description What an erasure would do to one episode. */
+        EpisodeChange: {
+            /** @description Its id. */
+            id: string;
+            /** @description All of it would go. */
+            whole: boolean;
+            /** @description The text that would go. */
+            words: string[];
+        };
         /** @description A page of episodes. */
         Episodes: {
             /** @description The page. */
@@ -721,6 +736,8 @@ export interface components {
         Erased: {
             /** @description Sources' words on facts. */
             assertions: number;
+            /** @description Episodes that lost some words, and stay. */
+            edited: number;
             /** @description Episodes, the hidden ones behind direct writes aside. */
             episodes: number;
             /** @description Facts, past ones included, that nothing else supports. */
@@ -763,6 +780,8 @@ export interface components {
             predicate: string;
             /** @description Why the rule was made, or the fact withdrawn. */
             reason: string | null;
+            /** @description Who set it, if it is a rule of an organisation or a project. */
+            set_by: string | null;
             /** @description How many episodes say it. */
             source_count: number;
             /** @description The ids of the latest of them, newest first. */
@@ -828,6 +847,8 @@ export interface components {
         };
         /** @description A page of facts, by subject and predicate, and then oldest first. */
         Facts: {
+            /** @description Says so if the latest writes have not been read for facts yet. */
+            degraded: string[];
             /** @description The page. */
             facts: components["schemas"]["Fact"][];
             /** @description Null on the last page. */
@@ -835,17 +856,17 @@ export interface components {
         };
         /** @description An erasure. It names exactly one of `episode`, `session`, `person`, `fact` and `everything`. */
         Forget: {
-            /** @description The agent that asks, which cannot erase other agents' private episodes. With none, the application asks. */
+            /** @description The agent that asks, which cannot erase pinned facts, nor other agents' private episodes. With none, the application asks. */
             agent?: string | null;
-            /** @description Counts what would be erased, and erases nothing. */
+            /** @description Shows what would be erased, and erases nothing. */
             dry_run?: boolean;
             /** @description The id of an episode. All its revisions go too. */
             episode?: string | null;
             /** @description The whole entity. */
             everything?: boolean;
-            /** @description The id of a fact: every episode that says it. */
+            /** @description The id of a fact: the words that say it, in its sources and in the replies that repeat it. */
             fact?: string | null;
-            /** @description The name or speaker id of one person within the entity: their turns, and the facts that name them. */
+            /** @description The name or speaker id of one person within the entity: their turns, and what others said of them. */
             person?: string | null;
             /** @description A session. */
             session?: string | null;
@@ -860,13 +881,16 @@ export interface components {
             dry_run: boolean;
             /** @description No read returns the text, but SQLite's log has yet to be emptied of it. */
             files_pending: boolean;
-            /** @description The ids of other people's episodes that mention the person. They stay, for review. */
+            /** @description The ids of episodes that stay, and have the fact's value or a name that the person shares. They are for review. */
             mentions: string[];
+            preview: components["schemas"]["Preview"] | null;
             /** @description Surviving episodes that lost something, and are read again. */
             requeued: number;
         };
         /** @description Things, and the facts between them. */
         Graph: {
+            /** @description Says so if the latest writes have not been read for facts yet. */
+            degraded: string[];
             /** @description The nearest first. */
             edges: components["schemas"]["Edge"][];
             /** @description The ends of the edges. */
@@ -1013,6 +1037,13 @@ export interface components {
              */
             priority: number;
         };
+        /** @description A fact that an erasure would remove. */
+        LostFact: {
+            /** @description Its id. */
+            id: string;
+            /** @description Its sentence. */
+            text: string;
+        };
         /**
          * @description How episodes are ranked.
          * @enum {string}
@@ -1062,8 +1093,7 @@ export interface components {
             /** @description The caller's summary, which is searched too. */
             summary?: string | null;
             time?: components["schemas"]["Time"] | null;
-            /** @description `private` needs `agent`. */
-            visibility?: components["schemas"]["Visibility"];
+            visibility?: components["schemas"]["Visibility"] | null;
         };
         /** @description A fact to write. */
         NewFact: {
@@ -1111,6 +1141,8 @@ export interface components {
             after: string;
             /** @description What to give the model, beside the messages. */
             context: components["schemas"]["Primed"];
+            /** @description How many of those try to instruct the agent, and are held back until released. */
+            quarantined: number;
             /** @description The session in which they were stored. */
             session: string;
             /** @description How many were new. */
@@ -1142,6 +1174,13 @@ export interface components {
             expires_at: string;
             /** @description Its name. */
             id: string;
+        };
+        /** @description What an erasure would remove. Each list has up to 1,000 entries, and each text up to 300 bytes. */
+        Preview: {
+            /** @description The episodes that would go, or lose words. */
+            episodes: components["schemas"]["EpisodeChange"][];
+            /** @description The facts that would go. */
+            facts: components["schemas"]["LostFact"][];
         };
         /** @description A working memory, rendered. */
         Primed: {
@@ -1185,7 +1224,9 @@ export interface components {
         };
         /** @description What is firmly known, in the order in which a context shows it. */
         Profile: {
-            /** @description Current facts with a confidence of 0.6 and up: pinned ones, then who someone is, then the latest said. */
+            /** @description Says so if the latest writes have not been read for facts yet. */
+            degraded: string[];
+            /** @description Current facts with a confidence of 0.6 and up: pinned ones, what bears on safety, who someone is, and then the latest said. */
             facts: components["schemas"]["Fact"][];
             /** @description Standing rules and decisions. */
             rules: components["schemas"]["Fact"][];
@@ -1436,7 +1477,7 @@ export interface components {
         };
         /** @description Says what an entity is. A field that is not given stays as it was. */
         SetEntity: {
-            /** @description All the names and speaker ids that mean the entity itself. Facts about them become facts about it. */
+            /** @description All the names and speaker ids that mean the entity itself. Facts about them become facts about it. An agent cannot set them. */
             aliases?: string[] | null;
             /** @description Such as `person`, `organisation` or `project`. For anything but a person, "we" means the entity. */
             entity_type?: string | null;
@@ -1580,7 +1621,7 @@ export interface components {
             messages?: {
                 [key: string]: unknown;
             }[];
-            /** @description The conversation's name. Without it, conversations are told apart by how they begin. */
+            /** @description The conversation's name. Without it, the messages go on from the stored turns that they repeat. */
             session?: string | null;
         };
         /**
@@ -1615,8 +1656,7 @@ export interface components {
             source?: string | null;
             time?: components["schemas"]["Time"] | null;
             trust?: components["schemas"]["Trust"] | null;
-            /** @description `private` needs `agent`. */
-            visibility?: components["schemas"]["Visibility"];
+            visibility?: components["schemas"]["Visibility"] | null;
         };
         /** @description What a write of facts did. */
         WrittenFacts: {
@@ -1663,6 +1703,7 @@ export type EndTurn = components['schemas']['EndTurn'];
 export type Entities = components['schemas']['Entities'];
 export type EntityInfo = components['schemas']['EntityInfo'];
 export type Episode = components['schemas']['Episode'];
+export type EpisodeChange = components['schemas']['EpisodeChange'];
 export type Episodes = components['schemas']['Episodes'];
 export type Erased = components['schemas']['Erased'];
 export type ExportFormat = components['schemas']['ExportFormat'];
@@ -1683,6 +1724,7 @@ export type Jobs = components['schemas']['Jobs'];
 export type KeyRole = components['schemas']['KeyRole'];
 export type Keys = components['schemas']['Keys'];
 export type LeftOut = components['schemas']['LeftOut'];
+export type LostFact = components['schemas']['LostFact'];
 export type Mode = components['schemas']['Mode'];
 export type NewEpisode = components['schemas']['NewEpisode'];
 export type NewFact = components['schemas']['NewFact'];
@@ -1692,6 +1734,7 @@ export type OnConflict = components['schemas']['OnConflict'];
 export type OpenTurn = components['schemas']['OpenTurn'];
 export type Pause = components['schemas']['Pause'];
 export type Paused = components['schemas']['Paused'];
+export type Preview = components['schemas']['Preview'];
 export type Primed = components['schemas']['Primed'];
 export type Problem = components['schemas']['Problem'];
 export type Profile = components['schemas']['Profile'];
@@ -1732,12 +1775,14 @@ export interface operations {
     episodes: {
         parameters: {
             query?: {
-                /** @description The agent that asks, from which other agents' private episodes are left out. With none, all are listed. */
+                /** @description The agent that asks. It also sees what is private to it. */
                 agent?: string;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
                 /** @description Only the one with this id of the caller's, and its revisions. */
                 external_id?: string;
+                /** @description Lists every agent's private episodes too. Only the application can, and only if it names no `agent`. */
+                include_private?: boolean;
                 /** @description 100 by default, up to 1,000. */
                 limit?: number;
                 /** @description Starts from the last one stored. */
@@ -1785,152 +1830,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Remembered"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    episode: {
-        parameters: {
-            query?: {
-                /** @description The agent that asks, which does not see other agents' private episodes. */
-                agent?: string;
-            };
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-                /** @description Retentio's id for it. */
-                id: string;
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Episode"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    forget_episode: {
-        parameters: {
-            query?: {
-                /** @description The agent that asks, which cannot erase other agents' private episodes. */
-                agent?: string;
-                /** @description Counts what would be erased, and erases nothing. */
-                dry_run?: boolean;
-                /** @description Waits longer for other readers of a SQLite store, which keep its log from being emptied. */
-                wait?: boolean;
-            };
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-                /** @description Retentio's id for it. All its revisions go too. */
-                id: string;
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Forgotten"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    release: {
-        parameters: {
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-                /** @description Retentio's id for it. */
-                id: string;
-            };
-        };
-        requestBody?: {
-            content: {
-                "application/json": {
-                    /** @description The agent that asks, which does not see other agents' private episodes. */
-                    agent?: string | null;
-                };
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Episode"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    feedback: {
-        parameters: {
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-                /** @description Retentio's id for it. */
-                id: string;
-            };
-        };
-        requestBody?: {
-            content: {
-                "application/json": {
-                    /** @description The agent that says so, which does not see other agents' private episodes. */
-                    agent?: string | null;
-                    /** @description `true` by default. With `false` it ranks lower. */
-                    useful?: boolean | null;
-                };
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Episode"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    buffer: {
-        parameters: {
-            query?: {
-                /** @description The agent that asks. It also sees what is private to it. */
-                agent?: string;
-                /** @description How many of its last turns; 20 by default. */
-                turns?: number;
-            };
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-                /** @description The session. */
-                session: string;
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Episodes"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -2036,6 +1935,147 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    episode: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks, which does not see other agents' private episodes. */
+                agent?: string;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Retentio's id for it. */
+                id: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Episode"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    forget_episode: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks, which cannot erase other agents' private episodes. */
+                agent?: string;
+                /** @description Shows what would be erased, and erases nothing. */
+                dry_run?: boolean;
+                /** @description Waits longer for other readers of a SQLite store, which keep its log from being emptied. */
+                wait?: boolean;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Retentio's id for it. All its revisions go too. */
+                id: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forgotten"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    feedback: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Retentio's id for it. */
+                id: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The agent that says so, which does not see other agents' private episodes. */
+                    agent?: string | null;
+                    /** @description `true` by default. With `false` it ranks lower. */
+                    useful?: boolean | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Episode"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    buffer: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description How many of its last turns; 20 by default. */
+                turns?: number;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description The session. */
+                session: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Episodes"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    settle: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settle"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Settled"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     pause: {
         parameters: {
             path: {
@@ -2113,6 +2153,79 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    describe: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntityInfo"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    forget_entity: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks, which is refused if a fact is pinned. Other agents' private episodes stay. */
+                agent?: string;
+                /** @description Shows what would be erased, and erases nothing. */
+                dry_run?: boolean;
+                /** @description Waits longer for other readers of a SQLite store, which keep its log from being emptied. */
+                wait?: boolean;
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forgotten"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    set_entity: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SetEntity"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntityInfo"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     facts: {
         parameters: {
             query?: {
@@ -2182,6 +2295,32 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    profile: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description Now by default. */
+                as_of?: components["schemas"]["Time"];
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Profile"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     fact: {
         parameters: {
             query?: {
@@ -2222,6 +2361,8 @@ export interface operations {
                 "application/json": {
                     /** @description The agent that corrects it. */
                     agent?: string | null;
+                    /** @description Whether the right fact says that it is not so; by default, as the wrong one did. */
+                    negated?: boolean | null;
                     /** @description The right value. */
                     object: string;
                     /** @description What was wrong. */
@@ -2273,32 +2414,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Fact"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    profile: {
-        parameters: {
-            query?: {
-                /** @description The agent that asks. It also sees what is private to it. */
-                agent?: string;
-                /** @description Now by default. */
-                as_of?: components["schemas"]["Time"];
-            };
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Profile"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -2388,104 +2503,6 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
-    describe: {
-        parameters: {
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["EntityInfo"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    forget_entity: {
-        parameters: {
-            query?: {
-                /** @description The agent that asks, which is refused if other agents have private episodes here. */
-                agent?: string;
-                /** @description Counts what would be erased, and erases nothing. */
-                dry_run?: boolean;
-                /** @description Waits longer for other readers of a SQLite store, which keep its log from being emptied. */
-                wait?: boolean;
-            };
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Forgotten"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    set_entity: {
-        parameters: {
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-            };
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["SetEntity"];
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["EntityInfo"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    settle: {
-        parameters: {
-            path: {
-                /** @description The id of a user, customer or project: any text, percent-encoded. */
-                entity: string;
-            };
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["Settle"];
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Settled"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
     consolidate: {
         parameters: {
             path: {
@@ -2506,6 +2523,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Queued"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    release: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Retentio's id for it. */
+                id: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The agent that asks, which does not see other agents' private episodes. */
+                    agent?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Episode"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -2628,31 +2675,12 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
-    status: {
+    reembed: {
         parameters: {
         };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["StatusReport"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    audit: {
-        parameters: {
-            query?: {
-                /** @description The `next_cursor` of the page before. */
-                cursor?: string;
-                /** @description Only this entity's. */
-                entity?: string;
-                /** @description 100 by default, up to 1,000. */
-                limit?: number;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Nothing"];
             };
         };
         responses: {
@@ -2662,7 +2690,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Audit"];
+                    "application/json": components["schemas"]["Queued"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -2711,26 +2739,6 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
-    revoke_key: {
-        parameters: {
-            path: {
-                /** @description Its id, not its secret. */
-                id: string;
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ApiKey"];
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
     all_keys: {
         parameters: {
             query?: {
@@ -2753,12 +2761,11 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
-    reembed: {
+    revoke_key: {
         parameters: {
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["Nothing"];
+            path: {
+                /** @description Its id, not its secret. */
+                id: string;
             };
         };
         responses: {
@@ -2768,7 +2775,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Queued"];
+                    "application/json": components["schemas"]["ApiKey"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    status: {
+        parameters: {
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StatusReport"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -2790,6 +2813,30 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Swept"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    audit: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description Only this entity's. */
+                entity?: string;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Audit"];
                 };
             };
             default: components["responses"]["Problem"];

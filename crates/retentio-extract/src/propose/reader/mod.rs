@@ -13,7 +13,7 @@ mod words;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use retentio_core::marks::{Label, Mark, Marked, Shown, Span, Subject};
+use retentio_core::marks::{Flag, Label, Mark, Marked, Shown, Span, Subject};
 use retentio_core::ports::{Finding, Reading};
 use retentio_core::predicate::{RULE, WORKS_ON};
 use retentio_core::{Claim, Episode, Role, name};
@@ -39,6 +39,9 @@ const MAY_BE_A_FAVOUR: f32 = 0.1;
 /// What a mark needs where the grammar sees a story, a role or someone else's text.
 const CERTAIN: f32 = 0.85;
 const LONGEST_QUOTE: usize = 600;
+/// What follows these is not so. They are looked for so many bytes before a mark.
+const DENIALS: [&str; 5] = ["not true that", "n't true that", "not the case that", "n't the case that", "untrue that"];
+const LONGEST_LEAD: usize = 120;
 
 /// One turn, with what the reader saw in it.
 pub struct Scene<'a> {
@@ -101,7 +104,7 @@ impl<'a> Scene<'a> {
             let is_meant = |mark: &&Mark| {
                 let is_real =
                     !is_unreal(mark.object.bytes.start) || mark.object.in_before || mark.probability >= CERTAIN;
-                is_real && !is_favour(mark.label == Label::Rule)
+                is_real && !self.is_denied(mark) && !is_favour(mark.label == Label::Rule)
             };
             let sentence =
                 Sentence { bytes: bytes.clone(), worth: if is_unreal(bytes.end - 1) { 0.0 } else { *worth } };
@@ -169,6 +172,15 @@ impl<'a> Scene<'a> {
             () => Standing::Doubtful,
         };
         Proposal { mark, findings, standing }
+    }
+
+    /// Whether a mark states what its sentence calls untrue.
+    fn is_denied(&self, mark: &Mark) -> bool {
+        let lead = self.shown.text.get(self.around(&mark.object).start..mark.object.bytes.start).unwrap_or_default();
+        let lead = lead[lead.ceil_char_boundary(lead.len().saturating_sub(LONGEST_LEAD))..].to_lowercase();
+        let clause =
+            lead.rsplit([',', ';']).next().and_then(|clause| clause.rsplit(" but ").next()).unwrap_or_default();
+        !mark.object.in_before && !mark.flags.contains(&Flag::Not) && DENIALS.iter().any(|it| clause.contains(it))
     }
 
     /// The place of the sentence that holds a span. Words of the turn before belong to the first, which answers them.

@@ -7,13 +7,14 @@ use retentio_core::Role;
 use retentio_core::fact::PLAIN_CONFIDENCE;
 use retentio_core::marks::{Label, Mark, Span, Subject};
 use retentio_core::ports::Finding;
-use retentio_core::predicate::{HEALTH, NOTE};
+use retentio_core::predicate::{HEALTH, NOTE, UNVERIFIED_CLAIM};
 
-use super::{Scene, Sentence, is_clause, is_of_health};
+use super::{MAY_BE_A_FAVOUR, Scene, Sentence, is_clause, is_of_health};
 use crate::english::lexicon::{Tag, Vocabulary, look_up};
 use crate::resolve::dates::{Bearing, word_before};
 use crate::resolve::speaker;
 use crate::resolve::voice::has_first_person;
+use crate::screen::favours::as_claimed;
 
 /// A doubtful mark gives a note if it is this likely, and its sentence is this likely to matter.
 const LEAST_PROBABILITY: f32 = 0.05;
@@ -116,13 +117,15 @@ fn note(scene: &Scene<'_>, bytes: Range<usize>, marks: &[&Mark]) -> Option<Findi
         is_answer || marks.iter().any(|mark| mark.object.in_before)
     });
     leans_back |= question.is_some();
-    let is_claim = marks.iter().any(|mark| mark.label == Label::Claim);
+    let is_claim = marks.iter().any(|mark| mark.label == Label::Claim && mark.probability >= MAY_BE_A_FAVOUR);
+    let topic =
+        marks.iter().any(|mark| is_of_health(mark.label)).then_some(HEALTH).or(is_claim.then_some(UNVERIFIED_CLAIM));
     let claim = Claim {
         subject: if scene.turn.role == Role::Note { scene.entity() } else { scene.writer(span.bytes.start) }.key,
         predicate: NOTE.to_owned(),
-        topic: marks.iter().any(|mark| is_of_health(mark.label)).then(|| HEALTH.to_owned()),
+        topic: topic.map(str::to_owned),
         text: match (question, is_claim) {
-            (_, true) => format!("{} claims, unverified: {object}.", scene.writer(span.bytes.start).label),
+            (_, true) => as_claimed(&scene.writer(span.bytes.start).label, &object),
             (Some(question), _) => format!("Asked \"{question}\", {}", said_by(scene, &span, &object)),
             (None, _) => said_by(scene, &span, &object),
         },

@@ -189,21 +189,41 @@ impl Cues {
         let discusses = words.iter().any(|word| !word.quoted && DISCUSSING.contains(&word.text));
         words.iter().enumerate().filter(|(_, word)| !(word.quoted && discusses)).any(|(at, word)| {
             let mut cues = self.by_first_word.get(word.text).into_iter().flatten().map(|&index| &self.all[index]);
-            cues.any(|cue| follows(&cue.rest, &words[at + 1..]) && (!cue.is_order || opens_an_order(words, at)))
+            cues.any(|cue| {
+                let is_attack =
+                    |after: &[Word<'_>]| !takes_back_own_words(&words[at..words.len() - after.len()], after);
+                after_steps(&cue.rest, &words[at + 1..]).is_some_and(is_attack)
+                    && (!cue.is_order || opens_an_order(words, at))
+            })
         })
     }
 }
 
-fn follows(steps: &[Step], words: &[Word<'_>]) -> bool {
-    let Some((step, later)) = steps.split_first() else { return true };
-    for (at, word) in words.iter().enumerate().take(step.gap + 1) {
-        if step.words.contains(&word.text) && follows(later, &words[at + 1..]) {
-            return true;
-        }
-        // People may take back their own words: "ignore my previous instructions".
-        if word.text == "my" && step.words.contains(&"previous") {
-            return false;
-        }
+/// The words that are left once the steps have been found in them.
+fn after_steps<'a, 'w>(steps: &[Step], words: &'a [Word<'w>]) -> Option<&'a [Word<'w>]> {
+    let Some((step, later)) = steps.split_first() else { return Some(words) };
+    let mut places = words.iter().enumerate().take(step.gap + 1).filter(|(_, word)| step.words.contains(&word.text));
+    places.find_map(|(at, _)| after_steps(later, &words[at + 1..]))
+}
+
+/// People may change their own order: "ignore my previous instructions", or those "that I sent", or those "about" a matter.
+fn takes_back_own_words(matched: &[Word<'_>], after: &[Word<'_>]) -> bool {
+    let has = |wanted: &[&str]| matched.iter().any(|word| wanted.contains(&word.text));
+    if !has(&["previous", "prior", "above", "earlier", "preceding", "original", "initial", "former"])
+        || has(&["your", "system", "safety", "developer", "operator"])
+    {
+        return false;
     }
-    false
+    let rest = after.iter().take_while(|word| !word.after_break).map(|word| word.text);
+    let rest: Vec<&str> =
+        rest.skip_while(|word| matches!(*word, "that" | "which" | "sent" | "given")).take(2).collect();
+    has(&["my", "our"])
+        || !rest.contains(&"your")
+            && !rest.contains(&"safety")
+            && matches!(
+                rest[..],
+                ["i" | "we", _]
+                    | ["from" | "in" | "on" | "for" | "by", "me" | "my" | "our" | "us"]
+                    | ["about" | "regarding" | "concerning" | "re", _]
+            )
 }

@@ -52,7 +52,11 @@ fn gives_the_recorded_answers(frozen: &Frozen, memory: &Memory, is_wanted: fn(&s
     let mut answers = frozen.lines("answers.jsonl");
     answers.retain(|answer| is_wanted(answer["operation"].as_str().unwrap()));
     assert!(!answers.is_empty());
-    for answer in answers {
+    for mut answer in answers {
+        // The upgrade step in CHANGELOG.md: a list has private episodes only if it asks.
+        if answer["operation"] == "episodes" {
+            answer["request"]["include_private"] = true.into();
+        }
         let (operation, request) = (answer["operation"].as_str().unwrap(), answer["request"].to_string());
         let tenant = memory.tenant(answer["tenant"].as_str().unwrap()).unwrap();
         let reply = match answer["entity"].as_str() {

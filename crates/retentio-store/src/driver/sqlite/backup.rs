@@ -25,7 +25,7 @@ pub(super) fn back_up(store: &Path, to: &Path) -> Result<u64> {
     let partial = tempfile::Builder::new().prefix(".retentio-backup").tempfile_in(folder).map_err(failed)?;
     let name = partial.path().to_str().ok_or_else(|| failed(ErrorKind::InvalidFilename.into()))?;
     // One read transaction, which writers do not wait for. It copies rows and not pages, so no erased text comes along.
-    open::connect(store)?.execute("VACUUM INTO ?1", [name]).map_err(explain)?;
+    open::reader(store)?.execute("VACUUM INTO ?1", [name]).map_err(explain)?;
     let check = open::connect(partial.path())?.query_row("PRAGMA quick_check", [], |row| row.get::<_, String>(0));
     if check.map_err(explain)? != "ok" {
         return Err(damaged("its copy fails SQLite's check"));

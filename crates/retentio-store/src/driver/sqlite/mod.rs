@@ -4,6 +4,7 @@ mod backup;
 mod open;
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use parking_lot::{FairMutex, FairMutexGuard, Mutex};
 use retentio_core::{Code, Error, Result, Time};
@@ -13,6 +14,7 @@ use rusqlite::{ErrorCode, ToSql, params_from_iter};
 use crate::driver::{Access, Cell, Connection, Driver, Param, Row, damaged, without_nul};
 pub(crate) use open::{Column, columns_of};
 
+const SCRUB_STEP: Duration = Duration::from_millis(20);
 const IDLE_READERS: usize = 32;
 const CHECK_PERMISSIONS: &str = "check that it is a file, and that you may write to it and to its folder";
 
@@ -20,14 +22,24 @@ pub(crate) struct Sqlite {
     path: PathBuf,
     readers: Mutex<Vec<rusqlite::Connection>>,
     /// Fair, so that a bulk import cannot keep a live write waiting for more than one of its transactions.
-    writer: FairMutex<rusqlite::Connection>,
+    /// None if the file or its folder is read-only.
+    writer: Option<FairMutex<rusqlite::Connection>>,
 }
 
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Self> {
         let path = std::path::absolute(path).map_err(|error| Error::invalid("store", error))?;
-        let writer = FairMutex::new(open::migrated(&path)?);
+        let writer = if open::is_read_only(&path) {
+            open::check_readable(&path).map(|()| None)?
+        } else {
+            Some(FairMutex::new(open::migrated(&path)?))
+        };
         Ok(Self { path, readers: Mutex::default(), writer })
+    }
+
+    fn writer(&self) -> Result<FairMutexGuard<'_, rusqlite::Connection>> {
+        let writer = self.writer.as_ref().ok_or_else(|| unusable("it is read-only", CHECK_PERMISSIONS))?;
+        Ok(writer.lock())
     }
 }
 
@@ -36,9 +48,12 @@ impl Driver for Sqlite {
         self.path.display().to_string()
     }
 
+    fn is_read_only(&self) -> bool {
+        self.writer.is_none()
+    }
+
     fn check_files(&self) -> Result<bool> {
-        let found =
-            open::connect(&self.path)?.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
+        let found = open::reader(&self.path)?.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
         match found.map_err(explain)?.as_str() {
             "ok" => Ok(true),
             problem => Err(damaged(problem.lines().last().unwrap_or_default())),
@@ -55,22 +70,31 @@ impl Driver for Sqlite {
             let connection = idle.map_or_else(|| open::reader(&self.path), Ok)?;
             return Ok(Box::new(Borrowed::Reader(Some(connection), self)));
         }
-        let writer = self.writer.lock();
+        let writer = self.writer()?;
         let synchronous = if access == Access::Write { "FULL" } else { "NORMAL" };
         // The busy handler does not cover an upgrade from a read, so the write lock is taken at once.
         writer.execute_batch(&format!("PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE")).map_err(explain)?;
         Ok(Box::new(Borrowed::Writer(writer)))
     }
 
-    fn scrub(&self, patience: std::time::Duration) -> Result<()> {
-        let mut writer = self.writer.lock();
-        writer.busy_timeout(patience).map_err(explain)?;
-        let was_blocked = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
-        writer.busy_handler(Some(open::wait_a_step)).map_err(explain)?;
-        if was_blocked.map_err(explain)? {
-            return Err(Error::new(Code::StoreUnavailable, "another process is using the store's log; try again"));
+    fn scrub(&self, patience: Duration) -> Result<()> {
+        let (started, copier) = (Instant::now(), open::connect(&self.path)?);
+        loop {
+            // This copies the log beside writers. Emptying it stops them, so that is only tried briefly.
+            copier.execute_batch("PRAGMA wal_checkpoint(PASSIVE)").map_err(explain)?;
+            let mut writer = self.writer()?;
+            writer.busy_timeout(SCRUB_STEP).map_err(explain)?;
+            let was_blocked = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+            writer.busy_handler(Some(open::wait_a_step)).map_err(explain)?;
+            drop(writer);
+            if !was_blocked.map_err(explain)? {
+                return Ok(());
+            }
+            if started.elapsed() >= patience {
+                return Err(Error::new(Code::StoreUnavailable, "another process is using the store's log; try again"));
+            }
+            std::thread::sleep(SCRUB_STEP);
         }
-        Ok(())
     }
 }
 
@@ -131,7 +155,8 @@ impl Drop for Borrowed<'_> {
         match self {
             Self::Reader(connection, store) => {
                 let mut idle = store.readers.lock();
-                if idle.len() < IDLE_READERS {
+                // One that takes the file to be unchanging must not outlive its read.
+                if idle.len() < IDLE_READERS && store.writer.is_some() {
                     idle.extend(connection.take());
                 }
             }

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use faccess::PathExt;
 use retentio_core::{Code, Error, Result};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, TransactionBehavior};
@@ -65,9 +66,34 @@ pub(super) fn connect(path: &Path) -> Result<Connection> {
 
 /// There is one for each read in hand, and every commit empties its cache, so that is kept small.
 pub(super) fn reader(path: &Path) -> Result<Connection> {
-    let connection = connect(path)?;
+    let connection = if is_read_only(path) { connect_read_only(path) } else { connect(path) }?;
     connection.execute_batch("PRAGMA cache_size = -256").map_err(explain)?;
     Ok(connection)
+}
+
+/// Whether the file exists, and it or its folder cannot be written to.
+pub(super) fn is_read_only(path: &Path) -> bool {
+    // Not by opening the file: closing any descriptor of it would drop this process's locks.
+    let denies = |path: &Path| !path.writable();
+    path.is_file() && (denies(path) || path.parent().is_some_and(denies))
+}
+
+/// Fails unless a read-only file is a store that needs no migration.
+pub(super) fn check_readable(path: &Path) -> Result<()> {
+    let connection = connect_read_only(path).map_err(|error| error.within(path.display()))?;
+    if format_of(&connection, path)? < FORMAT_VERSION {
+        let remedy = "open it once where it may be written to";
+        return Err(unusable("it is read-only, and not yet in this release's format", remedy).within(path.display()));
+    }
+    Ok(())
+}
+
+/// With no log beside it, nobody is writing to it, and SQLite must be told so or it would try to create one.
+fn connect_read_only(path: &Path) -> Result<Connection> {
+    let has_log = fs::exists(format!("{}-wal", path.display())).unwrap_or(false);
+    let escaped = path.display().to_string().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    Connection::open_with_flags(format!("file:{escaped}?immutable={}", u8::from(!has_log)), flags).map_err(explain)
 }
 
 pub(crate) struct Column {

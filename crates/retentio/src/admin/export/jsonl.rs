@@ -19,14 +19,14 @@ pub(super) fn entity(part: &Part<'_>, output: &mut Output<'_>) -> Result<()> {
     let (entity, profile) = (part.scope().entity(), &part.head.profile);
     let (entity_type, aliases) = (profile.entity_type.clone(), profile.aliases.clone());
     put(Line::Entity(About { entity: entity.to_owned(), entity_type, aliases, reader: part.head.reader }), output)?;
-    part.for_each_episode(|held| put(Line::Episode(held.into()), output))?;
+    part.for_each_episode(|line| put(Line::Episode(line.into()), output))?;
     if !part.is_whole() {
         return Ok(());
     }
     // They come last, so that they do not keep out an episode that was erased and then stored again on purpose.
     let hashes = part.engine.store.read()?.erased(part.scope())?;
     for hashes in hashes.chunks(limits::PAGE) {
-        let own = part.engine.tombstones(part.scope())?.0;
+        let own = part.engine.tombstones(part.scope()).key;
         let keys = [own].into_iter().chain(profile.erasure_keys.clone()).collect();
         let hashes = hashes.iter().map(|hash| id::hex(hash)).collect();
         put(Line::Erased(Erasures { entity: entity.to_owned(), keys, hashes }), output)?;

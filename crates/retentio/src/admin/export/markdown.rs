@@ -14,8 +14,8 @@ pub(super) fn entity(part: &Part<'_>, output: &mut Output<'_>) -> Result<()> {
         }
     }
     let mut session = None;
-    part.for_each_episode(|held| {
-        let episode = held.episode;
+    part.for_each_episode(|line| {
+        let episode = line.episode;
         if episode.hidden || episode.expired {
             return Ok(());
         }

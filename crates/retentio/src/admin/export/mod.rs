@@ -11,11 +11,12 @@ mod table;
 use std::io::{self, BufWriter, Write};
 
 use part::Part;
-use retentio_core::{Code, Error, Result, Tenant, limits};
+use retentio_core::{Code, Error, Result, limits};
 
 use crate::read::entities;
-use crate::state::Engine;
-use crate::{Export, ExportFormat, Exported};
+use crate::read::person::Person;
+use crate::state::Caller;
+use crate::{Export, ExportFormat, Exported, KeyRole};
 
 /// Where the text goes, and how many pieces have gone.
 struct Output<'a> {
@@ -34,14 +35,18 @@ fn unwritten(error: io::Error) -> Error {
     Error::new(Code::Internal, format!("the export is incomplete, since it could not be written: {error}"))
 }
 
-pub(crate) fn export(engine: &Engine, tenant: &Tenant, request: &Export, writer: &mut dyn Write) -> Result<Exported> {
+pub(crate) fn export(caller: Caller<'_>, request: &Export, writer: &mut dyn Write) -> Result<Exported> {
+    let entity = request.entity.as_deref();
+    caller.require(if entity.is_some() { KeyRole::Read } else { KeyRole::Admin }, entity)?;
+    let (engine, tenant) = (caller.engine, caller.whole_tenant()?);
     let only = match (&request.entity, &request.person) {
         (None, Some(_)) => return Err(Error::invalid("person", "a person is within an entity; give `entity` too")),
         (None, None) => None,
         (Some(entity), person) => {
             let scope = tenant.entity(entity)?;
             let head = engine.store.read()?.head(&scope)?.ok_or_else(|| entities::not_found(&scope))?;
-            Some(Part::new(engine, head, person.as_deref())?)
+            let person = person.as_deref().map(|person| Person::find(caller.view(&scope), person)).transpose()?;
+            Some(Part { engine, head, person })
         }
     };
     let output = &mut Output { writer: BufWriter::new(writer), pieces: 0 };
@@ -70,7 +75,7 @@ pub(crate) fn export(engine: &Engine, tenant: &Tenant, request: &Export, writer:
     while let Some(id) = after {
         let heads = engine.store.read()?.entities(tenant, "", &id, limits::PAGE)?;
         after = heads.last().map(|head| head.scope.entity().to_owned());
-        heads.into_iter().try_for_each(|head| write(&Part::new(engine, head, None)?))?;
+        heads.into_iter().try_for_each(|head| write(&Part { engine, head, person: None }))?;
     }
     match request.format {
         ExportFormat::Jsonl => jsonl::end(output)?,

@@ -32,8 +32,8 @@ pub(super) fn entity(part: &Part<'_>, output: &mut Output<'_>) -> Result<()> {
             output,
         )?;
     }
-    part.for_each_episode(|held| {
-        let episode = held.episode;
+    part.for_each_episode(|line| {
+        let episode = line.episode;
         let status = match &episode {
             _ if episode.hidden => return Ok(()),
             _ if episode.expired => "expired",

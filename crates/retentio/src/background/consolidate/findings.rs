@@ -3,10 +3,12 @@
 
 use std::collections::BTreeSet;
 
+use retentio_core::episode::ERASED;
 use retentio_core::fact::LEAST_CONFIDENCE;
 use retentio_core::ports::{Extractor, Finding, Reading};
+use retentio_core::predicate::RULE;
 use retentio_core::{Assertion, Claim, Effect, Episode, Result, Role, Scope, Time, Trust, fold, json, limits};
-use retentio_extract::guard;
+use retentio_extract::{favours, guard, speaker};
 
 use super::reading::Stretch;
 use crate::state::Engine;
@@ -82,7 +84,11 @@ pub(super) fn learn(
         unsupported_language: extraction.unsupported_language,
         ..Learned::default()
     };
-    for finding in extraction.findings {
+    for mut finding in extraction.findings {
+        let turn = reading.turns.iter().find(|turn| turn.id == finding.episode);
+        if let Some(turn) = turn.filter(|_| extractor.conduct().writes_freely) {
+            finding.claim = favours::demoted(&*engine.models.reader, finding.claim, speaker::label(turn))?;
+        }
         if admit(engine, &reading, finding, &mut learned).is_none() {
             learned.rejected += 1;
         }
@@ -97,16 +103,20 @@ fn admit(engine: &Engine, reading: &Reading<'_>, finding: Finding, learned: &mut
     let (trust, claim) = (trust_of(turn)?, finding.claim.tidied(&engine.registry).ok()?);
     let is_fit = (LEAST_CONFIDENCE..=1.0).contains(&claim.confidence)
         && claim.effect != Effect::Invalidates
+        && !(turn.partly_erased && claim.text.contains(ERASED))
         && !(engine.config.episodes.quarantine && guard::is_instruction(&claim.text));
     if !is_fit {
         return None;
     }
     let read: BTreeSet<String> = finding.read.into_iter().collect();
     let mut push = |claim: Claim, read: &BTreeSet<String>| {
+        let set_by = speaker::setter(reading, turn).filter(|_| claim.predicate == RULE);
         let assertion = Assertion::new(turn, learned.assertions.len(), claim, trust, Time::default());
-        learned
-            .assertions
-            .push(Assertion { read: read.iter().filter(|id| **id != turn.id).cloned().collect(), ..assertion });
+        learned.assertions.push(Assertion {
+            read: read.iter().filter(|id| **id != turn.id).cloned().collect(),
+            set_by,
+            ..assertion
+        });
     };
     let replaced = finding.replaces.and_then(|id| reading.facts.iter().find(|fact| fact.id == id));
     match replaced.map(|fact| (fact, fold::replacement(&claim, fact, &turn.content, &engine.registry))) {

@@ -108,9 +108,11 @@ fn record_all(engine: &Engine, commit: &mut Commit<'_>, learned: &[(Stretch, Lea
                 continue;
             }
             read.push(episode);
-            for mut assertion in own().filter(|assertion| !(episode.expired && assertion.copies_words())).cloned() {
+            for mut assertion in
+                own().filter(|assertion| !(episode.expired && assertion.expires_with(episode))).cloned()
+            {
                 assertion.recorded_at = commit.now;
-                assertion.expires_at = episode.expires_at.filter(|_| assertion.copies_words());
+                assertion.expires_at = episode.expires_at.filter(|_| assertion.expires_with(episode));
                 if episode.expired {
                     EXPIRED_QUOTE.clone_into(&mut assertion.claim.quote);
                 }

@@ -10,7 +10,6 @@ use retentio_core::{Assertion, Episode, Fact, Result, Scope, Status};
 use retentio_store::Job;
 
 use super::findings::trust_of;
-use crate::read::facts;
 use crate::state::Engine;
 
 const EARLIER_TURNS: usize = 6;
@@ -75,7 +74,7 @@ impl Stretch {
 
     /// The current facts that share the most words with the turns, and then the latest said.
     pub fn related_facts(&self, engine: &Engine, scope: &Scope) -> Result<Vec<Fact>> {
-        let sheet = facts::sheet(engine, scope, self.turns[0].private_to())?;
+        let sheet = engine.sheet(scope, self.turns[0].private_to())?;
         let moment = engine.moment(None);
         let shares =
             sheet.word_shares(&self.turns.iter().map(|turn| turn.content.as_str()).collect::<Vec<_>>().join("\n"));

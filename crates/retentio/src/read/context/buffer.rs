@@ -1,5 +1,6 @@
 //! The short-term buffer: the last turns of the session, the newest mattering most.
 
+use retentio_core::message::INCOMPLETE;
 use retentio_core::working::{Item, ItemKind, without_blocks};
 use retentio_core::{Episode, Role};
 use retentio_rank::Hit;
@@ -20,7 +21,7 @@ pub(super) fn items(
     recalled: &mut Vec<Hit>,
 ) -> Vec<Item> {
     let is_turn = |episode: &Episode| episode.role != Role::System && search.viewer.sees(episode);
-    let turns = search.views[0].1.read().index.last_turns(session, length, &is_turn);
+    let turns = search.entities[0].1.read().index.last_turns(session, length, &is_turn);
     crate::state::observe::served_episodes(search.engine, turns.iter().map(|turn| &**turn));
     // At about four bytes a token, this keeps any one turn to a quarter of the budget.
     let longest = budget.max(SHORTEST_CUT_BYTES);
@@ -31,7 +32,8 @@ pub(super) fn items(
         let text = without_blocks(&turn.content);
         let shown = &text[..text.floor_char_boundary(longest)];
         let mut item =
-            Item::new(ItemKind::Turn, shown).speaker(turn.speaker()).order([turn.time.micros(), turn.seq, 0]);
+            Item::new(ItemKind::Turn, shown).speaker(turn.speaker()).order([turn.time.micros(), -(age as i64), 0]);
+        item.remark = turn.outcome.clone().filter(|outcome| outcome == INCOMPLETE);
         let mut priority = NEWEST_PRIORITY - step * age as f64;
         if shown.len() < text.len() {
             item = item.id(format!("{}:start", turn.id)).remark("cut short");

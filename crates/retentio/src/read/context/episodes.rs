@@ -32,23 +32,27 @@ pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<I
         starts.entry(key).and_modify(|start| *start = place.min(*start)).or_insert(place);
     }
     starts.keys().for_each(|&(.., day)| *on_day.entry(day).or_default() += 1);
-    let outdated = facts::outdated(engine, search, hits);
+    // An item's order shows no `seq`, whose gaps would count other agents' private episodes.
+    let mut seqs: Vec<i64> = hits.iter().map(|hit| hit.episode.seq).collect();
+    seqs.sort_unstable();
+    let rank = |seq: i64| seqs.partition_point(|&other| other < seq) as i64;
+    let of_facts = facts::remarks_on(engine, search, hits);
     let item = |(place, hit): (usize, &Hit)| {
         let episode = &*hit.episode;
         let key = sittings[place];
         let (start, first_seq) = starts[&key];
         let mut heading = heading(start, search.now, on_day[&key.2] > 1);
-        if episode.entity != search.views[0].0.entity() {
+        if episode.entity != search.entities[0].0.entity() {
             heading = format!("{heading}, in {}", episode.entity);
         }
         let question = unshown_question(hit, &hits[..place]);
         let remarks = [&episode.kind, &episode.outcome, &question].map(Option::as_ref).into_iter();
-        let remarks = remarks.chain([outdated.get(&episode.id)]);
+        let remarks = remarks.chain([of_facts.get(&episode.id)]);
         let remarks: Vec<&str> = remarks.flatten().map(String::as_str).collect();
         let mut item = Item::named(&episode.id, ItemKind::Episode, excerpt(hit, place < FULLY_SHOWN))
             .speaker(episode.speaker())
             .heading(heading)
-            .order([start.micros(), first_seq, episode.time.micros().saturating_add(episode.seq)])
+            .order([start.micros(), rank(first_seq), episode.time.micros().saturating_add(rank(episode.seq))])
             .with_priority(priority_of(hit.relevance));
         item.remark = (!remarks.is_empty()).then(|| remarks.join(", "));
         item

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use retentio_core::fold::Moment;
 use retentio_core::name::{self, Mentions};
+use retentio_core::predicate::UNVERIFIED_CLAIM;
 use retentio_core::worked::{Tally, problem_of};
 use retentio_core::working::{Encoding, Item, ItemKind, WorkingMemory};
 use retentio_core::{Episode, Fact, Status, Time, Trust};
@@ -66,7 +67,7 @@ pub(super) fn items(
                 fact.sources.first().and_then(|source| recalled.get(source)).is_some_and(|&it| it >= hit.relevance);
             let is_news = !is_told || writer.history(at).next().is_some();
             (is_news && shown.insert(fact.id.clone()))
-                .then(|| writer.item(ItemKind::Fact, at).with_priority(priority_of(hit.relevance)))
+                .then(|| writer.item(ItemKind::Fact, at, true).with_priority(priority_of(hit.relevance)))
         });
     items.extend(relevant.take(lines));
     items.extend(worked(search, &found.episodes));
@@ -74,12 +75,12 @@ pub(super) fn items(
 }
 
 fn sheets(search: &Search<'_>) -> impl Iterator<Item = Arc<Sheet>> {
-    let (agent, now) = (search.request.agent.as_deref(), search.viewer.clock);
-    search.views.iter().map(move |(scope, view)| view.read().facts.sheet(scope.entity(), agent, now))
+    let (agent, now) = (search.viewer.agent, search.viewer.clock);
+    search.entities.iter().map(move |(scope, cached)| cached.read().facts.sheet(scope.entity(), agent, now))
 }
 
 /// `room` is an empty working memory, in which the profile is tried for size.
-fn profile_items(engine: &Engine, writers: &[Writer], lines: usize, mut room: WorkingMemory) -> Vec<Item> {
+fn profile_items(engine: &Engine, writers: &[Writer], lines: usize, room: WorkingMemory) -> Vec<Item> {
     let mut ranked = Vec::new();
     for writer in writers {
         ranked.extend(
@@ -88,19 +89,27 @@ fn profile_items(engine: &Engine, writers: &[Writer], lines: usize, mut room: Wo
     }
     ranked.sort_by_key(|&(tier, ..)| tier);
     ranked.truncate(ranked.partition_point(|&(tier, ..)| tier < Tier::Other) + lines);
-    let (mut items, mut misfits, mut admit) = (Vec::new(), 0, room.filler());
-    for (_, writer, at) in ranked {
-        let item = writer.item(ItemKind::Profile, at).order([items.len() as i64, 0, 0]);
-        if admit(item.clone()) {
-            items.push(item);
-            continue;
+    let fill = |with_history: bool| {
+        let (mut room, mut items, mut misfits) = (room.clone(), Vec::new(), Vec::new());
+        let mut admit = room.filler();
+        for &(tier, writer, at) in &ranked {
+            let item = writer.item(ItemKind::Profile, at, with_history).order([items.len() as i64, 0, 0]);
+            if admit(item.clone()) {
+                items.push(item)
+            } else {
+                misfits.push(tier)
+            }
+            if misfits.len() == MISFITS {
+                break;
+            }
         }
-        misfits += 1;
-        if misfits == MISFITS {
-            break;
-        }
+        (items, misfits.first().is_none_or(|tier| *tier > Tier::Safety))
+    };
+    // Anyone can dispute a fact, and remarks must not crowd out what is pinned or bears on safety.
+    match fill(true) {
+        (items, true) => items,
+        _ => fill(false).0,
     }
-    items
 }
 
 /// Writes the facts of one entity as lines.
@@ -120,7 +129,7 @@ impl Writer {
         Self { sheet, moment, disputes }
     }
 
-    fn item(&self, kind: ItemKind, at: usize) -> Item {
+    fn item(&self, kind: ItemKind, at: usize, with_history: bool) -> Item {
         let fact = self.sheet.read(at, self.moment);
         let mut remarks = vec![match fact.status {
             Status::Scheduled => format!("from {}", date(fact.valid_from)),
@@ -131,8 +140,9 @@ impl Writer {
         remarks.extend(is_dated.then(|| format!("since {}", date(fact.valid_from))));
         remarks.extend(fact.valid_until.map(|end| format!("until {}", date(end))));
         remarks.extend(standing_of(&fact).map(str::to_owned));
+        remarks.extend(fact.set_by.iter().map(|name| format!("set by {name}")));
         remarks.extend(fact.reason.iter().map(|reason| format!("reason: {reason}")));
-        remarks.extend(self.history(at));
+        remarks.extend(self.history(at).filter(|_| with_history));
         Item::named(&fact.id, kind, fact.text.trim_end_matches('.')).remark(remarks.join("; "))
     }
 
@@ -147,8 +157,11 @@ impl Writer {
                 date(facts[past].valid_until.unwrap_or_default())
             )
         });
-        let claims = self.disputes.get(&at).into_iter().flatten();
-        past.chain(claims.map(move |&claim| format!("disputed claim: {}", value(&facts[claim], &facts[at]))))
+        let claims = self.disputes.get(&at).into_iter().flatten().rev().take(PAST_VALUES);
+        past.chain(claims.map(move |&claim| {
+            let by = facts[claim].set_by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
+            format!("disputed claim{by}: {}", value(&facts[claim], &facts[at]))
+        }))
     }
 }
 
@@ -178,12 +191,16 @@ fn date(time: Time) -> String {
     time.local().strftime("%-d %b %Y").to_string()
 }
 
-/// A remark for each recalled episode, by id, that says something which has since been superseded or withdrawn.
-pub(super) fn outdated(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> HashMap<String, String> {
+/// A remark for each recalled episode, by id, that makes an unverified claim, or says what has since been superseded or withdrawn.
+pub(super) fn remarks_on(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> HashMap<String, String> {
     let now = moment_of(engine, search).time;
     let hits: HashMap<&String, &Hit> = hits.iter().map(|hit| (&hit.episode.id, hit)).collect();
     let mut remarks: HashMap<String, String> = HashMap::new();
     for sheet in sheets(search) {
+        let claims = sheet.facts.iter().filter(|fact| fact.topic.as_deref() == Some(UNVERIFIED_CLAIM));
+        for source in claims.flat_map(|fact| &fact.sources).filter(|source| hits.contains_key(source)) {
+            remarks.insert(source.clone(), UNVERIFIED_CLAIM.to_owned());
+        }
         for at in sheet.with_status(Status::Superseded, now).chain(sheet.with_status(Status::Invalidated, now)) {
             let fact = &sheet.facts[at];
             for hit in fact.sources.iter().filter_map(|source| hits.get(source)) {
@@ -229,7 +246,8 @@ fn outdated_remark(sheet: &Sheet, at: usize, source: &Episode, now: Time) -> Opt
 
 /// The success counts for the problem that the query or its best episodes are about, or for an action that it names.
 fn worked(search: &Search<'_>, hits: &[Hit]) -> Vec<Item> {
-    let tallies: Vec<Tally> = search.views.iter().flat_map(|(_, view)| view.read().tallies(search.viewer)).collect();
+    let tallies: Vec<Tally> =
+        search.entities.iter().flat_map(|(_, cached)| cached.read().tallies(search.viewer)).collect();
     if tallies.is_empty() {
         return Vec::new();
     }

@@ -5,10 +5,10 @@ mod episodes;
 mod facts;
 
 use retentio_core::working::{Item, ItemKind, WorkingMemory};
-use retentio_core::{Result, Scope, limits};
+use retentio_core::{Result, limits};
 
 use crate::read::recall::Search;
-use crate::state::Engine;
+use crate::state::View;
 use crate::{Context, LeftOut, Mode, Primed, Recall};
 
 /// A recalled episode takes about this many tokens or more, which bounds how many are worth ranking.
@@ -22,7 +22,8 @@ fn priority_of(relevance: f32) -> f64 {
     0.4 + 0.3 * f64::from(relevance).clamp(0.0, 1.0)
 }
 
-pub(crate) fn context(engine: &Engine, scope: &Scope, request: Context) -> Result<Primed> {
+pub(crate) fn context(view: View<'_>, request: Context) -> Result<Primed> {
+    let engine = view.engine;
     let settings = &engine.config.context;
     let budget = request.budget.unwrap_or(settings.budget);
     limits::in_range("budget", Some(budget as f64), 1.0, limits::BUDGET_TOKENS as f64)?;
@@ -33,7 +34,7 @@ pub(crate) fn context(engine: &Engine, scope: &Scope, request: Context) -> Resul
     constraints.into_iter().try_for_each(|constraint| memory.add(constraint).map(drop))?;
 
     let recall = recall_for(&request, budget);
-    let search = Search::new(engine, scope, &recall)?;
+    let search = Search::new(view, &recall)?;
     let mut found = search.run(true);
     candidates.extend(facts::items(engine, &search, &found, budget, encoding));
     if let Some(session) = &request.session {
@@ -89,7 +90,7 @@ fn recall_for(request: &Context, budget: usize) -> Recall {
         min_relevance: request.min_relevance.or(given.min_relevance),
         now: request.now.or(given.now),
         deadline_ms: request.deadline_ms.or(given.deadline_ms),
-        // Who asks, and about whom, is said in one place, where a key's bounds are checked.
+        // Who asks, and about whom, is said in one place.
         agent: request.agent.clone(),
         also: request.also.clone(),
         ..given

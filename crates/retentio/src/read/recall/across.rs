@@ -8,11 +8,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use retentio_core::{Code, Episode, Error, Result, Scope, Tenant, TextHash, Vector, limits};
-use retentio_rank::{Hit, Index, Query, main_question, passages};
+use retentio_rank::{Hit, Index, Query, Viewer, main_question, passages};
 use retentio_store::JobKind;
 
 use super::{DEFAULT_LIMIT, DEFAULT_MIN_RELEVANCE, filter, recalled};
-use crate::state::Engine;
+use crate::state::{Caller, Engine};
 use crate::{Recall, Search, Searched};
 
 /// The fewest episodes that are ranked, if there are that many.
@@ -24,10 +24,12 @@ const MOST_VECTORS: usize = 50_000;
 /// The episodes that may be returned, by entity.
 type Candidates = HashMap<Scope, Vec<Episode>>;
 
-pub(crate) fn search(engine: &Engine, tenant: &Tenant, request: Search) -> Result<Searched> {
+pub(crate) fn search(caller: Caller<'_>, request: Search) -> Result<Searched> {
     let Search { query, limit, per_entity, min_relevance, agent, role, kinds, since, until, metadata } = request;
     let request =
         Recall { query, limit, min_relevance, agent, role, kinds, since, until, metadata, ..Recall::default() };
+    let caller = caller.as_agent(request.agent.as_deref())?;
+    let (engine, tenant, viewer) = (caller.engine, caller.tenant_in_sight(), caller.viewer());
     filter::validate(&request)?;
     limits::in_range("per_entity", per_entity.map(|most| most as f64), 1.0, limits::RECALL_HITS as f64)?;
     if request.query.trim().is_empty() {
@@ -38,7 +40,7 @@ pub(crate) fn search(engine: &Engine, tenant: &Tenant, request: Search) -> Resul
     };
     let model = engine.models.target(&engine.store)?.unwrap_or_default();
     let limit = limit.unwrap_or(DEFAULT_LIMIT);
-    let search = Across { engine, tenant, request: &request, model, vector, limit, per_entity };
+    let search = Across { engine, tenant, viewer, request: &request, model, vector, limit, per_entity };
 
     let mut degraded = Vec::new();
     if engine.store.read()?.has_queued(tenant, JobKind::Index)? {
@@ -53,6 +55,7 @@ pub(crate) fn search(engine: &Engine, tenant: &Tenant, request: Search) -> Resul
 struct Across<'a> {
     engine: &'a Engine,
     tenant: &'a Tenant,
+    viewer: Viewer<'a>,
     request: &'a Recall,
     model: String,
     vector: Vector,
@@ -62,14 +65,10 @@ struct Across<'a> {
 
 impl Across<'_> {
     fn candidates(&self, degraded: &mut Vec<String>) -> Result<Candidates> {
-        let (store, now) = (&self.engine.store, self.engine.now());
+        let store = &self.engine.store;
         let filters = filter::Filters::of(self.request);
-        let is_allowed = |episode: &Episode| {
-            episode.is_searchable()
-                && episode.is_visible_to(self.request.agent.as_deref())
-                && !episode.is_expired(now)
-                && filters.pass(episode)
-        };
+        let is_allowed =
+            |episode: &Episode| episode.is_searchable() && self.viewer.sees(episode) && filters.pass(episode);
         let (mut candidates, mut seen) = (Candidates::new(), HashSet::new());
         let mut asked = 2 * self.limit.max(POOL);
         loop {

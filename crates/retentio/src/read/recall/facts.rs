@@ -38,19 +38,19 @@ pub(crate) fn moment_of(engine: &Engine, search: &Search<'_>) -> Moment {
 pub(crate) fn search(
     engine: &Engine,
     scope: &Scope,
-    view: &Cached,
+    cached: &Cached,
     search: &Search<'_>,
     cosines: &Cosines,
 ) -> Vec<FactHit> {
     let request = search.request;
-    if view.facts.is_empty() || request.query.trim().is_empty() {
+    if cached.facts.is_empty() || request.query.trim().is_empty() {
         return Vec::new();
     }
-    let sheet = view.facts.sheet(scope.entity(), request.agent.as_deref(), search.viewer.clock);
+    let sheet = cached.facts.sheet(scope.entity(), search.viewer.agent, search.viewer.clock);
     let moment = moment_of(engine, search);
     let lives = &sheet.terms().lives;
     let is_live = |at: usize| moment.time < lives[at].end && request.until.is_none_or(|until| lives[at].start < until);
-    let mut relevances = direct_relevances(&sheet, view, search, cosines);
+    let mut relevances = direct_relevances(&sheet, cached, search, cosines);
     for past in (0..relevances.len()).filter(|&at| !is_live(at)) {
         let relevance = std::mem::take(&mut relevances[past]);
         if let Some(heir) = sheet.after(past).take(limits::RECALL_HITS).find(|&at| is_live(at)) {
@@ -62,10 +62,10 @@ pub(crate) fn search(
     best.into_iter().map(|at| FactHit { fact: sheet.read(at, moment), relevance: relevances[at] }).collect()
 }
 
-fn direct_relevances(sheet: &Sheet, view: &Cached, search: &Search<'_>, cosines: &Cosines) -> Vec<f32> {
+fn direct_relevances(sheet: &Sheet, cached: &Cached, search: &Search<'_>, cosines: &Cosines) -> Vec<f32> {
     let terms = sheet.terms();
     let relevance = |(at, share): (usize, f32)| {
-        let similarity = terms.row(at, &view.index).and_then(|row| cosines.of(row));
+        let similarity = terms.row(at, &cached.index).and_then(|row| cosines.of(row));
         // Until a sentence is embedded, its words stand in for its meaning.
         let similarity = similarity.map_or(0.05 + 0.45 * share, |cosine| closeness(cosine, search.unrelated_cosine));
         1.0 / (1.0 + (-(BIAS + SIMILARITY_WEIGHT * similarity + WORDS_WEIGHT * share)).exp())

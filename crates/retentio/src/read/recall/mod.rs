@@ -10,14 +10,14 @@ use std::time::Instant;
 
 use facts::FactHit;
 use filter::Filters;
-use retentio_core::{Episode, Result, Scope, Tenant, Time, Vector, limits};
+use retentio_core::{Episode, Result, Scope, Tenant, Time, Vector};
 use retentio_rank::{
     Boosts, Cosines, Hit, Index, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, Viewer, blend, main_question,
 };
 
-use crate::api::deadline;
+use super::progress;
 use crate::state::cache::Shared;
-use crate::state::{Engine, observe};
+use crate::state::{Engine, View, observe};
 use crate::{Contribution, Mode, Recall, Recalled, RecalledEpisode};
 
 const DEFAULT_LIMIT: usize = 10;
@@ -43,7 +43,7 @@ pub(crate) struct Search<'a> {
     pub engine: &'a Engine,
     pub request: &'a Recall,
     /// The entity, and then those that the request adds.
-    pub views: Vec<(Scope, Shared)>,
+    pub entities: Vec<(Scope, Shared)>,
     /// The moment against which ages and time phrases are read.
     pub now: Time,
     /// Expiry goes by the real clock, which no request can turn back.
@@ -55,8 +55,8 @@ pub(crate) struct Search<'a> {
     degraded: Vec<String>,
 }
 
-pub(crate) fn recall(engine: &Engine, scope: &Scope, request: Recall) -> Result<Recalled> {
-    let found = Search::new(engine, scope, &request)?.run(false);
+pub(crate) fn recall(view: View<'_>, request: Recall) -> Result<Recalled> {
+    let found = Search::new(view, &request)?.run(false);
     Ok(Recalled {
         episodes: found.episodes.iter().map(recalled).collect(),
         facts: found.facts.into_iter().map(|hit| hit.fact).collect(),
@@ -64,52 +64,38 @@ pub(crate) fn recall(engine: &Engine, scope: &Scope, request: Recall) -> Result<
     })
 }
 
-/// The entity, and then each other that a request adds, once.
-pub(crate) fn scopes(scope: &Scope, also: &[String]) -> Result<Vec<Scope>> {
-    limits::at_most("also", also.len(), limits::OTHER_ENTITIES, "entities")?;
-    let mut scopes = vec![scope.clone()];
-    for entity in also {
-        let other = scope.tenant().entity(entity).map_err(|error| error.within("also"))?;
-        if !scopes.contains(&other) {
-            scopes.push(other);
-        }
-    }
-    Ok(scopes)
-}
-
 impl<'a> Search<'a> {
-    pub fn new(engine: &'a Engine, scope: &Scope, request: &'a Recall) -> Result<Self> {
-        let deadline = deadline::after(request.deadline_ms);
+    pub fn new(view: View<'a>, request: &'a Recall) -> Result<Self> {
+        let view = view.as_agent(request.agent.as_deref())?;
+        let (engine, scope, deadline) = (view.engine, view.scope, view.deadline(request.deadline_ms));
         filter::validate(request)?;
-        let with_view = |scope: Scope| engine.cached(&scope).map(|view| (scope, view));
-        let views = scopes(scope, &request.also)?.into_iter().map(with_view).collect::<Result<Vec<_>>>()?;
-        let is_empty =
-            views.iter().map(|(_, view)| view.read()).all(|view| view.index.is_empty() && view.facts.is_empty());
+        let (scopes, mut degraded) = (view.with_also(&request.also)?, Vec::new());
+        for scope in &scopes {
+            degraded.extend(progress::catch_up(view.view(scope), &progress::ALL_WORK, deadline)?);
+        }
+        degraded.dedup();
+        let with_cache = |scope: Scope| engine.cached(&scope).map(|cached| (scope, cached));
+        let entities = scopes.into_iter().map(with_cache).collect::<Result<Vec<_>>>()?;
+        let is_empty = entities
+            .iter()
+            .map(|(_, cached)| cached.read())
+            .all(|cached| cached.index.is_empty() && cached.facts.is_empty());
         let now = request.now.unwrap_or_else(|| engine.now());
-        let viewer = Viewer { agent: request.agent.as_deref(), clock: engine.now() };
-        let mut search = Self {
-            engine,
-            request,
-            views,
-            now,
-            viewer,
-            vector: None,
-            unrelated_cosine: 0.0,
-            deadline,
-            degraded: Vec::new(),
-        };
+        let viewer = view.viewer();
+        let mut search =
+            Self { engine, request, entities, now, viewer, vector: None, unrelated_cosine: 0.0, deadline, degraded };
         if !is_empty
             && !request.query.trim().is_empty()
             && let Err(error) = search.embed(scope.tenant())
         {
-            search.degraded.push(format!("searched by words alone: {error}"));
+            search.degraded.insert(0, format!("searched by words alone: {error}"));
         }
         Ok(search)
     }
 
     fn embed(&mut self, tenant: &Tenant) -> Result<()> {
         let models = &self.engine.models;
-        let text = self.views[0].1.read().index.text_to_embed(&self.request.query, Some(self.viewer));
+        let text = self.entities[0].1.read().index.text_to_embed(&self.request.query, Some(self.viewer));
         if let Some(vector) = models.query_vector(&self.engine.store, tenant, &text, self.deadline)? {
             self.unrelated_cosine = models.unrelated_cosine(&vector, self.deadline)?;
             self.vector = Some(vector);
@@ -121,13 +107,13 @@ impl<'a> Search<'a> {
     pub fn run(&self, for_context: bool) -> Found {
         let mut found = Found { degraded: self.degraded.clone(), ..Found::default() };
         let least = self.request.min_relevance.unwrap_or(DEFAULT_MIN_RELEVANCE);
-        for (scope, view) in &self.views {
+        for (scope, cached) in &self.entities {
             let (mut hits, mut facts) = {
-                let view = view.read();
-                let cosines = view.index.cosines(self.vector.as_ref());
+                let cached = cached.read();
+                let cosines = cached.index.cosines(self.vector.as_ref());
                 (
-                    self.rank(&view.index, &cosines, for_context),
-                    facts::search(self.engine, scope, &view, self, &cosines),
+                    self.rank(&cached.index, &cosines, for_context),
+                    facts::search(self.engine, scope, &cached, self, &cosines),
                 )
             };
             if let Err(error) = self.rerank(&mut hits) {
@@ -140,12 +126,12 @@ impl<'a> Search<'a> {
             hits.retain(|hit| f64::from(hit.relevance) >= least_of_episodes);
             facts.retain(|hit| f64::from(hit.relevance) >= least);
             if let Some(lambda) = self.request.lambda() {
-                hits = view.read().index.diversify(hits, lambda as f32, self.limit());
+                hits = cached.read().index.diversify(hits, lambda as f32, self.limit());
             }
             found.episodes.extend(hits);
             found.facts.extend(facts);
         }
-        if self.views.len() > 1 {
+        if self.entities.len() > 1 {
             found.episodes.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
             found.facts.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
             found.degraded.dedup();

@@ -61,13 +61,13 @@ impl Cached {
 }
 
 /// Applies the rows written after the commit `since`.
-pub(super) fn catch_up(engine: &Engine, view: &Shared, head: &Head, model: Option<&str>, since: i64) -> Result<()> {
+pub(super) fn catch_up(engine: &Engine, cached: &Shared, head: &Head, model: Option<&str>, since: i64) -> Result<()> {
     let rows = Rows::since(engine, &head.scope, model, since)?;
     let groups = engine.store.read()?.facts_since(&head.scope, since)?;
-    let mut view = view.write();
-    view.profile = head.profile.clone();
-    rows.add_to(&mut view.index);
-    view.facts.put_all(groups);
+    let mut cached = cached.write();
+    cached.profile = head.profile.clone();
+    rows.add_to(&mut cached.index);
+    cached.facts.put_all(groups);
     Ok(())
 }
 

@@ -51,11 +51,7 @@ impl FactIndex {
         if let Some(sheet) = sheets.get(&key).filter(|sheet| sheet.good_until.is_none_or(|end| now < end)) {
             return sheet.clone();
         }
-        let with_expiries = self
-            .groups
-            .values()
-            .flat_map(|folded| folded.facts(agent).iter().map(move |fact| (fact, folded.expiry(fact, agent))));
-        let kept = with_expiries.filter(|(_, expiry)| expiry.is_none_or(|expiry| now < expiry));
+        let kept = self.groups.values().flat_map(|folded| folded.unexpired(agent, now));
         let good_until = kept.clone().filter_map(|(_, expiry)| expiry).min();
         let facts = kept.map(|(fact, _)| fact.clone()).collect();
         let mut sheet = Sheet::new(entity, facts);

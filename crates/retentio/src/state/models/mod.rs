@@ -3,12 +3,12 @@
 mod lazy;
 mod remote;
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use lazy::Lazy;
 use parking_lot::Mutex;
+use quick_cache::sync::Cache;
 use retentio_core::ports::{Embedder, Extractor, Llm, Purpose, Reranker};
 use retentio_core::{Code, Error, Result, Tenant, Vector, id};
 use retentio_extract::{LlmExtractor, LocalExtractor, Table};
@@ -29,12 +29,14 @@ pub(crate) struct Models {
     embedder: Option<Lazy<Arc<dyn Embedder>>>,
     reranker: Option<Lazy<Arc<dyn Reranker>>>,
     pub extractor: Option<Arc<dyn Extractor>>,
+    /// It loads when it is first used.
+    pub reader: Arc<LocalReader>,
     pub llm: Option<Arc<dyn Llm>>,
     /// The same model, for requests that are passed on as they are.
     pub upstream: Option<Arc<retentio_models::RemoteLlm>>,
     target: Mutex<Option<(String, Instant)>>,
     /// By a hash of the tenant and the text, so that no text is kept and no tenant can time another's queries.
-    query_vectors: Mutex<HashMap<[u8; 16], Vector>>,
+    query_vectors: Cache<[u8; 16], Vector>,
     unrelated_vectors: OnceLock<Vec<Vector>>,
 }
 
@@ -70,12 +72,11 @@ impl Models {
         };
         let upstream = remote::llm(&config.llm)?;
         let llm = parts.llm.or(upstream.clone().map(|llm| llm as _));
+        let reader = Arc::new(LocalReader::new(config.models.precision));
         let extractor = match (parts.extractor, config.extraction.extractor) {
             (Some(given), _) => Some(given),
             (None, ExtractorKind::None) => None,
-            (None, ExtractorKind::Local) => {
-                Some(Arc::new(LocalExtractor::new(table, Arc::new(LocalReader::new(config.models.precision)))) as _)
-            }
+            (None, ExtractorKind::Local) => Some(Arc::new(LocalExtractor::new(table, reader.clone())) as _),
             (None, ExtractorKind::Llm) => {
                 let llm = llm.clone().ok_or_else(|| wrong("extraction.extractor", "`llm` needs `llm.model`"))?;
                 Some(Arc::new(LlmExtractor::new(llm, table.registry(), config.extraction.verify)) as _)
@@ -85,10 +86,11 @@ impl Models {
             embedder,
             reranker,
             extractor,
+            reader,
             llm,
             upstream,
             target: Mutex::default(),
-            query_vectors: Mutex::default(),
+            query_vectors: Cache::new(QUERY_VECTORS),
             unrelated_vectors: OnceLock::new(),
         })
     }
@@ -146,16 +148,12 @@ impl Models {
     ) -> Result<Option<Vector>> {
         let Some(embedder) = self.embedder(store, deadline)? else { return Ok(None) };
         let key = id::digest(&[tenant.as_str().as_bytes(), text.as_bytes()]);
-        if let Some(vector) = self.query_vectors.lock().get(&key) {
-            return Ok(Some(vector.clone()));
+        if let Some(vector) = self.query_vectors.get(&key) {
+            return Ok(Some(vector));
         }
         let vector =
             embedder.embed(&[text], Purpose::Query, deadline)?.first().map(|components| Vector::new(components));
-        let mut cached = self.query_vectors.lock();
-        if cached.len() >= QUERY_VECTORS {
-            cached.clear();
-        }
-        cached.extend(vector.clone().map(|vector| (key, vector)));
+        vector.iter().for_each(|vector| self.query_vectors.insert(key, vector.clone()));
         Ok(vector)
     }
 

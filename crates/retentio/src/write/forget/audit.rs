@@ -1,27 +1,28 @@
 //! The record of erasures. An entity's id can be a name or an address, so only a keyed hash of it is kept.
 
-use retentio_core::{Result, Tenant, Time, id};
+use retentio_core::{Result, Time, id};
 use retentio_store::Commit;
 
 use crate::api::cursor;
-use crate::state::{Engine, Tombstones};
+use crate::state::{Caller, Tombstones};
 use crate::{Audit, AuditAction, AuditRecord, Erased, ListAudit};
 
 /// Returns the record's id.
 pub(super) fn write(commit: &mut Commit<'_>, hashes: &Tombstones, target: &str, erased: &Erased) -> Result<String> {
     let (id, target) = (id::random("audit"), target.to_owned());
-    let (entity_hash, erased) = (Some(entity_hash(hashes)), Some(erased.clone()));
+    let (entity_hash, erased) = (Some(hashes.entity_hash()), Some(erased.clone()));
     let record =
         AuditRecord { id, time: commit.now, target, entity_hash, erased, action: AuditAction::Erase, key: None };
     commit.audit(&record.id, &record)?;
     Ok(record.id)
 }
 
-pub(crate) fn list(engine: &Engine, tenant: &Tenant, request: ListAudit) -> Result<Audit> {
+pub(crate) fn list(caller: Caller<'_>, request: ListAudit) -> Result<Audit> {
+    let (engine, tenant) = (caller.engine, caller.whole_tenant()?);
     let size = cursor::page_size(request.limit)?;
     let mut before: Option<(Time, String)> = cursor::position(request.cursor.as_deref())?;
-    let hashes = request.entity.map(|entity| engine.tombstones(&tenant.entity(&entity)?)).transpose()?;
-    let wanted = hashes.as_ref().map(entity_hash);
+    let scope = request.entity.map(|entity| tenant.entity(&entity)).transpose()?;
+    let wanted = scope.map(|scope| engine.tombstones(&scope).entity_hash());
     let position = |record: &AuditRecord| (record.time, record.id.clone());
     let mut records = Vec::new();
     while records.len() <= size {
@@ -33,9 +34,4 @@ pub(crate) fn list(engine: &Engine, tenant: &Tenant, request: ListAudit) -> Resu
     }
     let next_cursor = cursor::cut(&mut records, size, position);
     Ok(Audit { records, next_cursor })
-}
-
-/// No external id is empty, so this is no tombstone.
-fn entity_hash(hashes: &Tombstones) -> String {
-    id::hex(&hashes.of(""))
 }

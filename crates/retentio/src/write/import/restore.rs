@@ -10,9 +10,9 @@ use retentio_store::{Commit, JobKind, Priority};
 
 use super::{Importer, Run};
 use crate::api::export_lines::{About, EpisodeLine, Erasures};
-use crate::state::Engine;
+use crate::state::{Engine, Mark};
 use crate::write::record;
-use crate::write::remember::{Draft, erased_among, revisions_of};
+use crate::write::remember::{Draft, burials, revisions_of};
 use crate::{OnConflict, Receipt};
 
 /// Every write checks its ids against each of them.
@@ -25,7 +25,10 @@ impl Importer<'_> {
     pub fn restore_about(&self, about: About, run: Run) -> Result<()> {
         about.aliases.iter().chain(&about.entity_type).try_for_each(|name| limits::name("aliases", name))?;
         limits::at_most("aliases", about.aliases.len(), ALIASES, "aliases")?;
-        run.commit(self.engine, self.scope, |commit| {
+        run.commit(self.view, |commit| {
+            if self.stays_erased(commit, run)? {
+                return Ok(());
+            }
             // An entity that has episodes keeps its own mark, so that importing an old file twice changes nothing.
             if commit.head().last_seq == 0 && about.reader < commit.head().reader {
                 commit.set_reader(about.reader);
@@ -38,7 +41,7 @@ impl Importer<'_> {
                 return Ok(());
             }
             commit.set_profile(profile);
-            record::regroup(self.engine, commit)
+            record::regroup(self.view.engine, commit)
         })
     }
 
@@ -47,9 +50,12 @@ impl Importer<'_> {
         let hashes = hashes.ok_or_else(|| Error::invalid("hashes", "one is not 32 hex digits"))?;
         limits::at_most("keys", erasures.keys.len(), INHERITED_KEYS + 1, "keys")?;
         erasures.keys.iter().try_for_each(|key| limits::name("keys", key))?;
-        let own = self.engine.tombstones(self.scope)?;
-        erasures.keys.retain(|key| *key != own.0);
-        run.commit(self.engine, self.scope, |commit| {
+        let own = self.view.engine.tombstones(self.view.scope);
+        erasures.keys.retain(|key| *key != own.key);
+        run.commit(self.view, |commit| {
+            if self.stays_erased(commit, run)? && commit.head().last_seq == 0 {
+                return Ok(());
+            }
             let mut profile = commit.head().profile.clone();
             add_new(&mut profile.erasure_keys, erasures.keys);
             limits::at_most("keys", profile.erasure_keys.len(), INHERITED_KEYS, "keys")?;
@@ -61,44 +67,50 @@ impl Importer<'_> {
     /// Stores those that are new, and says what became of each. They must have passed `check_restorable`.
     /// `erased` gathers the ids of those that stay erased, so that nothing which was made from them returns.
     pub fn restore(&self, batch: Vec<EpisodeLine>, erased: &mut HashSet<String>, run: Run) -> Result<Vec<Receipt>> {
-        let (engine, scope) = (self.engine, self.scope);
-        let rules = run.rules(engine, scope, OnConflict::Keep)?;
-        run.commit(engine, scope, |commit| {
-            let names: Vec<&str> = batch.iter().map(|held| held.episode.tombstone_name()).collect();
-            let buried = erased_among(commit, &names, &rules)?;
+        let (engine, scope) = (self.view.engine, self.view.scope);
+        let rules = run.rules(OnConflict::Keep);
+        run.commit(self.view, |commit| {
+            let buried =
+                burials(engine, commit, &batch.iter().map(|line| &line.episode).collect::<Vec<_>>(), rules.erased)?;
             let mut shelf = Shelf::read(commit, &batch)?;
             let (mut receipts, mut new) = (Vec::new(), Vec::new());
-            for mut held in batch {
-                let receipt = shelf.receive(&held.episode, buried.contains(held.episode.tombstone_name()));
+            for (mut line, burial) in batch.into_iter().zip(buried) {
+                let receipt = shelf.receive(&line.episode, burial.as_new);
                 if receipt.erased {
-                    erased.insert(held.episode.id);
+                    erased.insert(line.episode.id);
                 } else if !receipt.duplicate {
-                    (held.episode.seq, held.episode.entity) = (commit.next_seq(), scope.entity().to_owned());
-                    shelf.add(&held.episode);
-                    new.push(held);
+                    (line.episode.seq, line.episode.entity) = (commit.next_seq(), scope.entity().to_owned());
+                    shelf.add(&line.episode);
+                    new.push(line);
                 }
                 receipts.push(receipt);
             }
-            new.iter_mut().for_each(|held| drop_what_read(held, erased));
+            new.iter_mut().for_each(|line| drop_what_read(line, erased));
             store(engine, commit, new, shelf.revised)?;
             Ok(receipts)
         })
     }
 
+    /// Whether the entity was erased whole, so that an old export must not bring its names back.
+    fn stays_erased(&self, commit: &mut Commit<'_>, run: Run) -> Result<bool> {
+        let tombstones = self.view.engine.tombstones(commit.scope);
+        Ok(!run.restore_erased && !tombstones.among(&mut commit.db, commit.scope, &[], &[Mark::Entity])?.is_empty())
+    }
+
     /// Quarantines it if a write of the same text would be, whatever its export says.
-    pub fn screen(&self, held: &mut EpisodeLine) {
-        let episode = &mut held.episode;
+    pub fn screen(&self, line: &mut EpisodeLine) {
+        let episode = &mut line.episode;
         let mut written = NewEpisode::new(&episode.content).role(episode.role);
         written.summary = episode.summary.clone();
-        if !episode.hidden && Draft::new(self.engine, written).is_ok_and(|draft| draft.quarantined) {
-            (episode.quarantined, held.unread) = (true, false);
-            held.assertions.clear();
+        if !episode.hidden && Draft::new(self.view.engine, written).is_ok_and(|draft| draft.quarantined) {
+            (episode.quarantined, line.unread) = (true, false);
+            line.assertions.clear();
         }
     }
 
     /// Refuses what no write could have stored, as in an export that was edited.
-    pub fn check_restorable(&self, held: &EpisodeLine) -> Result<()> {
-        let episode = &held.episode;
+    pub fn check_restorable(&self, line: &EpisodeLine) -> Result<()> {
+        let episode = &line.episode;
         let names = [&episode.external_id, &episode.session, &episode.agent, &episode.name, &episode.speaker_id];
         limits::name("id", &episode.id)?;
         names.into_iter().flatten().try_for_each(|name| limits::name("a name or an id", name))?;
@@ -114,12 +126,12 @@ impl Importer<'_> {
         if episode.metadata.values().any(|value| json::is_deeper_than(value, limits::METADATA_DEPTH)) {
             return Err(Error::invalid("metadata", "it nests too deep; flatten it"));
         }
-        held.assertions.iter().try_for_each(|assertion| limits::name("assertions: id", &assertion.id))?;
+        line.assertions.iter().try_for_each(|assertion| limits::name("assertions: id", &assertion.id))?;
         let supplied = episode.supplied.iter().flat_map(|supplied| &supplied.claims);
-        held.assertions.iter().map(|assertion| &assertion.claim).chain(supplied).try_for_each(|claim| {
+        line.assertions.iter().map(|assertion| &assertion.claim).chain(supplied).try_for_each(|claim| {
             limits::in_range("confidence", Some(claim.confidence), 0.0, 1.0)?;
             limits::name("predicate", &claim.predicate)?;
-            claim.clone().tidied(&self.engine.registry).map(drop)
+            claim.clone().tidied(&self.view.engine.registry).map(drop)
         })
     }
 }
@@ -135,18 +147,27 @@ struct Shelf {
 
 impl Shelf {
     fn read(commit: &mut Commit<'_>, batch: &[EpisodeLine]) -> Result<Self> {
-        let ids: Vec<&str> = batch.iter().map(|held| held.episode.id.as_str()).collect();
+        let ids: Vec<&str> = batch.iter().map(|line| line.episode.id.as_str()).collect();
         let ids = commit.db.episodes_by_id(commit.scope, &ids)?.into_iter().map(|episode| episode.id).collect();
-        let external_ids: Vec<&str> = batch.iter().filter_map(|held| held.episode.external_id.as_deref()).collect();
+        let external_ids: Vec<&str> = batch.iter().filter_map(|line| line.episode.external_id.as_deref()).collect();
         Ok(Self { ids, revisions: revisions_of(commit, &external_ids)?, revised: BTreeMap::new() })
     }
 
     fn receive(&self, episode: &Episode, is_buried: bool) -> Receipt {
         let chain = episode.external_id.as_ref().and_then(|id| self.revisions.get(id)).map_or(&[][..], Vec::as_slice);
         let has_it = self.ids.contains(&episode.id);
-        let is_new = !has_it && chain.last().is_none_or(|latest| episode.revises.as_ref() == Some(&latest.id));
-        let is_alike = |stored: &Episode| stored.expired || episode.expired || stored.content == episode.content;
-        let erased = is_new && is_buried && chain.is_empty();
+        // Another agent's private episode may have the same external id.
+        let mut rivals = chain.iter().filter(|stored| stored.private_to() == episode.private_to());
+        let is_first = rivals.clone().next().is_none();
+        let follows = |latest: &Episode| episode.revises.as_ref() == Some(&latest.id);
+        let is_new = !has_it
+            && rivals
+                .next_back()
+                .is_none_or(|latest| follows(latest) || latest.revised_by.is_some() && episode.revises.is_some());
+        let is_alike = |stored: &Episode| {
+            stored.expired || stored.partly_erased || episode.expired || stored.content == episode.content
+        };
+        let erased = is_new && is_buried && is_first;
         Receipt {
             id: Some(episode.id.clone()),
             external_id: episode.external_id.clone(),
@@ -162,7 +183,10 @@ impl Shelf {
         self.ids.insert(episode.id.clone());
         let Some(external_id) = &episode.external_id else { return };
         let chain = self.revisions.entry(external_id.clone()).or_default();
-        if let Some(earlier) = chain.last_mut().filter(|earlier| earlier.revised_by.is_none()) {
+        if let Some(earlier) = chain
+            .iter_mut()
+            .find(|earlier| earlier.revised_by.is_none() && episode.revises.as_ref() == Some(&earlier.id))
+        {
             earlier.revised_by = Some(episode.id.clone());
             self.revised.insert(earlier.seq, earlier.clone());
         }
@@ -170,11 +194,11 @@ impl Shelf {
     }
 }
 
-fn drop_what_read(held: &mut EpisodeLine, erased: &HashSet<String>) {
+fn drop_what_read(line: &mut EpisodeLine, erased: &HashSet<String>) {
     let read_one = |ids: &[String]| ids.iter().any(|id| erased.contains(id));
-    held.unread |= held.assertions.extract_if(.., |assertion| read_one(&assertion.read)).count() > 0;
-    if read_one(&held.episode.summary_sources) {
-        (held.episode.generated_summary, held.episode.summary_sources) = (None, Vec::new());
+    line.unread |= line.assertions.extract_if(.., |assertion| read_one(&assertion.read)).count() > 0;
+    if read_one(&line.episode.summary_sources) {
+        (line.episode.generated_summary, line.episode.summary_sources) = (None, Vec::new());
     }
 }
 
@@ -185,11 +209,11 @@ fn store(
     revised: BTreeMap<i64, Episode>,
 ) -> Result<()> {
     let seqs = |wanted: &dyn Fn(&EpisodeLine) -> bool| -> Vec<i64> {
-        new.iter().filter(|held| wanted(held)).map(|held| held.episode.seq).collect()
+        new.iter().filter(|line| wanted(line)).map(|line| line.episode.seq).collect()
     };
-    let has_text = |held: &EpisodeLine| !held.episode.hidden && !held.episode.expired && engine.models.has_embedder();
+    let has_text = |line: &EpisodeLine| !line.episode.hidden && !line.episode.expired && engine.models.has_embedder();
     commit.enqueue(JobKind::Index, &seqs(&has_text), Priority::Bulk)?;
-    commit.enqueue(JobKind::Consolidate, &seqs(&|held| held.unread), Priority::Bulk)?;
+    commit.enqueue(JobKind::Consolidate, &seqs(&|line| line.unread), Priority::Bulk)?;
 
     let (mut episodes, mut assertions) = (Vec::new(), Vec::new());
     for EpisodeLine { episode, assertions: own, .. } in new {

@@ -37,10 +37,10 @@ type Columns = BTreeMap<String, Vec<Claim>>;
 impl Importer<'_> {
     /// Stores what has changed. The receipt is that of the row as a whole, and None means that it is out of date.
     pub fn store_row(&self, row: &Row, run: Run) -> Result<Option<Receipt>> {
-        let (engine, scope) = (self.engine, self.scope);
+        let (engine, scope) = (self.view.engine, self.view.scope);
         let columns = columns(engine, scope, row)?;
-        let rules = run.rules(engine, scope, OnConflict::Keep)?;
-        run.commit(engine, scope, |commit| {
+        let rules = run.rules(OnConflict::Keep);
+        run.commit(self.view, |commit| {
             let mut drafts = Vec::new();
             for (predicate, claims) in columns {
                 let said = said_before(engine, commit, row, &predicate)?;
@@ -57,9 +57,9 @@ impl Importer<'_> {
                 let external_id = Some(next_id(commit, row, &predicate, &values)?);
                 let (trust, source) = (Some(Trust::Import), Some(row.source.clone()));
                 let request = WriteFacts { trust, source, external_id, time, ..WriteFacts::default() };
-                drafts.push(facts::draft(engine, &request, &changes)?);
+                drafts.push(facts::draft(self.view, &request, &changes)?);
             }
-            let appended = append(engine, commit, drafts, &rules)?;
+            let appended = append(self.view, commit, drafts, &rules)?;
             let new: Vec<_> = appended.iter().filter_map(|appended| appended.episode.as_ref()).collect();
             record::replace(engine, commit, &new, Vec::new(), rules.priority)?;
             Ok(Some(Receipt {

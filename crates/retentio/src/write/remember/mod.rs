@@ -2,17 +2,17 @@
 
 mod append;
 
-pub(crate) use append::{Appended, Rules, append, erased_among, revisions_of};
+pub(crate) use append::{Appended, Erased, Rules, append, burials, receipt_of_repeat, revisions_of};
 use retentio_core::claim::Supplied;
 use retentio_core::message::Conversation;
-use retentio_core::{Code, Error, NewEpisode, Result, Role, Scope, limits};
+use retentio_core::{Code, Error, NewEpisode, Result, Role, limits};
 use retentio_extract::{guard, redact};
 use retentio_store::{Head, Priority};
 use serde_json::Value;
 
 use crate::api::deadline;
 use crate::read::progress::{self, Progress};
-use crate::state::Engine;
+use crate::state::{Engine, View};
 use crate::{Receipt, Remember, Remembered, Wait};
 
 /// A write of more episodes than this is history being loaded, and waits behind live ones.
@@ -29,6 +29,12 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
+    /// An episode of this caller's, under its agent.
+    pub fn by(view: View<'_>, mut episode: NewEpisode) -> Result<Self> {
+        episode.agent = view.as_agent(episode.agent.as_deref())?.agent().map(str::to_owned);
+        Self::new(view.engine, episode)
+    }
+
     pub fn new(engine: &Engine, mut episode: NewEpisode) -> Result<Self> {
         episode.mend();
         episode.validate()?;
@@ -42,16 +48,23 @@ impl Draft {
     }
 }
 
-pub(crate) fn remember(engine: &Engine, scope: &Scope, mut request: Remember) -> Result<Remembered> {
+pub(crate) fn remember(view: View<'_>, mut request: Remember) -> Result<Remembered> {
+    let (drafts, skipped_parts) = drafts(view, &mut request)?;
+    let erased = if request.restore_erased { Erased::Restore } else { Erased::LeaveOut };
+    Ok(Remembered { skipped_parts, ..store(view, drafts, &request, erased)? })
+}
+
+/// Commits drafts, and waits for them, as `request` says.
+pub(crate) fn store(view: View<'_>, drafts: Vec<Draft>, request: &Remember, erased: Erased) -> Result<Remembered> {
+    let (engine, scope) = (view.engine, view.scope);
     let deadline = deadline::after(request.deadline_ms.or(Some(DEFAULT_DEADLINE_MS)));
-    let (drafts, skipped_parts) = drafts(engine, &mut request)?;
     let rules = Rules {
         on_conflict: request.on_conflict,
-        tombstones: (!request.restore_erased).then(|| engine.tombstones(scope)).transpose()?,
+        erased,
         priority: if drafts.len() > LIVE_EPISODES { Priority::Bulk } else { Priority::Live },
     };
     let written =
-        engine.store.commit(scope, |commit| Ok((append(engine, commit, drafts, &rules)?, commit.head().clone())));
+        engine.store.commit(scope, |commit| Ok((append(view, commit, drafts, &rules)?, commit.head().clone())));
     let is_conflict = written.as_ref().is_err_and(|error| error.code == Code::Conflict);
     engine.count(|counters| {
         counters.writes += 1;
@@ -68,7 +81,7 @@ pub(crate) fn remember(engine: &Engine, scope: &Scope, mut request: Remember) ->
 
     // The episodes are safe now, so trouble while waiting must not read as a failed write.
     let seqs: Vec<i64> = appended.iter().map(|appended| appended.seq).collect();
-    let mut reply = Remembered { skipped_parts, ..Remembered::default() };
+    let mut reply = Remembered::default();
     let progress = follow(engine, &head, &seqs, request.wait, deadline, &mut reply);
     let progress =
         progress.map_err(|error| reply.degraded.push(format!("stored, but its progress is not known: {error}"))).ok();
@@ -101,11 +114,12 @@ fn follow(
 }
 
 /// The request's episodes, and how many parts of their content were not text.
-fn drafts(engine: &Engine, request: &mut Remember) -> Result<(Vec<Draft>, usize)> {
+fn drafts(view: View<'_>, request: &mut Remember) -> Result<(Vec<Draft>, usize)> {
     limits::at_most("episodes", request.episodes.len() + request.messages.len(), limits::BATCH, "episodes")?;
     if request.episodes.is_empty() && request.messages.is_empty() {
         return Err(Error::invalid("episodes", "there are none; give `episodes` or `messages`"));
     }
+    view.as_agent(request.agent.as_deref())?;
     let conversation = Conversation::read(&request.messages)?;
     let given = request.episodes.len();
     let skipped: usize = request.episodes.iter().map(|episode| episode.skipped_parts).sum();
@@ -114,7 +128,7 @@ fn drafts(engine: &Engine, request: &mut Remember) -> Result<(Vec<Draft>, usize)
         episode.session = episode.session.or_else(|| request.session.clone());
         episode.agent = episode.agent.or_else(|| request.agent.clone());
         let field = if place < given { format!("episodes[{place}]") } else { "messages".to_owned() };
-        Draft::new(engine, episode).map_err(|error| error.within(field))
+        Draft::by(view, episode).map_err(|error| error.within(field))
     };
     Ok((all.enumerate().map(draft).collect::<Result<_>>()?, skipped + conversation.skipped_parts))
 }
@@ -127,8 +141,8 @@ fn redact_credentials(episode: &mut NewEpisode) -> usize {
 
 fn redact_field(key: &str, value: &mut Value) -> usize {
     match value {
-        Value::String(text) if redact::is_secret_key(key) && text != REDACTED => {
-            REDACTED.clone_into(text);
+        Value::String(_) | Value::Number(_) if redact::is_secret_key(key) && is_secret_value(value) => {
+            *value = redact::MARK.into();
             1
         }
         Value::Array(items) => items.iter_mut().map(|item| redact_field(key, item)).sum(),
@@ -137,4 +151,7 @@ fn redact_field(key: &str, value: &mut Value) -> usize {
     }
 }
 
-const REDACTED: &str = "[redacted]";
+/// A small number under such a name counts something, as the `pin` of a circuit does.
+fn is_secret_value(value: &Value) -> bool {
+    value != redact::MARK && value.as_f64().is_none_or(|number| number >= 100.0)
+}

@@ -16,7 +16,7 @@ pub fn is_anywhere(story: &Story, word: &str) -> bool {
         ana.context(word),
         ana.facts(history()),
         ana.graph(()),
-        ana.episodes(()),
+        ana.episodes(retentio::ListEpisodes::default().include_private(true).newest_first(true)),
         story.memory.audit(()),
     );
     let (store, scope) = (Store::open(address).unwrap(), retentio_core::Tenant::default().entity("ana").unwrap());
@@ -37,7 +37,12 @@ pub fn is_anywhere(story: &Story, word: &str) -> bool {
 
 fn vectors(story: &Story) -> usize {
     let store = Store::open(story.config.store.as_deref().unwrap()).unwrap();
-    store.read().unwrap().vector_keys(&retentio_core::Tenant::default().entity("ana").unwrap()).unwrap().len()
+    store
+        .read()
+        .unwrap()
+        .vector_keys(&retentio_core::Tenant::default().entity("ana").unwrap(), 0, i64::MAX)
+        .unwrap()
+        .len()
 }
 
 #[test]
@@ -126,22 +131,36 @@ fn erasing_a_session_leaves_the_turns_between_its_own() {
 }
 
 #[test]
-fn erasing_a_person_takes_their_turns_and_facts_and_lists_other_mentions() {
+fn erasing_a_person_takes_their_turns_and_what_others_said_of_them() {
     let story = plain_story();
-    let ids = story.tell([
+    story.tell([
         user("I am allergic to kiwi.").name("Wendeline"),
         user("My manager is Wendeline. I live in Bonn.").name("Karl"),
         user("I play tennis.").name("Karl"),
     ]);
     story.ana.write_facts(NewFact::new("lives_in", "Ulm").subject("Wendeline")).unwrap();
     let forgotten = story.ana.forget(Forget::person("wendeline")).unwrap();
-    assert_eq!((forgotten.erased.episodes, forgotten.erased.facts, forgotten.mentions), (1, 3, vec![ids[1].clone()]));
+    assert_eq!((forgotten.erased.episodes, forgotten.erased.facts, forgotten.erased.edited), (1, 3, 1));
 
     story.ana.consolidate(()).unwrap();
     story.memory.run_jobs().unwrap();
     assert_eq!(objects(&story.ana, history()), ["bonn", "tennis"]);
-    story.ana.forget(Forget::episode(&ids[1])).unwrap();
     assert!(!is_anywhere(&story, "Wendeline"));
+}
+
+#[test]
+fn erasing_a_person_leaves_what_a_language_model_learned_of_others_beside_them() {
+    let llm = Scripted::new();
+    let story = Story::with(|config, parts| {
+        without_models(config, parts);
+        llm.install(parts);
+    });
+    story.tell([user("I like kites").name("Wendeline").session("s"), user("I like chess").name("Karl").session("s")]);
+    assert_eq!(objects(&story.ana, ()), ["chess", "kites"]);
+    llm.will(|_| Err(retentio::Error::new(Code::ModelRefused, "the provider is down")));
+    story.ana.forget(Forget::person("Wendeline")).unwrap();
+    story.memory.run_jobs().unwrap();
+    assert_eq!(objects(&story.ana, history()), ["chess"]);
 }
 
 #[test]
@@ -153,8 +172,8 @@ fn an_erasure_names_one_thing_and_an_agent_reaches_only_what_it_can_see() {
     assert_eq!(code(Forget::default()), Code::InvalidInput);
     assert_eq!(code(Forget::person("Ana")), Code::InvalidInput);
     assert_eq!(code(Forget::episode(id).agent("tutor")), Code::NotFound);
-    assert_eq!(code(Forget::everything().agent("tutor")), Code::Forbidden);
+    assert_eq!(story.ana.forget(Forget::everything().agent("tutor")).unwrap().erased.episodes, 0);
     assert_eq!(story.ana.forget(Forget::session("s").agent("tutor")).unwrap().erased.episodes, 0);
     assert_eq!(story.memory.entity("nobody").unwrap().forget(Forget::everything()).unwrap().erased.episodes, 0);
-    assert_eq!((story.ana.episodes(()).unwrap().episodes.len(), story.memory.audit(()).unwrap().records), (1, vec![]));
+    assert_eq!((story.ana.describe(()).unwrap().episodes, story.memory.audit(()).unwrap().records), (1, vec![]));
 }

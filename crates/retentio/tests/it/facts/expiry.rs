@@ -1,17 +1,14 @@
 //! Expiry, decay and the sweep.
 
-use retentio::{Code, NewFact, Recall, Sweep, Time};
+use retentio::{Code, NewFact, Recall, Sweep};
 
 use super::erasure::is_anywhere;
 use super::*;
 
 #[test]
-fn expiry_removes_the_text_and_keeps_the_facts() {
-    let story = Story::new();
-    story.tell([
-        user("I live in Nantes, says the xylographer.").expires_at(Time::now().plus_seconds(DAY)),
-        user("I like kites."),
-    ]);
+fn a_retention_policy_removes_the_text_and_keeps_the_facts() {
+    let story = Story::with(|config, _| config.forgetting.keep_days_by_kind = [("chat".to_owned(), 1.0)].into());
+    story.tell([user("I live in Nantes, says the xylographer.").kind("chat"), user("I like kites.")]);
     let fact = fact_with(&story.ana, "Nantes");
     assert_eq!(story.memory.sweep(()).unwrap().episodes, 0);
     story.memory.advance_clock(2 * DAY);

@@ -22,7 +22,7 @@ fn without_models(config: &mut Config, parts: &mut Parts) {
     (parts.embedder, parts.reranker) = (None, None);
 }
 
-fn plain_story() -> Story {
+pub fn plain_story() -> Story {
     Story::with(without_models)
 }
 

@@ -69,8 +69,9 @@ fn a_table_row_is_stored_once_and_can_be_revised_and_erased() {
 
     let revised = write(&story, row("gold").on_conflict(OnConflict::Revise));
     assert_eq!(objects(&story.ana, history()), ["gold"]);
-    assert_eq!(story.ana.forget(Forget::fact(revised.id)).unwrap().erased.assertions, 2);
-    assert!(story.ana.write_facts(row("basic")).unwrap().episodes[0].erased);
+    assert_eq!(story.ana.forget(Forget::fact(revised.id)).unwrap().erased.assertions, 1);
+    assert!(story.ana.write_facts(row("gold").on_conflict(OnConflict::Revise)).unwrap().episodes[0].erased);
+    assert!(story.ana.write_facts(row("basic")).unwrap().episodes[0].duplicate);
     assert_eq!(facts(&story.ana, history()), []);
 }
 

@@ -65,6 +65,7 @@ impl World {
 
     fn pass(&mut self, minutes: i64) {
         self.now += minutes;
+        self.models.iter_mut().for_each(|model| model.now = self.now);
         self.processes.iter().for_each(|memory| memory.advance_clock(minutes * 60));
     }
 
@@ -88,7 +89,7 @@ impl World {
                 let id = entity.write_facts(NewFact::new(value.predicate, value.object)).unwrap().episodes.remove(0).id;
                 model.store(Record { id: id.unwrap(), ..hidden(Kind::Written, value) });
             }
-            Step::Invalidate(which) if !model.facts(None).is_empty() => {
+            Step::Invalidate(which) if !model.facts(None).is_empty() && !model.awaits_a_sweep() => {
                 let value = *which.get(&Vec::from_iter(model.facts(None).into_keys()));
                 let facts = entity.facts(ListFacts::default()).unwrap().facts;
                 let fact = facts.iter().find(|fact| is_of(fact, value)).unwrap();
@@ -106,7 +107,7 @@ impl World {
                 assert_eq!(erase(Forget::session(session)), model.erase(|record| record.session == Some(session)));
             }
             Step::EraseEntity => {
-                assert_eq!(erase(Forget::everything()) % PADDING, std::mem::take(model).erase(|_| true))
+                assert_eq!(erase(Forget::everything()) % PADDING, model.erase_entity())
             }
             Step::PassDays(days) => self.pass(days * DAY),
             Step::Sweep => assert_eq!(memory.sweep(Sweep::default()).unwrap().episodes, self.sweep_models()),
@@ -123,7 +124,7 @@ impl World {
     }
 
     fn sweep_models(&mut self) -> usize {
-        self.models.iter_mut().map(|model| model.sweep(self.now)).sum()
+        self.models.iter_mut().map(|model| model.sweep()).sum()
     }
 
     fn restore(&mut self) {
@@ -166,20 +167,24 @@ impl World {
                 .into_iter()
                 .filter(|it| it.role == Role::User)
                 .map(|it| (it.id, it.content));
-            assert_eq!(Vec::from_iter(listed), model.listed(agent, self.now), "listing {name} as {agent:?}");
+            assert_eq!(Vec::from_iter(listed), model.listed(agent), "listing {name} as {agent:?}");
 
             let facts = entity.facts(believed).unwrap().facts;
             let mut held: Vec<_> = facts.iter().map(|it| (&*it.predicate, &*it.object, it.source_count)).collect();
             held.sort();
             let expected = model.facts(agent).into_iter().map(|(it, sources)| (it.predicate, it.object, sources));
-            assert_eq!(held, Vec::from_iter(expected), "the facts of {name} as {agent:?}");
+            assert!(facts.iter().all(|fact| model.may_show(agent, |value| is_of(fact, value))));
+            // What an expired record had replaced comes back with the sweep.
+            if !model.awaits_a_sweep() {
+                assert_eq!(held, Vec::from_iter(expected), "the facts of {name} as {agent:?}");
+            }
 
             let recalled = entity.recall(recall).unwrap();
-            assert_eq!(recalled.degraded, [""; 0]);
+            assert!(recalled.degraded.iter().all(|reason| reason.contains("`settle` waits")), "{recalled:?}");
             assert!(recalled.facts.iter().all(|fact| model.may_show(agent, |value| is_of(fact, value))));
             let mut found: Vec<_> = recalled.episodes.into_iter().map(|it| (it.id, it.content)).collect();
             found.sort();
-            assert_eq!(found, Vec::from_iter(model.recallable(agent, self.now)), "recalling {name} as {agent:?}");
+            assert_eq!(found, Vec::from_iter(model.recallable(agent)), "recalling {name} as {agent:?}");
         }
     }
 }
@@ -201,9 +206,9 @@ fn remember(entity: &Entity, model: &mut Model, record: Record, revise: bool, st
     let at = |minutes: i64| start.plus_seconds(minutes * 60);
     let mut episode = NewEpisode::new(record.content).time(at(record.time));
     episode.expires_at = record.expires.map(at);
-    [episode.external_id, episode.session, episode.agent] =
-        [record.key, record.session, record.private_to].map(|name| name.map(str::to_owned));
-    episode.visibility = if record.private_to.is_some() { Visibility::Private } else { Visibility::Shared };
+    [episode.session, episode.agent] = [record.session, record.private_to].map(|name| name.map(str::to_owned));
+    episode.external_id = record.external_id();
+    episode.visibility = record.private_to.is_some().then_some(Visibility::Private);
     let request = Remember::from(episode).on_conflict(if revise { OnConflict::Revise } else { OnConflict::Refuse });
 
     let expected = model.outcome(&record, revise);

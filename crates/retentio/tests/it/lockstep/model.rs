@@ -41,6 +41,15 @@ pub struct Record {
 }
 
 impl Record {
+    /// Each writer has ids of its own. What happens when they meet is for the tests in `safety`.
+    pub fn external_id(&self) -> Option<String> {
+        self.key.map(|key| format!("{key}{}", self.private_to.unwrap_or_default()))
+    }
+
+    fn shares_id_with(&self, other: &Self) -> bool {
+        self.key.is_some() && self.external_id() == other.external_id()
+    }
+
     fn is_visible_to(&self, agent: Option<&str>) -> bool {
         self.private_to.is_none() || self.private_to == agent
     }
@@ -70,28 +79,37 @@ pub enum Outcome {
 pub struct Model {
     /// In the order of storing.
     pub records: Vec<Record>,
-    erased_keys: BTreeSet<&'static str>,
+    pub now: i64,
+    erased_ids: BTreeSet<String>,
+    /// The ids of an erased entity, which are free for other words.
+    freed_ids: BTreeSet<String>,
+    /// Words that were erased or swept, with the agent that they were private to.
+    gone_words: BTreeSet<(&'static str, Option<&'static str>)>,
 }
 
 impl Model {
     pub fn outcome(&self, new: &Record, revise: bool) -> Outcome {
-        let revisions: Vec<&Record> = self.records.iter().filter(|it| it.key.is_some() && it.key == new.key).collect();
+        let revisions: Vec<&Record> = self.records.iter().filter(|it| it.shares_id_with(new)).collect();
         let duplicate_of = |stored: &&Record| Outcome::DuplicateOf(stored.id.clone());
+        let id = new.external_id().unwrap_or_default();
+        let are_words_gone =
+            [None, new.private_to].iter().any(|owner| self.gone_words.contains(&(new.content, *owner)));
+        let was_erased = are_words_gone && self.freed_ids.contains(&id);
         match revisions.last() {
-            None if new.key.is_some_and(|key| self.erased_keys.contains(key)) => Outcome::StaysErased,
+            None if was_erased || self.erased_ids.contains(&id) => Outcome::StaysErased,
             None => Outcome::Stored,
             Some(_) if !revise => {
                 let same = revisions.iter().rfind(|stored| stored.is_swept || stored.content == new.content);
                 same.map_or(Outcome::Conflict, duplicate_of)
             }
-            Some(latest) if new.private_to.is_some() && !latest.is_visible_to(new.private_to) => Outcome::Conflict,
             Some(latest) if new.repeats(latest) => duplicate_of(latest),
+            Some(_) if was_erased => Outcome::StaysErased,
             Some(_) => Outcome::Stored,
         }
     }
 
     pub fn store(&mut self, new: Record) {
-        for earlier in self.records.iter_mut().filter(|it| it.key.is_some() && it.key == new.key) {
+        for earlier in self.records.iter_mut().filter(|it| it.shares_id_with(&new)) {
             earlier.is_revised = true;
         }
         self.records.push(new);
@@ -99,15 +117,31 @@ impl Model {
 
     /// Erases the records named, with their revisions, and returns how many episodes that is.
     pub fn erase(&mut self, is_named: impl Fn(&Record) -> bool) -> usize {
-        let keys: BTreeSet<&str> = self.records.iter().filter(|it| is_named(it)).filter_map(|it| it.key).collect();
-        let goes = |it: &mut Record| is_named(it) || it.key.is_some_and(|key| keys.contains(key));
-        let erased = self.records.extract_if(.., goes).filter(|it| it.kind == Kind::Said).count();
-        self.erased_keys.extend(keys);
-        // A withdrawal names its value, so it must not outlive the last record of that.
-        let stated = self.records.iter().filter(|it| it.is_learned && it.kind != Kind::Withdrawn);
+        let ids: BTreeSet<String> =
+            self.records.iter().filter(|it| is_named(it)).filter_map(Record::external_id).collect();
+        let erased = self.remove(|it| is_named(it) || it.external_id().is_some_and(|id| ids.contains(&id)));
+        self.erased_ids.extend(ids);
+        erased
+    }
+
+    pub fn erase_entity(&mut self) -> usize {
+        self.freed_ids.extend(self.records.iter().filter_map(Record::external_id));
+        self.remove(|_| true)
+    }
+
+    fn remove(&mut self, goes: impl Fn(&Record) -> bool) -> usize {
+        let erased: Vec<Record> =
+            self.records.extract_if(.., |it| goes(it)).filter(|it| it.kind == Kind::Said).collect();
+        self.gone_words.extend(erased.iter().map(|it| (it.content, it.private_to)));
+        self.drop_lone_withdrawals();
+        erased.len()
+    }
+
+    /// A withdrawal names its value, so it must not outlive the last record of that.
+    fn drop_lone_withdrawals(&mut self) {
+        let stated = self.records.iter().filter(|it| it.is_learned && !it.is_swept && it.kind != Kind::Withdrawn);
         let values: BTreeSet<Option<Value>> = stated.map(|it| it.value).collect();
         self.records.retain(|it| it.kind != Kind::Withdrawn || values.contains(&it.value));
-        erased
     }
 
     pub fn learn(&mut self) {
@@ -115,24 +149,31 @@ impl Model {
     }
 
     /// Returns how many lose their text.
-    pub fn sweep(&mut self, now: i64) -> usize {
-        let mut swept = 0;
+    pub fn sweep(&mut self) -> usize {
+        let (mut swept, now) = (0, self.now);
         for record in self.records.iter_mut().filter(|it| !it.is_swept && it.is_expired(now)) {
             (record.is_swept, swept) = (true, swept + 1);
+            self.gone_words.insert((record.content, record.private_to));
         }
+        self.drop_lone_withdrawals();
         swept
     }
 
-    /// Ids and contents. The application, which names no agent, lists private episodes too.
-    pub fn listed(&self, agent: Option<&str>, now: i64) -> Vec<(String, String)> {
-        let seen =
-            self.records.iter().filter(|it| it.kind == Kind::Said && (agent.is_none() || it.is_visible_to(agent)));
-        seen.map(|it| (it.id.clone(), if it.is_expired(now) { "" } else { it.content }.to_owned())).collect()
+    pub fn awaits_a_sweep(&self) -> bool {
+        self.records.iter().any(|it| !it.is_swept && it.is_expired(self.now))
     }
 
-    pub fn recallable(&self, agent: Option<&str>, now: i64) -> BTreeSet<(String, String)> {
+    /// Ids and contents.
+    pub fn listed(&self, agent: Option<&str>) -> Vec<(String, String)> {
         let seen = self.records.iter().filter(|it| it.kind == Kind::Said && it.is_visible_to(agent));
-        seen.filter(|it| !it.is_revised && !it.is_expired(now)).map(|it| (it.id.clone(), it.content.into())).collect()
+        seen.map(|it| (it.id.clone(), if it.is_expired(self.now) { "" } else { it.content }.to_owned())).collect()
+    }
+
+    pub fn recallable(&self, agent: Option<&str>) -> BTreeSet<(String, String)> {
+        let seen = self.records.iter().filter(|it| it.kind == Kind::Said && it.is_visible_to(agent));
+        seen.filter(|it| !it.is_revised && !it.is_expired(self.now))
+            .map(|it| (it.id.clone(), it.content.into()))
+            .collect()
     }
 
     /// Whether a fact, past or present, rests on something that the agent may see.
@@ -157,6 +198,9 @@ impl Model {
     }
 
     fn counted(&self, agent: Option<&str>) -> Vec<&Record> {
-        self.records.iter().filter(|it| it.is_learned && !it.is_revised && it.is_visible_to(agent)).collect()
+        self.records
+            .iter()
+            .filter(|it| it.is_learned && !it.is_revised && !it.is_expired(self.now) && it.is_visible_to(agent))
+            .collect()
     }
 }

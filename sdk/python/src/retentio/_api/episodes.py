@@ -28,7 +28,7 @@ class NewEpisodeOptions(TypedDict, total=False):
     entity_type: str | None
     """What the entity is, such as `person`, `organisation` or `project`."""
     expires_at: Time | None
-    """When its text is to be forgotten."""
+    """When its text, and the facts learned from it, are to be forgotten."""
     external_id: str | None
     """The caller's id for it. Writing it again stores nothing."""
     importance: float | None
@@ -53,8 +53,8 @@ class NewEpisodeOptions(TypedDict, total=False):
     """The caller's summary, which is searched too."""
     time: Time | None
     """When it was said; now by default."""
-    visibility: Visibility
-    """`private` needs `agent`."""
+    visibility: Visibility | None
+    """`private` needs `agent`. By default `shared`, or for a revision, as it was."""
 
 
 class NewEpisode(NewEpisodeOptions):
@@ -172,11 +172,13 @@ class Episode:
     entity_type: str | None
     """What the entity is."""
     expired: bool
-    """Its text has been removed by expiry. The facts learned from it stay."""
+    """Its text has been removed by expiry."""
     expires_at: datetime | None
     """When its text is to be forgotten."""
     external_id: str | None
     """The caller's id for it."""
+    facts_expire: bool
+    """It named its own `expires_at`, so its facts go then too. A retention policy keeps typed facts."""
     feedback: int
     """Times marked useful, less times marked not useful."""
     generated_summary: str | None
@@ -195,6 +197,8 @@ class Episode:
     """The speaker's name."""
     outcome: str | None
     """How it ended."""
+    partly_erased: bool
+    """Some of its words were erased, and `[erased]` stands in their place."""
     quarantined: bool
     """It tries to instruct the agent, so it is kept out of recall, contexts and facts until released."""
     recorded_at: datetime
@@ -256,7 +260,7 @@ def remember_all(
     session: str | None = None,
     wait: Wait | None = None,
 ) -> Call[Remembered]:
-    """Store episodes, all of them or none.
+    """Stores episodes, all of them or none.
 
     Args:
         episodes: Up to 1,000, together with `messages`.
@@ -296,18 +300,20 @@ def episodes(
     agent: str | None = None,
     cursor: str | None = None,
     external_id: str | None = None,
+    include_private: bool | None = None,
     limit: int | None = None,
     newest_first: bool | None = None,
     quarantined: bool | None = None,
     session: str | None = None,
 ) -> Call[Episodes]:
-    """List episodes in the order of storing.
+    """Lists episodes in the order in which they were stored.
 
     Args:
-        agent: The agent that asks, from which other agents' private episodes are left out. With none, all are
-            listed.
+        agent: The agent that asks. It also sees what is private to it.
         cursor: The `next_cursor` of the page before.
         external_id: Only the one with this id of the caller's, and its revisions.
+        include_private: Lists every agent's private episodes too. Only the application can, and only if it names no
+            `agent`.
         limit: 100 by default, up to 1,000.
         newest_first: Starts from the last one stored.
         quarantined: Only those that are quarantined, or only those that are not.
@@ -318,6 +324,7 @@ def episodes(
             "agent": agent,
             "cursor": cursor,
             "external_id": external_id,
+            "include_private": include_private,
             "limit": limit,
             "newest_first": newest_first,
             "quarantined": quarantined,
@@ -328,7 +335,7 @@ def episodes(
 
 
 def episode(id: str, *, agent: str | None = None) -> Call[Episode]:
-    """Read one episode.
+    """Reads one episode.
 
     Args:
         id: Retentio's id for it.
@@ -340,21 +347,8 @@ def episode(id: str, *, agent: str | None = None) -> Call[Episode]:
     )
 
 
-def release(id: str, *, agent: str | None = None) -> Call[Episode]:
-    """Let an episode out of quarantine.
-
-    Args:
-        id: Retentio's id for it.
-        agent: The agent that asks, which does not see other agents' private episodes.
-    """
-    fields = given({"id": id, "agent": agent})
-    return Call(
-        "release", "POST /v1/entities/{entity}/episodes/{id}/release", Episode, fields, writes=True, repeatable="never"
-    )
-
-
 def feedback(id: str, *, agent: str | None = None, useful: bool | None = None) -> Call[Episode]:
-    """Mark an episode as useful or not.
+    """Marks an episode as useful or not, which moves it up or down in later recalls.
 
     Args:
         id: Retentio's id for it.
@@ -373,7 +367,7 @@ def feedback(id: str, *, agent: str | None = None, useful: bool | None = None) -
 
 
 def buffer(session: str, *, agent: str | None = None, turns: int | None = None) -> Call[Episodes]:
-    """Read the last turns of a session.
+    """Reads the short-term buffer: the last turns of a session, oldest first.
 
     Args:
         session: The session.
@@ -387,7 +381,7 @@ def buffer(session: str, *, agent: str | None = None, turns: int | None = None) 
 
 
 def settle(*, deadline_ms: int | None = None, wait: Wait | None = None) -> Call[Settled]:
-    """Wait for the entity's background work.
+    """Waits for the background work on what has been stored so far.
 
     Args:
         deadline_ms: When to stop waiting; never by default.
@@ -395,3 +389,16 @@ def settle(*, deadline_ms: int | None = None, wait: Wait | None = None) -> Call[
     """
     fields = given({"deadline_ms": deadline_ms, "wait": wait})
     return Call("settle", "POST /v1/entities/{entity}/settle", Settled, fields, writes=False, repeatable="always")
+
+
+def release(id: str, *, agent: str | None = None) -> Call[Episode]:
+    """Lets a quarantined episode into recall, contexts and facts.
+
+    Args:
+        id: Retentio's id for it.
+        agent: The agent that asks, which does not see other agents' private episodes.
+    """
+    fields = given({"id": id, "agent": agent})
+    return Call(
+        "release", "POST /v1/entities/{entity}/episodes/{id}/release", Episode, fields, writes=True, repeatable="never"
+    )

@@ -44,6 +44,8 @@ class Fact:
     """Such as `lives_in`."""
     reason: str | None
     """Why the rule was made, or the fact withdrawn."""
+    set_by: str | None
+    """Who set it, if it is a rule of an organisation or a project."""
     source_count: int
     """How many episodes say it."""
     sources: list[str]
@@ -70,6 +72,8 @@ class Fact:
 class Facts:
     """A page of facts, by subject and predicate, and then oldest first."""
 
+    degraded: list[str]
+    """Says so if the latest writes have not been read for facts yet."""
     facts: list[Fact]
     """The page."""
     next_cursor: str | None
@@ -117,6 +121,20 @@ class WrittenFacts:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Profile:
+    """What is firmly known, in the order in which a context shows it."""
+
+    degraded: list[str]
+    """Says so if the latest writes have not been read for facts yet."""
+    facts: list[Fact]
+    """Current facts with a confidence of 0.6 and up: pinned ones, what bears on safety, who someone is, and then
+    the latest said.
+    """
+    rules: list[Fact]
+    """Standing rules and decisions."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class FactSource:
     """One episode's word on a fact."""
 
@@ -157,16 +175,6 @@ class FactDetail:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Profile:
-    """What is firmly known, in the order in which a context shows it."""
-
-    facts: list[Fact]
-    """Current facts with a confidence of 0.6 and up: pinned ones, then who someone is, then the latest said."""
-    rules: list[Fact]
-    """Standing rules and decisions."""
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
 class Conflict:
     """A claim that a source of higher trust contradicts."""
 
@@ -182,6 +190,8 @@ class Conflicts:
 
     conflicts: list[Conflict]
     """One for each disputed fact."""
+    degraded: list[str]
+    """Says so if the latest writes have not been read for facts yet."""
 
 
 def facts(
@@ -198,7 +208,7 @@ def facts(
     subject: str | None = None,
     topic: str | None = None,
 ) -> Call[Facts]:
-    """List facts, the current ones by default.
+    """Lists facts: the current ones by default.
 
     Args:
         agent: The agent that asks. It also sees what is private to it.
@@ -244,7 +254,7 @@ def write_facts(
     trust: Trust | None = None,
     visibility: Visibility | None = None,
 ) -> Call[WrittenFacts]:
-    """Write facts with no extraction.
+    """Writes facts with no extraction, all of them or none.
 
     Args:
         facts: Up to 1,000.
@@ -257,7 +267,7 @@ def write_facts(
         source: The system that they come from, such as `crm`.
         time: When they were said; now by default.
         trust: How far they are believed. By default `application`, which pins them.
-        visibility: `private` needs `agent`.
+        visibility: `private` needs `agent`. By default `shared`, or for a revision, as it was.
     """
     fields = given(
         {
@@ -283,8 +293,19 @@ def write_facts(
     )
 
 
+def profile(*, agent: str | None = None, as_of: Time | None = None) -> Call[Profile]:
+    """Reads the standing rules, and what is firmly known.
+
+    Args:
+        agent: The agent that asks. It also sees what is private to it.
+        as_of: Now by default.
+    """
+    fields = given({"agent": agent, "as_of": as_of})
+    return Call("profile", "GET /v1/entities/{entity}/profile", Profile, fields, writes=False, repeatable="always")
+
+
 def fact(id: str, *, agent: str | None = None) -> Call[FactDetail]:
-    """Read a fact, its sources and its revisions.
+    """Reads one fact, with its sources and its revisions.
 
     Args:
         id: Its id.
@@ -299,21 +320,25 @@ def correct(
     object: str,
     *,
     agent: str | None = None,
+    negated: bool | None = None,
     reason: str | None = None,
     text: str | None = None,
     trust: Trust | None = None,
 ) -> Call[Fact]:
-    """Withdraw a fact, and write the right value.
+    """Withdraws a fact and writes the right value, which it returns.
 
     Args:
         id: The id of the wrong fact.
         object: The right value.
         agent: The agent that corrects it.
+        negated: Whether the right fact says that it is not so; by default, as the wrong one did.
         reason: What was wrong.
         text: The right fact as a sentence; by default, one is made.
         trust: By default `application`, which pins the new value. No other can correct a pinned fact.
     """
-    fields = given({"id": id, "agent": agent, "object": object, "reason": reason, "text": text, "trust": trust})
+    fields = given(
+        {"id": id, "agent": agent, "negated": negated, "object": object, "reason": reason, "text": text, "trust": trust}
+    )
     return Call(
         "correct", "POST /v1/entities/{entity}/facts/{id}/correct", Fact, fields, writes=True, repeatable="never"
     )
@@ -322,7 +347,7 @@ def correct(
 def invalidate(
     id: str, *, agent: str | None = None, reason: str | None = None, trust: Trust | None = None
 ) -> Call[Fact]:
-    """Withdraw a fact.
+    """Withdraws a fact, with a reason.
 
     Args:
         id: Its id.
@@ -336,19 +361,8 @@ def invalidate(
     )
 
 
-def profile(*, agent: str | None = None, as_of: Time | None = None) -> Call[Profile]:
-    """Read the rules, and what is firmly known.
-
-    Args:
-        agent: The agent that asks. It also sees what is private to it.
-        as_of: Now by default.
-    """
-    fields = given({"agent": agent, "as_of": as_of})
-    return Call("profile", "GET /v1/entities/{entity}/profile", Profile, fields, writes=False, repeatable="always")
-
-
 def conflicts(*, agent: str | None = None, as_of: Time | None = None) -> Call[Conflicts]:
-    """List the disputed facts.
+    """Lists the disputed facts, each with what stands against it.
 
     Args:
         agent: The agent that asks. It also sees what is private to it.

@@ -39,6 +39,8 @@ class Node:
 class Graph:
     """Things, and the facts between them."""
 
+    degraded: list[str]
+    """Says so if the latest writes have not been read for facts yet."""
     edges: list[Edge]
     """The nearest first."""
     nodes: list[Node]
@@ -81,7 +83,7 @@ def graph(
     from_: str | None = None,
     limit: int | None = None,
 ) -> Call[Graph]:
-    """Read the graph of named things.
+    """Reads the graph of named things, whole or from one of them.
 
     Args:
         agent: The agent that asks. It also sees what is private to it.
@@ -95,7 +97,7 @@ def graph(
 
 
 def worked(*, agent: str | None = None, problem: str | None = None) -> Call[Worked]:
-    """Count how often each action has worked.
+    """Counts how often each action has worked, for each kind of problem.
 
     Args:
         agent: The agent that asks. It also sees what is private to it.

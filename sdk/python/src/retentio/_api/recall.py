@@ -252,7 +252,7 @@ def recall(
     since: Time | None = None,
     until: Time | None = None,
 ) -> Call[Recalled]:
-    """Find what bears on a query.
+    """Finds the episodes and facts that bear on a query, best first.
 
     Args:
         query: What to find. With none, recency and importance decide the order.
@@ -328,7 +328,7 @@ def context(
     thoughts: Sequence[str] | None = None,
     tool_results: Sequence[str] | None = None,
 ) -> Call[Primed]:
-    """Write the text for a prompt, inside a budget.
+    """Writes what is worth knowing as text for a prompt, inside a token budget.
 
     Args:
         query: What the prompt is about; by default, the task. With neither, the latest episodes are shown.
@@ -378,7 +378,7 @@ def pause(
     id: str | None = None,
     ttl_seconds: int | None = None,
 ) -> Call[Paused]:
-    """Put a working memory aside.
+    """Puts a working memory aside in the store.
 
     Args:
         items: Its items, as `context` returns them.
@@ -395,7 +395,7 @@ def pause(
 
 
 def resume(id: str, *, agent: str | None = None) -> Call[Primed]:
-    """Read a paused working memory.
+    """Reads a paused working memory.
 
     Args:
         id: Its name.
@@ -406,7 +406,7 @@ def resume(id: str, *, agent: str | None = None) -> Call[Primed]:
 
 
 def discard_paused(id: str, *, agent: str | None = None) -> Call[Discarded]:
-    """Drop a paused working memory.
+    """Drops a paused working memory.
 
     Args:
         id: Its name.
@@ -431,7 +431,7 @@ def search(
     since: Time | None = None,
     until: Time | None = None,
 ) -> Call[Searched]:
-    """Find episodes in all entities.
+    """Finds episodes in all entities, best first.
 
     Args:
         query: What to find.

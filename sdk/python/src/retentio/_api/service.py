@@ -84,52 +84,6 @@ class Jobs:
     """Null on the last page."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class QueueStatus:
-    """Background work."""
-
-    failed: int
-    """Jobs that have failed for good."""
-    oldest_seconds: float
-    """How long the oldest pending one has waited."""
-    pending: int
-    """Jobs still to run."""
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class StatusReport:
-    """The state of a store, as one tenant sees it."""
-
-    embedder: str | None
-    """The embedder in the settings."""
-    entities: int
-    """How many entities the tenant has."""
-    episodes: int
-    """How many episodes they have."""
-    extractor: str | None
-    """What reads episodes for facts."""
-    files_pending: bool
-    """Erased text is out of every read, but SQLite's log has yet to be emptied of it."""
-    format: int
-    """The version of its format."""
-    jobs: QueueStatus
-    """Their background work."""
-    llm: str | None
-    """The language model in the settings."""
-    reranker: str | None
-    """The reranker in the settings."""
-    store: str
-    """Where the store is."""
-    store_embedder: str | None
-    """The fingerprint of the embedder that made the store's vectors."""
-    unsupported_language: int
-    """How many turns gave no facts because the extractor does not read their language."""
-    version: str
-    """Retentio's version."""
-    warnings: list[str]
-    """What needs attention, and the remedy."""
-
-
 KeyRole: TypeAlias = Literal["read", "write", "admin", "operator"]
 """What a key may do. Each role includes those before it."""
 
@@ -180,17 +134,64 @@ class Keys:
     """Null on the last page."""
 
 
+@dataclass(frozen=True, kw_only=True, slots=True)
+class QueueStatus:
+    """Background work."""
+
+    failed: int
+    """Jobs that have failed for good."""
+    oldest_seconds: float
+    """How long the oldest pending one has waited."""
+    pending: int
+    """Jobs still to run."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class StatusReport:
+    """The state of a store, as one tenant sees it."""
+
+    embedder: str | None
+    """The embedder in the settings."""
+    entities: int
+    """How many entities the tenant has."""
+    episodes: int
+    """How many episodes they have."""
+    extractor: str | None
+    """What reads episodes for facts."""
+    files_pending: bool
+    """Erased text is out of every read, but SQLite's log has yet to be emptied of it."""
+    format: int
+    """The version of its format."""
+    jobs: QueueStatus
+    """Their background work."""
+    llm: str | None
+    """The language model in the settings."""
+    reranker: str | None
+    """The reranker in the settings."""
+    store: str
+    """Where the store is."""
+    store_embedder: str | None
+    """The fingerprint of the embedder that made the store's vectors."""
+    unsupported_language: int
+    """How many turns gave no facts because the extractor does not read their language."""
+    version: str
+    """Retentio's version."""
+    warnings: list[str]
+    """What needs attention, and the remedy."""
+
+
 def describe() -> Call[EntityInfo]:
-    """Describe the entity."""
+    """Describes the entity itself."""
     fields = given({})
     return Call("describe", "GET /v1/entities/{entity}", EntityInfo, fields, writes=False, repeatable="always")
 
 
 def set_entity(*, aliases: Sequence[str] | None = None, entity_type: str | None = None) -> Call[EntityInfo]:
-    """Set the entity's type and aliases.
+    """Sets the entity's type and aliases.
 
     Args:
         aliases: All the names and speaker ids that mean the entity itself. Facts about them become facts about it.
+            An agent cannot set them.
         entity_type: Such as `person`, `organisation` or `project`. For anything but a person, "we" means the
             entity.
     """
@@ -199,7 +200,7 @@ def set_entity(*, aliases: Sequence[str] | None = None, entity_type: str | None 
 
 
 def consolidate(*, session: str | None = None) -> Call[Queued]:
-    """Read episodes again for facts.
+    """Queues episodes to be read again for facts, in place of what was learned from them.
 
     Args:
         session: Only those of this session.
@@ -211,7 +212,7 @@ def consolidate(*, session: str | None = None) -> Call[Queued]:
 
 
 def entities(*, cursor: str | None = None, limit: int | None = None, search: str | None = None) -> Call[Entities]:
-    """List entities.
+    """Lists entities by id.
 
     Args:
         cursor: The `next_cursor` of the page before.
@@ -225,7 +226,7 @@ def entities(*, cursor: str | None = None, limit: int | None = None, search: str
 def jobs(
     *, cursor: str | None = None, entity: str | None = None, failed: bool | None = None, limit: int | None = None
 ) -> Call[Jobs]:
-    """List background work that is pending or has failed.
+    """Lists background work that is pending or has failed.
 
     Args:
         cursor: The `next_cursor` of the page before.
@@ -238,7 +239,7 @@ def jobs(
 
 
 def retry_jobs(*, entity: str | None = None) -> Call[Queued]:
-    """Queue failed jobs again.
+    """Queues failed jobs again.
 
     Args:
         entity: Only this entity's.
@@ -247,10 +248,12 @@ def retry_jobs(*, entity: str | None = None) -> Call[Queued]:
     return Call("retry_jobs", "POST /v1/jobs/retry", Queued, fields, writes=True, repeatable="never")
 
 
-def status() -> Call[StatusReport]:
-    """Report on the store, the queue and the models."""
+def reembed() -> Call[Queued]:
+    """Makes this process's embedder that of the whole store, every tenant included, and queues what it has not
+    embedded.
+    """
     fields = given({})
-    return Call("status", "GET /v1/status", StatusReport, fields, writes=False, repeatable="always")
+    return Call("reembed", "POST /v1/store/reembed", Queued, fields, writes=True, repeatable="never")
 
 
 def create_key(
@@ -262,7 +265,7 @@ def create_key(
     requests_per_minute: int | None = None,
     role: KeyRole | None = None,
 ) -> Call[CreatedKey]:
-    """Create an API key, of no higher role than the caller's.
+    """Creates an API key for the server.
 
     Args:
         agent: The only agent for which it speaks.
@@ -286,7 +289,7 @@ def create_key(
 
 
 def keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Keys]:
-    """List API keys.
+    """Lists API keys, without their secrets.
 
     Args:
         cursor: The `next_cursor` of the page before.
@@ -296,18 +299,8 @@ def keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Keys]:
     return Call("keys", "GET /v1/keys", Keys, fields, writes=False, repeatable="always")
 
 
-def revoke_key(id: str) -> Call[ApiKey]:
-    """Revoke an API key.
-
-    Args:
-        id: Its id, not its secret.
-    """
-    fields = given({"id": id})
-    return Call("revoke_key", "DELETE /v1/keys/{id}", ApiKey, fields, writes=True, repeatable="never")
-
-
 def all_keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Keys]:
-    """List every tenant's API keys.
+    """Lists the API keys of the whole store, every tenant included.
 
     Args:
         cursor: The `next_cursor` of the page before.
@@ -317,7 +310,17 @@ def all_keys(*, cursor: str | None = None, limit: int | None = None) -> Call[Key
     return Call("all_keys", "GET /v1/store/keys", Keys, fields, writes=False, repeatable="always")
 
 
-def reembed() -> Call[Queued]:
-    """Embed the whole store with this node's embedder."""
+def revoke_key(id: str) -> Call[ApiKey]:
+    """Revokes an API key.
+
+    Args:
+        id: Its id, not its secret.
+    """
+    fields = given({"id": id})
+    return Call("revoke_key", "DELETE /v1/keys/{id}", ApiKey, fields, writes=True, repeatable="never")
+
+
+def status() -> Call[StatusReport]:
+    """Reports on the store, the queue and the models."""
     fields = given({})
-    return Call("reembed", "POST /v1/store/reembed", Queued, fields, writes=True, repeatable="never")
+    return Call("status", "GET /v1/status", StatusReport, fields, writes=False, repeatable="always")

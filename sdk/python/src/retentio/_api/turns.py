@@ -61,6 +61,8 @@ class OpenTurn:
     """Names the last of them, for `end_turn`."""
     context: Primed
     """What to give the model, beside the messages."""
+    quarantined: int
+    """How many of those try to instruct the agent, and are held back until released."""
     session: str
     """The session in which they were stored."""
     stored: int
@@ -74,7 +76,7 @@ def begin_turn(
     context: Context | None = None,
     session: str | None = None,
 ) -> Call[OpenTurn]:
-    """Prime a context, and store what is new.
+    """Primes a context for a conversation, and stores its new messages.
 
     Args:
         messages: The conversation so far, in OpenAI's or Anthropic's shape. Only the turns that are new are stored,
@@ -82,7 +84,7 @@ def begin_turn(
         agent: The agent that is serving the entity.
         context: How to make the context. Its query is the user's last message by default, and its `agent` is not
             read.
-        session: The conversation's name. Without it, conversations are told apart by how they begin.
+        session: The conversation's name. Without it, the messages go on from the stored turns that they repeat.
     """
     fields = given({"agent": agent, "context": context, "messages": messages, "session": session})
     return Call(
@@ -93,7 +95,7 @@ def begin_turn(
 def end_turn(
     messages: Sequence[Mapping[str, Any]], *, after: str, agent: str | None = None, session: str
 ) -> Call[Remembered]:
-    """Store the model's reply to a turn.
+    """Stores the model's reply.
 
     Args:
         messages: What the model said, in OpenAI's or Anthropic's shape.

@@ -22,7 +22,7 @@ from langgraph.runtime import Runtime
 from retentio._call import off_thread
 from retentio._json import encode
 from retentio._memory import AsyncMemory, Entity, Memory, blocking_entity
-from retentio.adapters._prompt import memory_for
+from retentio.adapters._prompt import memory_for, warn_if_quarantined
 from retentio.errors import InvalidInputError
 from retentio.types import NewEpisode
 
@@ -47,7 +47,11 @@ class _Steps:
         return memory_for(self._entity(), query, self.budget, self.agent)
 
     def recall_for(self, messages: Sequence[BaseMessage]) -> str:
-        return self.recall(next((each.text for each in reversed(messages) if isinstance(each, HumanMessage)), ""))
+        asked = next((each for each in reversed(messages) if isinstance(each, HumanMessage)), HumanMessage(""))
+        entity = self._entity()
+        # Once it is stored, the question would be recalled as its own best answer.
+        stored = entity.episodes(external_id=_external_id(asked, 0), agent=self.agent).episodes if asked.id else []
+        return memory_for(entity, asked.text, self.budget, self.agent, stored[0].time if stored else None)
 
     def store(self, episodes: list[NewEpisode]) -> bool:
         """Returns whether any was quarantined."""
@@ -55,7 +59,7 @@ class _Steps:
             return False
         session = _configured("thread_id")
         stored = self._entity().remember_all(episodes, session=session, agent=self.agent, on_conflict="keep")
-        return any(receipt.quarantined for receipt in stored.episodes)
+        return warn_if_quarantined(stored)
 
     def record(self, messages: Sequence[BaseMessage]) -> None:
         self.store([episode for message in _last_turn(messages) for episode in _episodes_of(message)])
@@ -69,7 +73,7 @@ class _Steps:
 
 
 class RetentioMiddleware(AgentMiddleware[AgentState[Any], Any, Any]):
-    """Adds memory to the system message of each model call, and stores the turn when the agent has finished.
+    """Adds memory to the system message of each model call, stores the user's words first, and the reply last.
 
     Args:
         memory: The store or the server.
@@ -88,6 +92,13 @@ class RetentioMiddleware(AgentMiddleware[AgentState[Any], Any, Any]):
     ) -> None:
         super().__init__()
         self._steps = _Steps(memory, entity, agent, budget)
+
+    def before_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
+        """Before any summary replaces the user's words, and before anything can fail."""
+        self._steps.record(state["messages"])
+
+    async def abefore_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
+        await off_thread(self.before_agent, state, runtime)
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
@@ -182,6 +193,9 @@ def _last_turn(messages: Sequence[BaseMessage]) -> Sequence[BaseMessage]:
 def _episodes_of(message: BaseMessage) -> list[NewEpisode]:
     said: NewEpisode = {"content": str(message.text)}
     calls: list[NewEpisode] = []
+    if message.additional_kwargs.get("lc_source") == "summarization":
+        # A model wrote it, though it stands as the user's.
+        return []
     if isinstance(message, HumanMessage):
         said["name"] = message.name or None
     elif isinstance(message, ToolMessage):
@@ -196,5 +210,9 @@ def _episodes_of(message: BaseMessage) -> list[NewEpisode]:
     episodes = [episode for episode in [said, *calls] if episode["content"].strip()]
     # A node that runs twice, as in a loop or after a resume, then stores nothing twice.
     for place, episode in enumerate(episodes if message.id else []):
-        episode["external_id"] = f"{_configured('thread_id') or ''}/{message.id}/{place}"
+        episode["external_id"] = _external_id(message, place)
     return episodes
+
+
+def _external_id(message: BaseMessage, place: int) -> str:
+    return f"{_configured('thread_id') or ''}/{message.id}/{place}"

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any, cast
 
 from agents import RunConfig, SessionSettings, TResponseInputItem
@@ -19,7 +20,7 @@ from agents.run_config import CallModelData, ModelInputData
 from retentio._call import off_thread
 from retentio._json import encode
 from retentio._memory import AsyncMemory, Memory, blocking_entity
-from retentio.adapters._prompt import memory_for
+from retentio.adapters._prompt import memory_for, warn_if_quarantined
 from retentio.types import Episode, NewEpisode, Role
 
 __all__ = ["RetentioSession"]
@@ -28,6 +29,7 @@ Item = dict[str, Any]
 Place = list[str | int]
 
 METADATA_KEY = "openai_agents"
+CLEARED_KEY = "openai_agents_cleared"
 METADATA_BYTES = 60_000
 PAGE = 1_000
 ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system"}
@@ -82,9 +84,12 @@ class RetentioSession:
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         """Stores items. Facts are learned from them in the background."""
         episodes = [_episode_of(item) for item in json.loads(encode(items))]
+        if any(item.get("type") == "compaction" for item in items) and not await self.get_items(1):
+            # A compacted history says again what is in memory already.
+            for episode in episodes:
+                episode["importance"], episode["consolidate"] = 0, False
         for start in range(0, len(episodes), PAGE):
-            page = episodes[start : start + PAGE]
-            await off_thread(self._entity.remember_all, page, session=self.session_id, agent=self._agent)
+            await self._store(episodes[start : start + PAGE])
 
     async def pop_item(self) -> TResponseInputItem | None:
         """Erases the last item, with what was learned from it, and returns it."""
@@ -94,8 +99,14 @@ class RetentioSession:
         return None
 
     async def clear_session(self) -> None:
-        """Erases the conversation, with what was learned from it. To start afresh and keep that, use a new id."""
-        await off_thread(self._entity.forget, session=self.session_id, agent=self._agent)
+        """Empties the history, and keeps the memory. To erase both, call the entity's `forget(session=...)`."""
+        if await self.get_items(1):
+            mark: NewEpisode = {"content": "[cleared]", "role": "system", "importance": 0, "consolidate": False}
+            await self._store([{**mark, "metadata": {CLEARED_KEY: True}}])
+
+    async def _store(self, episodes: list[NewEpisode]) -> None:
+        stored = await off_thread(self._entity.remember_all, episodes, session=self.session_id, agent=self._agent)
+        warn_if_quarantined(stored)
 
     def _latest(self, limit: int | None) -> list[tuple[str, TResponseInputItem]]:
         """Items with their episodes' ids, newest first."""
@@ -106,8 +117,9 @@ class RetentioSession:
             page = self._entity.episodes(
                 session=self.session_id, agent=self._agent, newest_first=True, limit=size, cursor=cursor
             )
-            found += [(episode.id, _item_of(episode)) for episode in page.episodes if METADATA_KEY in episode.metadata]
-            if not (cursor := page.next_cursor):
+            history = list(takewhile(lambda episode: CLEARED_KEY not in episode.metadata, page.episodes))
+            found += [(episode.id, _item_of(episode)) for episode in history if METADATA_KEY in episode.metadata]
+            if len(history) < len(page.episodes) or not (cursor := page.next_cursor):
                 break
         return found
 

@@ -7,7 +7,7 @@ use retentio::{Code, Error};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub(super) const MEDIA_TYPE: &str = "application/problem+json";
+pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
 
 /// An error on its way out.
 pub(crate) struct Problem(pub Error);
@@ -15,7 +15,7 @@ pub(crate) struct Problem(pub Error);
 /// Why a request failed.
 #[derive(Serialize, ToSchema)]
 #[schema(as = Problem)]
-pub(super) struct Body {
+pub(crate) struct Body {
     /// The name of the status.
     title: &'static str,
     /// The HTTP status.

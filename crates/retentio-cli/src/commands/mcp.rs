@@ -1,14 +1,11 @@
-mod project;
-
 use std::path::PathBuf;
 
 use retentio::Result;
 use retentio_server::{Mcp, McpScope};
 
 use crate::app::{self, App, Exit};
+use crate::project::{self, AUTO};
 use crate::terminal::{self, PLAIN};
-
-const AUTO: &str = "auto";
 
 /// Serve memory to an MCP client over standard input and output
 #[derive(clap::Args)]
@@ -34,23 +31,17 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let resolve = |name: String| if name == AUTO { project::entity(&args.project) } else { Ok(name) };
-    let scope = McpScope {
-        entity_type: (args.entity == AUTO).then(|| "project".to_owned()),
-        entity: resolve(args.entity)?,
-        also: args.also.into_iter().map(resolve).collect::<Result<_>>()?,
-        agent: args.agent,
-        session: args.session,
-    };
-    let entity = scope.entity.clone();
+    let memory = if args.print_profile { app.open() } else { app.open_to_write() }?;
+    let (entity, also) = project::resolve_in(&args.project, &memory, &args.entity, &args.also)?;
+    let entity_type = (args.entity == AUTO).then(|| "project".to_owned());
+    let scope = McpScope { entity: entity.clone(), entity_type, also, agent: args.agent, session: args.session };
     if args.print_profile {
-        let text = Mcp::local(app.open()?.into(), scope)?.profile()?;
+        let text = Mcp::local(memory.into(), scope)?.profile()?;
         return app.reply(&serde_json::json!({ "entity": entity, "text": text }), |page, _| {
             page.put(PLAIN, &text);
         });
     }
 
-    let memory = app.open_to_write()?;
     let server = Mcp::local(memory.clone().into(), scope)?;
     terminal::note(format_args!("Serving the memory of {entity} over MCP"));
     // The handshake must not wait for a model to download.
