@@ -52,14 +52,15 @@ class Tenant:
 
 def probe(port: int, key: str, pipe: Connection) -> None:
     """Measures from each message on the pipe to the next, and sends back the milliseconds."""
-    tenant, draw = Tenant(port, key), random.Random(1)
+    tenant, draw, rounds = Tenant(port, key), random.Random(1), 0
     while pipe.recv():
         times: Latencies = {"recall": [], "write": []}
         while not pipe.poll(0.01):
-            text = messages(draw, 2)[1]["content"]
+            # One entity would grow, and slow the idle writes too.
+            text, rounds = messages(draw, 2)[1]["content"], rounds + 1
             for name, route, fields in [
                 ("recall", "reader/recall", {"query": text[:50]}),
-                ("write", "writer/episodes", {"episodes": [{"content": text}]}),
+                ("write", f"writer{rounds // 20}/episodes", {"episodes": [{"content": text}]}),
             ]:
                 started = time.perf_counter()
                 tenant.send("POST", f"/v1/entities/{route}", **fields)

@@ -86,6 +86,11 @@ def test_what_is_added_again_is_there_once(client: Any) -> None:
     assert sorted(texts(client.get_all(filters=ANA))) == ["I drink coffee.", "I drink tea.", "No sugar."]
 
 
+def test_an_update_can_change_only_the_time(client: Any) -> None:
+    id = add(client, "I drink tea.", **ANA)
+    assert client.update(id, timestamp=1_700_000_000)["created_at"].startswith("2023-11-14")
+
+
 def test_filters_hold_in_get_all_and_search(client: Any) -> None:
     first = add(client, "a", **ANA, agent_id="x", metadata={"n": 1, "tags": ["red"]}, timestamp=1_700_000_000)
     add(client, "b", **ANA, agent_id="y", run_id="r", metadata={"n": 2, "shop": {"city": "Lyon"}})
@@ -187,7 +192,6 @@ def test_what_is_not_understood_is_refused_by_name(client: Any) -> None:
         ("categories", lambda: client.search("a", filters=ANA, categories=["food"])),
         ("top_k", lambda: client.search("a", filters=ANA, top_k=0)),
         ("show_expired", lambda: client.get_all(filters=ANA, show_expired=True)),
-        ("timestamp", lambda: client.update(id, timestamp=1_700_000_000)),
         ("user_id", lambda: client.delete_all()),
         ("user_id", lambda: client.delete_all(user_id="")),
         ("filters", lambda: client.delete_all(filters="{'user_id': ")),

@@ -117,9 +117,9 @@ static RULES: [Rule; 9] = [
     }),
     // `name = value`
     rule(
-        "pass|pwd|secret|key|token|credential|cvv|cvc",
+        "pass|pw|secret|key|token|credential|cvv|cvc",
         concat!(
-            r"[A-Za-z0-9_-]*(?i-u:pass(?:word|wd|phrase|code)?|pwd|secret|key|token|credentials?|cv[vc])",
+            r"[A-Za-z0-9_-]*(?i-u:pass(?:word|wd|phrase|code)?|pwd?|secret|key|token|credentials?|cv[vc])",
             r#"["']?[ \t]*(?::=|=>|[:=])[ \t]*"#,
             r#"(?:"([^"\r\n]{1,200})"|'([^'\r\n]{1,200})'|([^ \t\r\n"'&,;]+))"#,
         ),
@@ -200,7 +200,7 @@ pub fn is_secret_key(name: &str) -> bool {
     let joined: String = lower.chars().filter(char::is_ascii_alphanumeric).collect();
     let has_ending = |endings: &[&str]| endings.iter().any(|ending| joined.ends_with(ending));
     let is_abbreviated = matches!(lower.rsplit_once(['_', '-', '.']), Some(("db" | "smtp" | "admin" | "user", "pass")))
-        || matches!(lower.rsplit(['_', '-', '.', ' ']).next(), Some("pin" | "otp"))
+        || matches!(lower.rsplit(['_', '-', '.', ' ']).next(), Some("pin" | "otp" | "pw"))
         || name.ends_with("Pin")
         || joined.ends_with("pwd") && name != "PWD" && name != "OLDPWD";
     is_abbreviated || has_ending(SECRET_NAMES) && !has_ending(HARMLESS_NAMES)

@@ -22,6 +22,7 @@ fn a_secret_goes_and_its_surroundings_stay() {
         ("https://a.example/?access_token=", key(""), "&page=2"),
         ("my password is ", "hunter22".into(), ", I think"),
         ("My password is ", "purple".into(), "."),
+        ("wifi pw: ", "hunter2".into(), ""),
         ("My wifi password is ", "swordfish".into(), "."),
         ("the password for my router is \"", "correct horse".into(), "\""),
         ("my passphrase is ", "correct horse battery staple".into(), ", thanks"),

@@ -74,8 +74,8 @@ impl Caller {
         ticket.lanes.slot_for(load).await
     }
 
-    pub async fn slot_for_download(&self) -> Slot {
+    pub async fn slot_for_transfer(&self) -> Slot {
         let Some(ticket) = &self.ticket else { return Slot::default() };
-        ticket.lanes.slot_for_download().await
+        ticket.lanes.slot_for_transfer().await
     }
 }

@@ -17,7 +17,8 @@ const SEARCHES_FOR_EACH_CORE: usize = 3;
 const PATIENCE: Duration = Duration::from_millis(250);
 /// However long they wait.
 const MOST_SEARCHES_FOR_EACH_CORE: usize = 6;
-const DOWNLOADS: usize = 16;
+/// Imports and exports.
+const TRANSFERS: usize = 16;
 
 pub(super) struct Queue {
     cores: usize,
@@ -31,7 +32,7 @@ pub(super) struct Lanes {
     node: Option<Arc<Semaphore>>,
     searches: Arc<Semaphore>,
     scans: Arc<Semaphore>,
-    downloads: Arc<Semaphore>,
+    transfers: Arc<Semaphore>,
 }
 
 /// Hold it while the work runs.
@@ -54,9 +55,9 @@ impl Queue {
         }
         let known = tenants.entry(tenant.map(str::to_owned)).or_default();
         known.upgrade().unwrap_or_else(|| {
-            let widths = [MOST_SEARCHES_FOR_EACH_CORE * self.cores, self.cores.div_ceil(2), DOWNLOADS];
-            let [searches, scans, downloads] = widths.map(|width| Arc::new(Semaphore::new(width)));
-            let lanes = Arc::new(Lanes { node: self.searches.clone(), searches, scans, downloads });
+            let widths = [MOST_SEARCHES_FOR_EACH_CORE * self.cores, self.cores.div_ceil(2), TRANSFERS];
+            let [searches, scans, transfers] = widths.map(|width| Arc::new(Semaphore::new(width)));
+            let lanes = Arc::new(Lanes { node: self.searches.clone(), searches, scans, transfers });
             *known = Arc::downgrade(&lanes);
             lanes
         })
@@ -75,8 +76,8 @@ impl Lanes {
         }
     }
 
-    pub async fn slot_for_download(&self) -> Slot {
-        Slot { _permits: [enter(&self.downloads).await, None] }
+    pub async fn slot_for_transfer(&self) -> Slot {
+        Slot { _permits: [enter(&self.transfers).await, None] }
     }
 }
 

@@ -62,14 +62,18 @@ async fn import(caller: Caller, input: Input, body: Body) -> Result<Response> {
         (input.entity.clone(), caller.memory.require_role(KeyRole::Admin).is_err());
     caller.memory.require_application()?;
     let file = caller.spool(body).await?;
-    let work = move |caller: &Caller| encode(&retentio_import::import(&caller.memory, file.path(), &options, &|_| ())?);
+    let in_hand = caller.slot_for_transfer().await;
+    let work = move |caller: &Caller| {
+        let _in_hand = in_hand;
+        encode(&retentio_import::import(&caller.memory, file.path(), &options, &|_| ())?)
+    };
     caller.run(Load::Light, work).await
 }
 
 async fn export(caller: Caller, input: Input, _: Body) -> Result<Response> {
     let mut request: Export = input.parse(&Shape::of::<Export>().schema)?;
     request.entity = entity_of(&input, request.entity)?;
-    let (media_type, in_hand) = (request.format.media_type(), caller.slot_for_download().await);
+    let (media_type, in_hand) = (request.format.media_type(), caller.slot_for_transfer().await);
     let (sender, mut receiver) = mpsc::channel(8);
     let mut download =
         Download { sender, runtime: Handle::current(), slot: Some(caller.slot_for(Load::Scan).await), caller };

@@ -34,6 +34,11 @@ pub(crate) trait Driver: Send + Sync {
     /// For a write, the transaction has begun. Dropping the connection rolls it back.
     fn connect(&self, access: Access) -> Result<Box<dyn Connection + '_>>;
 
+    /// Moves the log into the files, beside other writers.
+    fn copy_log(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Rids the files of all that was deleted. See [`Connection::can_scrub`].
     fn scrub(&self, _patience: std::time::Duration) -> Result<()> {
         Ok(())

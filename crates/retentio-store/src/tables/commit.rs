@@ -78,6 +78,16 @@ impl Store {
         let value = work(&mut commit)?;
         commit.finish().map(|()| Some(value))
     }
+
+    /// One of many such commits. Left to grow, SQLite's log would be copied while every other writer waits.
+    pub fn amend_in_part<T>(
+        &self,
+        scope: &Scope,
+        work: impl FnOnce(&mut Commit<'_>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let value = self.amend(scope, Intent::Rewritable, work)?;
+        self.driver.copy_log().map(|()| value)
+    }
 }
 
 impl<'a> Commit<'a> {

@@ -174,7 +174,7 @@ impl<'a> Scene<'a> {
         Proposal { mark, findings, standing }
     }
 
-    /// Whether a mark states what its sentence calls untrue.
+    /// Whether the words before a mark call it untrue.
     fn is_denied(&self, mark: &Mark) -> bool {
         let lead = self.shown.text.get(self.around(&mark.object).start..mark.object.bytes.start).unwrap_or_default();
         let lead = lead[lead.ceil_char_boundary(lead.len().saturating_sub(LONGEST_LEAD))..].to_lowercase();

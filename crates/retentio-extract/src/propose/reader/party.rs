@@ -1,5 +1,6 @@
 //! Who a mark is about.
 
+use retentio_core::episode::ERASED;
 use retentio_core::marks::{Flag, Label, Mark, Span, Subject};
 use retentio_core::ports::Finding;
 use retentio_core::predicate::WORKS_ON;
@@ -89,6 +90,9 @@ impl Scene<'_> {
             Label::Rule => !mark.has(Flag::Personal) || is_note,
             label => matches!(label, Label::Decision | Label::Problem | Label::Plan | Label::AccountStatus),
         };
+        if let Some(owner) = self.owner_of_relation(mark) {
+            return self.named(&owner, at).filter(|_| !self.shown.words(&owner).contains(ERASED));
+        }
         match &mark.subject {
             // The doctor in "Dr Lai: on iron tablets" is seldom the patient.
             Subject::Words(span) if is_of_health(mark.label) && self.is_a_provider(span) => None,
@@ -108,6 +112,21 @@ impl Scene<'_> {
             Subject::We if !matches!(mark.label, Label::HasFamily | Label::HasPet) && !is_note => Some(self.group(at)),
             Subject::Writer | Subject::We => Some(self.writer(at)),
         }
+    }
+
+    /// The "Dana" of "Dana's husband Tom", where the reader has taken him for the speaker's.
+    fn owner_of_relation(&self, mark: &Mark) -> Option<Span> {
+        let is_relation = matches!(mark.label, Label::HasFamily | Label::HasPet | Label::HasContact);
+        let is_speakers = matches!(mark.subject, Subject::Writer | Subject::We);
+        let words =
+            mark.topic.iter().chain([&mark.object]).filter(|span| is_relation && is_speakers && !span.in_before);
+        let relation = words.min_by_key(|span| span.bytes.start)?;
+        let lead = self.shown.text[..relation.bytes.start].trim_end();
+        let lead = lead.strip_suffix("'s").or_else(|| lead.strip_suffix("’s"))?;
+        let owner = lead.rsplit(char::is_whitespace).next()?;
+        let is_a_thing = owner == ERASED
+            || matches!(look_up(&owner.to_lowercase(), &Vocabulary::default()).tag, Tag::Noun | Tag::Name | Tag::Time);
+        is_a_thing.then(|| Span { bytes: lead.len() - owner.len()..lead.len(), in_before: false })
     }
 
     /// The project that "the web part" or "the backend" is a part of, if the speaker is known to have just one.

@@ -134,6 +134,15 @@ fn erasing_the_person_may_leaves_the_month() {
 }
 
 #[test]
+fn what_was_an_erased_persons_does_not_become_the_speakers() {
+    let service = Service::start();
+    let ana = Ana::of_the_application(&service);
+    ana.tell(json!([{ "content": "Lunch with April's husband Tom went well. I like sushi." }]));
+    ana.post("forget", json!({ "person": "April" })).ok();
+    assert_eq!((ana.values("has_partner"), ana.values("likes")), (vec![], vec!["sushi".to_owned()]));
+}
+
+#[test]
 fn an_episodes_own_expiry_takes_its_facts_and_a_retention_policy_does_not() {
     let service =
         Service::with(retentio_store::testing::Backend::Sqlite, |config, _| config.forgetting.keep_days = Some(1.0));

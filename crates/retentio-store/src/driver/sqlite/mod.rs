@@ -14,7 +14,7 @@ use rusqlite::{ErrorCode, ToSql, params_from_iter};
 use crate::driver::{Access, Cell, Connection, Driver, Param, Row, damaged, without_nul};
 pub(crate) use open::{Column, columns_of};
 
-const SCRUB_STEP: Duration = Duration::from_millis(20);
+const SCRUB_STEP: Duration = Duration::from_millis(8);
 const IDLE_READERS: usize = 32;
 const CHECK_PERMISSIONS: &str = "check that it is a file, and that you may write to it and to its folder";
 
@@ -77,11 +77,15 @@ impl Driver for Sqlite {
         Ok(Box::new(Borrowed::Writer(writer)))
     }
 
+    fn copy_log(&self) -> Result<()> {
+        open::connect(&self.path)?.execute_batch("PRAGMA wal_checkpoint(PASSIVE)").map_err(explain)
+    }
+
     fn scrub(&self, patience: Duration) -> Result<()> {
-        let (started, copier) = (Instant::now(), open::connect(&self.path)?);
+        let started = Instant::now();
         loop {
-            // This copies the log beside writers. Emptying it stops them, so that is only tried briefly.
-            copier.execute_batch("PRAGMA wal_checkpoint(PASSIVE)").map_err(explain)?;
+            // Emptying the log stops writers, so it is copied first, and emptying it is only tried briefly.
+            self.copy_log()?;
             let mut writer = self.writer()?;
             writer.busy_timeout(SCRUB_STEP).map_err(explain)?;
             let was_blocked = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));

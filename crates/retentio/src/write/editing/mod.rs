@@ -10,14 +10,14 @@ use std::collections::{BTreeSet, HashSet};
 pub(crate) use edit::Edit;
 use retentio_core::fold::{self, Folded, GroupKey};
 use retentio_core::{Assertion, Effect, Episode, Result, Scope, Time};
-use retentio_store::{Commit, Intent, JobKind, Priority};
+use retentio_store::{Commit, JobKind, Priority};
 
 use super::record;
 use crate::read::records::Record;
 use crate::state::{Engine, Mark};
 
 /// The episodes of one commit.
-pub(crate) const SLICE: usize = 128;
+pub(crate) const SLICE: usize = 64;
 /// About as many assertions as are folded again in one.
 const FOLDED_AT_ONCE: usize = 2_000;
 
@@ -46,9 +46,7 @@ impl<'a> Editor<'a> {
 
     /// Digests hold text, and all go with any of it. They are large, so each gets a commit of its own.
     pub fn drop_digests(&self) -> Result<()> {
-        while self.engine.store.amend(self.scope, Intent::Rewritable, |commit| commit.drop_last_digest())? == Some(true)
-        {
-        }
+        while self.engine.store.amend_in_part(self.scope, |commit| commit.drop_last_digest())? == Some(true) {}
         Ok(())
     }
 

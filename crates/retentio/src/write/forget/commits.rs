@@ -46,9 +46,9 @@ impl Remainder {
             });
         }
         // This fails if Redis is out of reach, and then nothing should have gone.
-        engine.store.amend(scope, Intent::Rewritable, |commit| commit.erase_paused(self.only_of.as_deref()))?;
+        engine.store.amend_in_part(scope, |commit| commit.erase_paused(self.only_of.as_deref()))?;
         for seqs in edited.chunks(SLICE) {
-            engine.store.amend(scope, Intent::Rewritable, |commit| {
+            engine.store.amend_in_part(scope, |commit| {
                 editor.edit(commit, seqs, judge)?;
                 editor.refold(commit, true)
             })?;
@@ -67,7 +67,7 @@ impl Remainder {
         name: &str,
     ) -> Result<Option<String>> {
         let mut amend = |work: &mut dyn FnMut(&mut Editor<'_>, &mut Commit<'_>) -> Result<bool>| {
-            engine.store.amend(scope, Intent::Rewritable, |commit| work(&mut editor, commit))
+            engine.store.amend_in_part(scope, |commit| work(&mut editor, commit))
         };
         for seqs in self.seqs.chunks(SLICE) {
             amend(&mut |editor, commit| editor.edit(commit, seqs, judge).map(|()| true))?;
