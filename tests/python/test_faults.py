@@ -151,7 +151,7 @@ def test_a_flipped_bit_in_a_model(used: Retentio, name: str) -> None:
     copy = used.folder / "hub" / model
     shutil.copytree(Path(os.environ.get("HF_HUB_CACHE") or Path(home) / "hub") / model, copy, symlinks=True)
     used.environment |= {"HF_HUB_CACHE": str(copy.parent), "HF_HUB_OFFLINE": "1"}
-    path = copy / "snapshots" / (copy / "refs/main").read_text().strip() / name
+    path = next(copy.glob(f"snapshots/*/{name}"))
 
     def flip() -> None:
         with path.open("r+b") as file:
