@@ -44,7 +44,12 @@ def claims_of(binary: Path, messages: list[Json]) -> dict[tuple[str, str], list[
         subprocess.run([*command, "import", str(file)], env=settings, check=True, stdout=subprocess.DEVNULL)
         exported = subprocess.run([*command, "export"], env=settings, check=True, stdout=subprocess.PIPE).stdout
     episodes = (line for line in map(json.loads, exported.splitlines()) if line["type"] == "episode")
-    return {(e["entity"], e["external_id"]): [assertion["claim"] for assertion in e["assertions"]] for e in episodes}
+    return {(e["entity"], e["external_id"]): [it["claim"] for it in e["assertions"] if is_read(it)] for e in episodes}
+
+
+def is_read(assertion: Json) -> bool:
+    """Links and cues are no claims of the reader's."""
+    return "link" not in assertion and assertion["claim"]["confidence"] > 0
 
 
 def has_value(claim: Json, label: Label, example: Example) -> bool:
@@ -73,7 +78,7 @@ def says(claim: Json, label: Label, example: Example, entity: str) -> bool:
 
 
 def score_turns(binary: Path, examples: list[Example], *, misses: bool) -> None:
-    # The product does not read an assistant's turns.
+    # The product reads only a few sentences of an assistant's turn.
     turns = {f"e{number}": example for number, example in enumerate(examples) if example.role != "assistant"}
     messages = []
     for entity, example in turns.items():

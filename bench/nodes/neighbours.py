@@ -57,7 +57,7 @@ def cpu_ms(pid: int | str) -> float:
 class Node:
     def __init__(self, port: int, pid: int) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port)
-        self.pid = pid
+        self.port, self.pid = port, pid
 
     def call(self, path: str, body: dict[str, Any] | None = None) -> Any:
         method, content = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
@@ -77,12 +77,16 @@ class Node:
         return elapsed * 1000
 
 
+def serve(binary: str, server: str, schema: str, **settings: str) -> contextlib.AbstractContextManager[Node]:
+    store = f"{server}{'&' if '?' in server else '?'}schema={schema}&application_name={schema}"
+    return serve_store(binary, store, **settings)
+
+
 @contextlib.contextmanager
-def serve(binary: str, server: str, schema: str, **settings: str) -> Iterator[Node]:
+def serve_store(binary: str, store: str, **settings: str) -> Iterator[Node]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    store = f"{server}{'&' if '?' in server else '?'}schema={schema}&application_name={schema}"
     environment = {**os.environ, "RETENTIO_STORE": store, "RETENTIO_LOG": "error", **settings}
     with subprocess.Popen([binary, "serve", "--listen", f"127.0.0.1:{port}"], env=environment) as process:
         try:

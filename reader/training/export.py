@@ -12,6 +12,7 @@ from .calibrate import Calibration
 from .decode import read
 from .labels import FLAGS, LABELS, Example
 from .model import POSITIONS, Reader
+from .pairs import Pair
 
 #: The runtime's dense layers have a multiple of this many outputs.
 ALIGNMENT = 32
@@ -20,8 +21,12 @@ CONFIG_KEYS += ["num_hidden_layers", "vocab_size", "layer_norm_eps"]
 
 
 def stored(reader: Reader) -> dict[str, Tensor]:
-    """Each matrix in bytes, with a scale for each row. The reader itself is rounded to match."""
-    named = reader.encoder.bert_names() | {f"heads.{name}": one.data for name, one in reader.heads.named_parameters()}
+    heads = {f"heads.{name}": one.data for name, one in reader.heads.named_parameters()}
+    return in_bytes(reader.encoder.bert_names() | heads)
+
+
+def in_bytes(named: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Each matrix in bytes, with a scale for each row. The tensors that are given are rounded to match."""
     tensors = {}
     for name, tensor in named.items():
         is_dense = name.startswith("heads.") and "labels" not in name
@@ -68,3 +73,10 @@ def write_expected(
             ]
             turn = {"role": example.role, "before": example.before, "text": example.text, "marks": marks}
             print(json.dumps(turn, ensure_ascii=False), file=lines)
+
+
+def write_verdicts(path: Path, pairs: list[Pair], chances: Tensor) -> None:
+    with path.open("w", encoding="utf-8") as lines:
+        for pair, row in zip(pairs, chances.tolist(), strict=True):
+            judged = {"earlier": pair.earlier, "later": pair.later, "just_said": pair.just_said}
+            print(json.dumps({**judged, "chances": [round(one, 3) for one in row]}, ensure_ascii=False), file=lines)

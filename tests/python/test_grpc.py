@@ -31,7 +31,9 @@ class Client:
         self.enums: Any = importlib.import_module("retentio_types_pb2")
 
     def call(self, method: str, key: str | None = None, **fields: Any) -> Any:
-        request = getattr(self.messages, self.methods[method].input_type.name)(**{"entity": ENTITY, **fields})
+        shape = self.methods[method].input_type
+        entity = {"entity": ENTITY} if "entity" in shape.fields_by_name else {}
+        request = getattr(self.messages, shape.name)(**{**entity, **fields})
         return getattr(self.stub, method)(request, metadata=[("authorization", f"Bearer {key}")] if key else [])
 
     def refusal(self, method: str, key: str | None = None, **fields: Any) -> Any:
@@ -154,11 +156,24 @@ def test_health_and_reflection_need_no_key(client: Client, server: Server) -> No
     assert set(DescriptorPool(reflection).FindServiceByName(SERVICE).methods_by_name) == set(client.methods)
 
 
+def test_a_task_is_open_until_it_is_closed(client: Client) -> None:
+    client.call("WriteFacts", facts=[{"predicate": "to_do", "object": "send the rota", "due": "2020-01-31"}])
+    [task] = client.call("ListAllOpen").facts
+    assert (task.entity, task.due[:10], task.overdue) == (ENTITY, "2020-01-31", True)
+    assert client.call("CloseFact", id=task.id, outcome="OUTCOME_DROPPED").outcome == client.enums.OUTCOME_DROPPED
+    assert not client.call("ListOpen").facts
+
+
 def test_no_method_gives_anything_to_the_wrong_key(client: Client, server: Server) -> None:
     keys = Keys.create(server)
     episode = {"content": f"I live in {SECRET}.", "session": "s"}
     [receipt] = client.call("Remember", keys.owner, episodes=[episode], wait="STATE_CONSOLIDATED").episodes
     [fact] = client.call("ListFacts", keys.owner).facts
+    owed = [
+        {"predicate": "to_do", "object": f"visit {SECRET}"},
+        {"predicate": "spent", "object": "$4", "subject": SECRET},
+    ]
+    task = client.call("WriteFacts", keys.owner, facts=owed).facts[0]
     client.call("Pause", keys.owner, id="p", items=[{"kind": "ITEM_KIND_THOUGHT", "text": SECRET}])
     reads: dict[str, dict[str, Any]] = {
         "Recall": {"query": "where do I live?", "min_relevance": 0},
@@ -169,6 +184,10 @@ def test_no_method_gives_anything_to_the_wrong_key(client: Client, server: Serve
         "Profile": {},
         "ListFacts": {},
         "GetFact": {"id": fact.id},
+        "ListOpen": {},
+        "ListAllOpen": {},
+        "FindFacts": {"predicate": "lives_in"},
+        "ListTotals": {},
         "Resume": {"id": "p"},
     }
     writes: dict[str, dict[str, Any]] = {
@@ -176,6 +195,7 @@ def test_no_method_gives_anything_to_the_wrong_key(client: Client, server: Serve
         "WriteFacts": {"facts": [{"predicate": "lives_in", "object": "Rome"}]},
         "CorrectFact": {"id": fact.id, "object": "Rome"},
         "InvalidateFact": {"id": fact.id},
+        "CloseFact": {"id": task.id},
         "Pause": {"id": "p", "items": [{"kind": "ITEM_KIND_THOUGHT", "text": "Rome"}]},
         "DiscardPaused": {"id": "p"},
         "Forget": {"everything": True},

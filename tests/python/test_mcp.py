@@ -20,7 +20,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 pytestmark = pytest.mark.anyio
 
-TOOLS = ["remember", "recall", "context", "profile", "correct", "forget"]
+TOOLS = ["remember", "recall", "context", "profile", "open", "close", "correct", "forget"]
 REVISIONS = [("auto", "2026-07-28"), ("legacy", "2025-11-25")]
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 
@@ -93,6 +93,12 @@ async def use_every_tool(client: Client) -> None:
     assert "Erased" in await call(client, "forget", id=note_id)
     assert "Nothing was erased" in await call(client, "forget", id=note_id)
     assert "No rules or facts" in await call(client, "profile")
+
+    await call(client, "remember", text="Rota.", facts=[{"predicate": "to_do", "object": "send the rota"}])
+    task = id_beside("send the rota", await call(client, "open"))
+    for _ in range(2):
+        assert "Closed" in await call(client, "close", id=task, outcome="dropped")
+    assert "Nothing is open" in await call(client, "open")
 
 
 @pytest.mark.parametrize(("mode", "revision"), REVISIONS)
@@ -293,10 +299,18 @@ async def test_no_tool_gives_anything_to_the_wrong_key(server: Server) -> None:
     async with over_http(server, "", server.create_key("--entity", ENTITY)) as owner:
         fact = {"predicate": "lives_in", "object": SECRET}
         fact_id = id_beside(SECRET, await call(owner, "remember", text=f"Lives in {SECRET}.", facts=[fact]))
-    reads: dict[str, dict[str, Any]] = {"recall": {"query": SECRET}, "context": {"query": "home"}, "profile": {}}
+        await call(owner, "remember", text="A trip.", facts=[{"predicate": "to_do", "object": f"visit {SECRET}"}])
+        task_id = id_beside("visit", await call(owner, "open"))
+    reads: dict[str, dict[str, Any]] = {
+        "recall": {"query": SECRET},
+        "context": {"query": "home"},
+        "profile": {},
+        "open": {},
+    }
     writes: dict[str, dict[str, Any]] = {
         "remember": {"text": "I live in Rome."},
         "correct": {"id": fact_id, "object": "Rome"},
+        "close": {"id": task_id},
         "forget": {"id": fact_id},
     }
     assert {*reads, *writes} == set(TOOLS)

@@ -38,6 +38,29 @@ pub enum Effect {
     Invalidates,
 }
 
+/// How a task, a plan or a problem ended, or how a remedy fared.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It was done, or fixed; of a remedy, it worked.
+    #[default]
+    Done,
+    /// It was cancelled or given up; of a remedy, it failed.
+    Dropped,
+}
+
+/// Where a rule applies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RuleScope {
+    /// To its speaker, wherever they work.
+    Personal,
+    /// To this project, team or company.
+    Project,
+}
+
 /// One thing that a text says.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
@@ -63,6 +86,20 @@ pub struct Claim {
     pub valid_until: Option<Time>,
     /// Why a rule was made, or a fact withdrawn.
     pub reason: Option<String>,
+    /// When a task is due, where its sentence does not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<RuleScope>,
+}
+
+impl Claim {
+    /// Whether it withdraws or closes a fact that a caller named. It repeats that fact's words, and is no source of them.
+    pub fn is_verdict(&self) -> bool {
+        self.effect == Effect::Invalidates || self.effect == Effect::Ends && self.outcome.is_some()
+    }
 }
 
 /// Claims that came with an episode, and were not extracted from it.
@@ -80,6 +117,7 @@ impl Supplied {
     pub fn sentences(&self) -> String {
         let line = |claim: &Claim| match claim.effect {
             Effect::Invalidates => format!("Withdrawn: {}", claim.text),
+            _ if claim.is_verdict() => format!("Closed: {}", claim.text),
             _ => claim.text.clone(),
         };
         self.claims.iter().map(line).collect::<Vec<_>>().join("\n")

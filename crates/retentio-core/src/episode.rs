@@ -217,6 +217,35 @@ impl NewEpisode {
     }
 }
 
+/// Why an episode is hidden, and for how long.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Hold {
+    /// The id of the episode that asked for something to be forgotten.
+    pub wish: String,
+    /// When those words are erased. Null if the wish came in an import or a second reading.
+    pub erase_at: Option<Time>,
+}
+
+impl Hold {
+    #[doc(hidden)]
+    pub fn new(wish: &str, erase_at: Option<Time>) -> Self {
+        Self { wish: wish.to_owned(), erase_at }
+    }
+}
+
+/// What came of a wish to be forgotten.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Wish {
+    /// The predicates of what it matched. Empty if nothing did.
+    pub kinds: Vec<String>,
+    /// It was released, and so hides nothing.
+    pub undone: bool,
+}
+
 /// A stored episode.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
@@ -272,8 +301,14 @@ pub struct Episode {
     pub metadata: Metadata,
     /// Whether facts are learned from it.
     pub consolidate: bool,
-    /// It tries to instruct the agent, so it is kept out of recall, contexts and facts until released.
+    /// It is kept out of recall and contexts until it is released: it tries to instruct the agent, or is `withheld`.
     pub quarantined: bool,
+    /// The wishes to be forgotten that hide it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<Hold>,
+    /// What came of the wish to be forgotten that it holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wish: Option<Wish>,
     /// Its text has been removed by expiry.
     pub expired: bool,
     /// It named its own `expires_at`, so its facts go then too. A retention policy keeps typed facts.
@@ -326,6 +361,19 @@ impl Episode {
         self.content.clear();
         self.metadata.clear();
         self.supplied.take_if(|_| self.facts_expire);
+    }
+
+    /// Whether it is held back for trying to instruct the agent.
+    #[doc(hidden)]
+    pub fn is_suspect(&self) -> bool {
+        self.quarantined && self.withheld.is_empty()
+    }
+
+    /// When a sweep next has work to do on it.
+    #[doc(hidden)]
+    pub fn next_sweep(&self) -> Option<Time> {
+        let expiry = self.expires_at.filter(|_| !self.expired);
+        self.withheld.iter().filter_map(|hold| hold.erase_at).chain(expiry).min()
     }
 
     /// Whether facts are to be learned from it.

@@ -1,10 +1,13 @@
 //! What is true, or was: an assertion is a claim with its source, and a fact is their fold.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::link::{Link, LinkKind, Sign};
 use crate::predicate::NOTE;
-use crate::{Claim, Effect, Episode, Time, Trust, id, name};
+use crate::{Claim, Effect, Episode, Outcome, RuleScope, Time, Trust, id, name};
 
 /// The confidence of a plain statement.
 pub const PLAIN_CONFIDENCE: f64 = 0.75;
@@ -38,9 +41,22 @@ pub struct Assertion {
     /// When it is forgotten, with its episode's text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Time>,
-    /// Who set it, if it is a rule of an organisation or a project.
+    /// Whose word it is in an organisation or a project, if it is a rule or may end one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub set_by: Option<Setter>,
+    /// A hash of its episode's session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sign: Option<Sign>,
+    /// The ids of the turns just before it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub follows: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<Link>,
+    /// The wishes to be forgotten that hide it, each with whether it is what they name, or only repeats that.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub withheld: BTreeMap<String, bool>,
 }
 
 /// Whose word a rule is.
@@ -68,6 +84,7 @@ impl Assertion {
             said_at: episode.time,
             place: (episode.seq, index),
             recorded_at,
+            conversation: episode.session.as_ref().map(|session| id::hex(&id::digest(&[session.as_bytes()])[..6])),
             ..Self::default()
         };
         Self { expires_at: episode.expires_at.filter(|_| assertion.expires_with(episode)), ..assertion }
@@ -80,7 +97,21 @@ impl Assertion {
 
     /// Whether it is a note that was read from its episode. That is a copy of words, so it must not outlive them.
     pub fn copies_words(&self) -> bool {
-        self.claim.predicate == NOTE && !self.claim.quote.is_empty()
+        self.claim.predicate == NOTE && !self.claim.quote.is_empty() || self.is_link(LinkKind::Tries)
+    }
+
+    pub fn is_link(&self, kind: LinkKind) -> bool {
+        self.link.as_ref().is_some_and(|link| link.kind == kind)
+    }
+
+    /// Whether its sentence can be a fact's. That of a cue, or of most links, cannot.
+    pub fn has_sentence(&self) -> bool {
+        !self.claim.is_cue() && self.link.as_ref().is_none_or(Link::states)
+    }
+
+    /// Whether a fact rests on it, and not only what became of that fact.
+    pub fn is_source(&self) -> bool {
+        self.link.as_ref().is_none_or(Link::states) && !self.claim.is_verdict()
     }
 
     /// Whether the store believed it at `time`; with none, whether it does now.
@@ -155,12 +186,56 @@ pub struct Fact {
     pub superseded_by: Option<String>,
     /// The ids of the facts of higher trust that say otherwise.
     pub disputed_by: Vec<String>,
+    /// The day on which a task is due, or a plan or a date such as a renewal falls.
+    pub due: Option<Time>,
+    /// It is an open task, and its day has passed.
+    pub overdue: bool,
+    /// How a task, a plan or a problem ended, if that was said.
+    pub outcome: Option<Outcome>,
+    /// Where a rule applies, if that could be told.
+    pub scope: Option<RuleScope>,
+    /// How often a problem was reported, and what was tried.
+    pub recurrence: Option<Recurrence>,
+}
+
+/// The reports of one problem, also those from before it was last fixed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Recurrence {
+    /// How many. A conversation or a ticket counts once.
+    pub count: usize,
+    /// When each was made, oldest first.
+    pub reported_at: Vec<Time>,
+    /// The remedies, oldest first.
+    pub tried: Vec<Attempt>,
+}
+
+/// A remedy that was tried for a problem.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// In the speaker's words.
+    pub text: String,
+    /// Null if that was not said.
+    pub worked: Option<bool>,
+    /// When it was told of.
+    pub time: Time,
+    /// When it is forgotten, with its episode's text.
+    pub expires_at: Option<Time>,
 }
 
 impl Fact {
     /// Whether `time` is within its interval.
     pub fn holds_at(&self, time: Time) -> bool {
         self.valid_from <= time && self.valid_until.is_none_or(|end| time < end)
+    }
+
+    /// The same fact, as one of this entity's. A fold does not know its entity.
+    #[doc(hidden)]
+    pub fn in_entity(self, entity: &str) -> Self {
+        Self { entity: entity.to_owned(), ..self }
     }
 
     /// Whether the application wrote and pinned it.

@@ -11,12 +11,14 @@ pub mod id;
 pub mod importance;
 pub mod json;
 pub mod limits;
+pub mod link;
 pub mod marks;
 pub mod message;
 pub mod name;
 pub mod parts;
 pub mod ports;
 pub mod predicate;
+pub mod quantity;
 pub mod scope;
 pub mod time;
 pub mod vector;
@@ -26,7 +28,7 @@ pub mod working;
 
 mod builder;
 
-pub use claim::{Claim, Effect, Trust};
+pub use claim::{Claim, Effect, Outcome, RuleScope, Trust};
 pub use episode::{Episode, Metadata, NewEpisode, Role, Visibility};
 pub use error::{Code, Error, Result};
 pub use fact::{Assertion, Fact, Status};

@@ -11,6 +11,9 @@ use crate::{Result, Role};
 /// Raised when the reader learns enough for old episodes to be worth reading again. 0 is a release that had no reader.
 pub const READER_EDITION: i64 = 1;
 
+/// In bytes. A wish to be forgotten in a turn no longer than this is judged with all of it.
+pub const SHORT_TURN: usize = 240;
+
 pub trait Reader: Send + Sync {
     /// What it finds in each text, in order. A text of any length is read whole.
     fn read(&self, texts: &[Shown<'_>]) -> Result<Vec<Marked>>;
@@ -32,8 +35,18 @@ pub struct Shown<'a> {
 pub struct Marked {
     /// In the order of their objects. Unlikely ones are among them.
     pub marks: Vec<Mark>,
-    /// Each sentence's bytes, and the chance that it says anything worth noting.
-    pub sentences: Vec<(Range<usize>, f32)>,
+    pub sentences: Vec<Sentence>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Sentence {
+    pub bytes: Range<usize>,
+    /// The chance that it says anything worth noting.
+    pub worth: f32,
+    /// The chance that it ends, changes or corrects something.
+    pub change: f32,
+    /// The chance that it asks for something to be forgotten.
+    pub wish: f32,
 }
 
 /// One thing that a turn may say.

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
+use crate::link::Sign;
 use crate::{Claim, Episode, Fact, Result, Role};
 
 /// Why text is being embedded. A query is served before live work, and live work before bulk work.
@@ -54,6 +55,7 @@ pub struct Finding {
     pub read: Vec<String>,
     /// The id of a fact, among those shown, that the extractor thinks this one replaces.
     pub replaces: Option<String>,
+    pub sign: Option<Sign>,
 }
 
 /// What an extractor made of a [`Reading`].

@@ -10,6 +10,17 @@ use crate::{Claim, Effect, Error, Result, json, limits, name};
 pub const RULE: &str = "rule";
 /// The predicate of what is worth keeping and fits no other. Its object is the speaker's own words.
 pub const NOTE: &str = "note";
+pub const TO_DO: &str = "to_do";
+pub const PLANS: &str = "plans";
+pub const PROBLEM: &str = "problem";
+pub const SPENT: &str = "spent";
+pub const EVENT: &str = "event";
+/// The verb in the sentence of an `event` whose object is a quantity.
+pub const LOGGED: &str = " logged ";
+/// What can be done, or dropped.
+pub const UNDERTAKINGS: [&str; 3] = [TO_DO, PLANS, "goal"];
+/// Allergies, conditions and medicines.
+pub const OF_SAFETY: [&str; 4] = ["allergic_to", "has_condition", "health", "takes_medication"];
 /// The predicate of someone's projects, which later talk of "the backend" is about.
 pub const WORKS_ON: &str = "works_on";
 /// The topic of a note that may tell of an allergy, a condition or a medicine.

@@ -71,6 +71,12 @@ impl Time {
         Self { offset: self.offset, ..Self::from_micros(since_epoch - i64::from(self.offset) * MICROS) }
     }
 
+    /// The start of its day.
+    #[doc(hidden)]
+    pub fn at_midnight(self) -> Self {
+        self.at_local(self.local().start_of_day())
+    }
+
     fn utc_offset(self) -> Offset {
         Offset::from_seconds(self.offset).unwrap_or(Offset::UTC)
     }

@@ -85,7 +85,7 @@ fn call_id(episode: &Episode) -> Option<&str> {
 }
 
 /// None while the outcome is open, or is not a word that is known.
-fn succeeded(episode: &Episode) -> Option<bool> {
+pub fn succeeded(episode: &Episode) -> Option<bool> {
     let is_among = |word: &str, words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     match episode.outcome.as_deref() {
         Some(outcome) if is_among(outcome, &SUCCESSES) => Some(true),

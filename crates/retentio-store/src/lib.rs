@@ -26,6 +26,7 @@ pub use tables::commit::{Commit, Intent};
 pub use tables::digests::Extent;
 pub use tables::entities::{Head, Profile, Stamp};
 pub use tables::episodes::{Listing, Sight};
+pub use tables::fact_terms::{Located, Spot, Term};
 pub use tables::jobs::{Job, JobCounts, JobKind, Priority};
 pub use tables::nearest::Neighbour;
 pub use tables::queues::Lease;

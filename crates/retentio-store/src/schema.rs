@@ -4,8 +4,19 @@
 pub const FORMAT_VERSION: i64 = 2;
 
 /// The tables whose key starts with the scope.
-pub const SCOPED: [&str; 10] =
-    ["episodes", "erased", "vectors", "digests", "assertions", "facts", "jobs", "queues", "paused", "entities"];
+pub const SCOPED: [&str; 11] = [
+    "episodes",
+    "erased",
+    "vectors",
+    "digests",
+    "assertions",
+    "facts",
+    "fact_terms",
+    "jobs",
+    "queues",
+    "paused",
+    "entities",
+];
 
 /// The tables that belong to no entity.
 pub const SHARED: [&str; 3] = ["meta", "api_keys", "audit"];

@@ -44,9 +44,11 @@ pub use config::Config;
 #[doc(hidden)]
 pub use memory::operations;
 pub use memory::{Entity, Memory, blocking};
+pub use retentio_core::episode::{Hold, Wish};
+pub use retentio_core::fact::{Attempt, Recurrence};
 pub use retentio_core::working::{Admission, Encoding, Item, ItemKind, WorkingMemory};
 pub use retentio_core::{
-    Code, Episode, Error, Fact, Metadata, NewEpisode, Result, Role, Status, Time, Trust, Visibility,
+    Code, Episode, Error, Fact, Metadata, NewEpisode, Outcome, Result, Role, RuleScope, Status, Time, Trust, Visibility,
 };
 #[doc(hidden)]
 pub use state::Parts;

@@ -44,39 +44,39 @@ fn story(customer: &Entity) -> Result<Vec<Scene>> {
     let tell = |said: Vec<NewEpisode>| {
         customer.remember(Remember::new(said.clone()).wait(Wait::Consolidated).deadline_ms(0)).map(|_| said)
     };
-    let note =
-        |text: &str| NewEpisode::new(text).role(Role::Note).entity_type("organisation").session("week 1").time(day(1));
+    let ticket = |text: &str, number: u32, on: i64| {
+        let note = NewEpisode::new(text).role(Role::Note).entity_type("organisation").kind("ticket");
+        note.session(format!("ticket {number}")).time(day(on))
+    };
+    let on = |on: i64| day(on).local().strftime("%-d %B %Y").to_string();
     let platform = || ListFacts::default().predicate("uses");
 
     let said = tell(vec![
-        note(
-            "The nightly export fails after 25,000 rows with an out-of-memory error. Fixed by lowering the batch size.",
-        )
-        .kind("ticket")
-        .actions(vec!["lower the batch size".to_owned()])
-        .outcome("resolved"),
-        note("Wants phone calls, not email. Their platform lead is Dana Okafor. Uses Redshift."),
+        ticket("The nightly export times out on large tables. Splitting it by month got round it.", 101, 1),
+        ticket(&format!("Wants phone calls, not email. Uses Redshift. Contract renews on {}.", on(81)), 102, 2),
     ])?;
-    let first =
-        Scene { title: "Week one: a support ticket", said, facts: customer.facts(())?.facts, ..Scene::default() };
-
-    let question = "Our export is failing again. What did we do last time?";
-    let context = Some(customer.context(Context::new(question).budget(400).now(day(9)))?);
-    let second = Scene { title: "Week two: a new session", question: Some(question), context, ..Scene::default() };
+    let first = Scene { title: "Week one: two tickets", said, facts: customer.facts(())?.facts, ..Scene::default() };
 
     let said = tell(vec![
-        NewEpisode::new("We moved from Redshift to Snowflake.").name("Dana Okafor").session("week 3").time(day(18)),
+        ticket("Export of the orders table timed out again last night. Raising the timeout didn't help.", 117, 9),
+        NewEpisode::new("We moved from Redshift to Snowflake.").name("Dana Okafor").session("chat").time(day(11)),
     ])?;
     let (question, facts) = (Some("Which platform do they use?"), customer.facts(platform().history(true))?.facts);
-    let third = Scene { title: "Week three: a migration", said, question, facts, ..Scene::default() };
+    let second =
+        Scene { title: "Week two: it comes back, and they migrate", said, question, facts, ..Scene::default() };
 
-    let facts = customer.facts(platform().as_of(day(2)))?.facts;
-    Ok(vec![
-        first,
-        second,
-        third,
-        Scene { title: "The same question, as of week one", question, facts, ..Scene::default() },
-    ])
+    let said = tell(vec![ticket(
+        &format!("Their big exports are still hanging until they time out. We promised a fix by {}.", on(24)),
+        130,
+        19,
+    )])?;
+    let (question, facts) = (Some("What is open?"), customer.open(())?.facts);
+    let third = Scene { title: "Week three: once more, in other words", said, question, facts, ..Scene::default() };
+
+    let question = "Norvik is on the phone about their export.";
+    let context = Some(customer.context(Context::new(question).budget(900))?);
+    let last = Scene { title: "Today: what the agent is told", question: Some(question), context, ..Scene::default() };
+    Ok(vec![first, second, third, last])
 }
 
 fn describe(page: &mut Page, scene: &Scene) {
@@ -93,6 +93,7 @@ fn describe(page: &mut Page, scene: &Scene) {
         page.put(PLAIN, "  ");
         facts::describe(page, fact);
         page.line(PLAIN, "");
+        facts::describe_remedies(page, fact);
     }
     if let Some(context) = &scene.context {
         for line in context.text.lines() {

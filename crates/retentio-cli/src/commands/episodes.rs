@@ -36,13 +36,17 @@ pub fn describe(page: &mut Page, reply: &Episodes) {
     for episode in &reply.episodes {
         page.put(DIM, format_args!("{}  {}  ", episode.id, date(episode.time)));
         let marks = [
-            ("quarantined", episode.quarantined),
+            ("quarantined", episode.is_suspect()),
+            ("to be forgotten", !episode.withheld.is_empty()),
             ("private", episode.private_to().is_some()),
             ("expired", episode.expired),
             ("revised", episode.revised_by.is_some()),
         ];
         for (mark, _) in marks.into_iter().filter(|&(_, applies)| applies) {
             page.put(NOTABLE, format_args!("[{mark}] "));
+        }
+        if let Some(time) = episode.withheld.iter().filter_map(|hold| hold.erase_at).min() {
+            page.put(NOTABLE, format_args!("[erased on {}] ", date(time)));
         }
         page.put(BOLD, format_args!("{}: ", excerpt(episode.speaker(), 40)))
             .line(PLAIN, excerpt(&episode.content, 160));

@@ -1,5 +1,6 @@
 use retentio::{
-    CorrectFact, Error, Fact, FactDetail, InvalidateFact, ListFacts, NewFact, Result, Status, Time, WriteFacts,
+    CloseFact, CorrectFact, Error, Fact, FactDetail, InvalidateFact, ListFacts, NewFact, Outcome, Result, Status, Time,
+    WriteFacts,
 };
 
 use super::{Paging, warn_if_unknown};
@@ -74,6 +75,14 @@ enum Action {
         #[arg(long)]
         reason: Option<String>,
     },
+    /// Mark a task, a promise, a plan or a problem as done
+    Close {
+        /// The fact's id
+        id: String,
+        /// It was given up, and not done
+        #[arg(long)]
+        dropped: bool,
+    },
     /// Withdraw a fact; it stays in the history
     Invalidate {
         /// The fact's id
@@ -139,6 +148,11 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             (request.reason, request.agent) = (reason, args.agent);
             app.reply(&entity.correct(request)?, describe_with_id)
         }
+        Action::Close { id, dropped } => {
+            let mut request = CloseFact::new(id).outcome(if dropped { Outcome::Dropped } else { Outcome::Done });
+            request.agent = args.agent;
+            app.reply(&entity.close_fact(request)?, describe_with_id)
+        }
         Action::Invalidate { id, reason } => {
             let mut request = InvalidateFact::new(id);
             (request.reason, request.agent) = (reason, args.agent);
@@ -153,7 +167,8 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 
 /// The sentence, its status unless current, and its interval. The line is left open.
 pub fn describe(page: &mut Page, fact: &Fact) {
-    let status = format!("  [{:?}]", fact.status).to_lowercase();
+    let status =
+        fact.outcome.map_or_else(|| format!("  [{:?}]", fact.status), |it| format!("  [{it:?}]")).to_lowercase();
     match fact.status {
         Status::Current => page.put(GOOD, "● ").put(PLAIN, excerpt(&fact.text, 300)),
         _ => page.put(DIM, "○ ").put(DIM, excerpt(&fact.text, 300)).put(NOTABLE, status),
@@ -161,11 +176,27 @@ pub fn describe(page: &mut Page, fact: &Fact) {
     if let Some(name) = &fact.set_by {
         page.put(DIM, format_args!("  set by {}", excerpt(name, 40)));
     }
+    match fact.due.filter(|_| matches!(fact.status, Status::Current | Status::Scheduled)) {
+        Some(due) if fact.overdue => page.put(NOTABLE, format_args!("  overdue since {}", date(due))),
+        Some(due) => page.put(NOTABLE, format_args!("  due {}", date(due))),
+        None => page,
+    };
+    if let Some(count) = fact.recurrence.as_ref().map(|it| it.count).filter(|&count| count > 1) {
+        page.put(NOTABLE, format_args!("  {count} times, last on {}", date(fact.last_said)));
+    }
     match fact.valid_until {
         Some(end) if date(end) == date(fact.valid_from) => page.put(DIM, format_args!("  until {}", date(end))),
         Some(end) => page.put(DIM, format_args!("  {} to {}", date(fact.valid_from), date(end))),
         None => page.put(DIM, format_args!("  since {}", date(fact.valid_from))),
     };
+}
+
+/// A line for each thing that was tried for a problem.
+pub fn describe_remedies(page: &mut Page, fact: &Fact) {
+    for attempt in fact.recurrence.iter().flat_map(|recurrence| &recurrence.tried) {
+        let result = attempt.worked.map_or("tried", |worked| if worked { "worked" } else { "did not work" });
+        page.put(DIM, format_args!("    {} {result}: ", date(attempt.time))).line(PLAIN, excerpt(&attempt.text, 200));
+    }
 }
 
 fn describe_with_id(page: &mut Page, fact: &Fact) {
@@ -175,6 +206,7 @@ fn describe_with_id(page: &mut Page, fact: &Fact) {
 
 fn describe_detail(page: &mut Page, detail: &FactDetail) {
     describe_with_id(page, &detail.fact);
+    describe_remedies(page, &detail.fact);
     if let Some(reason) = &detail.fact.reason {
         page.field("Reason", reason);
     }

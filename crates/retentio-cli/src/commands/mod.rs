@@ -58,6 +58,7 @@ mod eval;
 mod export;
 mod facts;
 mod feedback;
+mod find;
 mod forget;
 mod graph;
 mod import;
@@ -65,6 +66,7 @@ mod jobs;
 mod keys;
 mod mcp;
 mod migrate;
+mod open;
 mod quarantine;
 mod recall;
 mod reembed;
@@ -73,6 +75,7 @@ mod search;
 mod serve;
 mod status;
 mod sweep;
+mod totals;
 mod ui;
 mod worker;
 
@@ -88,6 +91,9 @@ commands! {
     Search => search,
     Feedback => feedback,
     Facts => facts,
+    Open => open,
+    Totals => totals,
+    Find => find,
     Graph => graph,
     Forget => forget,
     Quarantine => quarantine,

@@ -5,13 +5,13 @@ use crate::app::{App, Exit};
 use crate::project;
 use crate::terminal::{self, DIM, GOOD};
 
-/// List the episodes held back for trying to instruct the agent, or release one
+/// List the episodes held back, for trying to instruct the agent or by a wish to be forgotten; or release one
 #[derive(clap::Args)]
 pub struct Args {
     /// The user, customer or project
     #[arg(long, short)]
     entity: String,
-    /// Let this episode into recall, contexts and facts
+    /// Let this episode into recall, contexts and facts, and undo any wish that hid it
     #[arg(long, value_name = "ID")]
     release: Option<String>,
     #[command(flatten)]

@@ -3,23 +3,22 @@ use serde_json::json;
 use crate::shell::Shell;
 
 #[test]
-fn the_demo_learns_a_profile_and_notices_the_migration() {
+fn the_demo_knows_the_third_report_the_promise_and_the_renewal() {
     let shell = Shell::new();
     let demo = shell.json(&["demo"]);
-    let context = demo["scenes"][1]["context"]["text"].as_str().unwrap();
-    assert!(
-        context.contains("## Profile") && context.contains("phone") && context.contains("25,000 rows"),
-        "{context}"
-    );
-    let platforms = |scene: usize| {
+    let context = demo["scenes"][3]["context"]["text"].as_str().unwrap();
+    for known in ["3 times", "in 3 days", "in 60 days", "worked: ", "phone"] {
+        assert!(context.contains(known), "{known} is not in {context}");
+    }
+    let shown = |scene: usize, field: &str| {
         let facts = demo["scenes"][scene]["facts"].as_array().unwrap().iter();
         let mut facts: Vec<_> =
-            facts.map(|fact| format!("{} {}", fact["object"], fact["status"]).replace('"', "")).collect();
+            facts.map(|fact| format!("{} {}", fact[field], fact["status"]).replace('"', "")).collect();
         facts.sort();
         facts
     };
-    assert_eq!(platforms(2), ["Redshift superseded", "Snowflake current"]);
-    assert_eq!(platforms(3), ["Redshift current"]);
+    assert_eq!(shown(1, "object"), ["Redshift superseded", "Snowflake current"]);
+    assert_eq!(shown(2, "predicate"), ["problem current", "schedule current", "to_do current"]);
     assert!(!shell.path("memory.db").exists());
 }
 

@@ -1,9 +1,13 @@
 //! One stretch of time over which one value held, and the fact that it becomes.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use super::dates::due_of;
+use super::recurrence;
 use super::value::Value;
-use crate::{Assertion, Effect, Fact, Status, Time, Trust, id};
+use crate::fact::Recurrence;
+use crate::predicate::{PROBLEM, RULE};
+use crate::{Assertion, Fact, Status, Time, Trust, id};
 
 /// Each further source leaves this much of the doubt.
 const DOUBT_KEPT: f64 = 0.7;
@@ -16,18 +20,19 @@ pub(super) type Rank = (bool, bool, Trust);
 #[derive(Debug, Clone)]
 pub struct Supported<'a> {
     pub fact: Fact,
-    /// Those that say it, then those that end or withdraw it.
+    /// Those that say it, then those that end or withdraw it, then its remedies.
     pub assertions: Vec<&'a Assertion>,
 }
 
 impl Supported<'_> {
     /// When the last assertion that says it expires, if they all do.
     pub fn expires_at(&self) -> Option<Time> {
-        let saying = self.assertions.iter().filter(|assertion| assertion.claim.effect != Effect::Invalidates);
+        let saying = self.assertions.iter().filter(|assertion| assertion.is_source());
         saying.map(|assertion| assertion.expires_at).reduce(|one, other| Some(one?.max(other?)))?
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Interval<'a> {
     pub value: Value<'a>,
     pub from: Time,
@@ -39,18 +44,30 @@ pub(super) struct Interval<'a> {
     pub stated_by: Vec<&'a Assertion>,
     pub ended_by: Vec<&'a Assertion>,
     pub withdrawn_by: Option<&'a Assertion>,
+    pub tried: Vec<&'a Assertion>,
     pub successor: Option<usize>,
     pub outranked_by: Vec<usize>,
 }
 
 pub(super) fn into_facts<'a>(intervals: &[Interval<'a>]) -> Vec<Supported<'a>> {
     let ids: Vec<String> = intervals.iter().map(Interval::id).collect();
-    intervals.iter().zip(&ids).map(|(interval, id)| interval.to_fact(id, &ids)).collect()
+    let mut problems: HashMap<&Value<'a>, Recurrence> = HashMap::new();
+    let mut facts = Vec::with_capacity(intervals.len());
+    for (interval, id) in intervals.iter().zip(&ids) {
+        let mut supported = interval.to_fact(id, &ids);
+        if interval.value.predicate == PROBLEM && !interval.value.negated && interval.withdrawn_by.is_none() {
+            let so_far = problems.entry(&interval.value).or_default();
+            recurrence::add(so_far, interval);
+            supported.fact.recurrence = Some(so_far.clone());
+        }
+        facts.push(supported);
+    }
+    facts
 }
 
 impl<'a> Interval<'a> {
     pub fn new(value: Value<'a>, from: Time, rank: Rank, wording: &'a Assertion) -> Self {
-        let (stated_by, ended_by, outranked_by) = Default::default();
+        let (stated_by, ended_by, tried, outranked_by) = Default::default();
         Self {
             value,
             from,
@@ -60,6 +77,7 @@ impl<'a> Interval<'a> {
             stated_by,
             ended_by,
             withdrawn_by: None,
+            tried,
             successor: None,
             outranked_by,
         }
@@ -70,12 +88,16 @@ impl<'a> Interval<'a> {
         let speaker = |assertion: &Assertion| assertion.set_by.as_ref()?.speaker.clone();
         let is_anothers =
             || speaker(assertion).is_some() && self.stated_by.iter().all(|it| speaker(it) != speaker(assertion));
-        self.rank > rank || self.rank == rank && is_anothers()
+        if assertion.link.is_none() && assertion.claim.is_verdict() {
+            // Whoever may withdraw a fact may close it.
+            return self.rank.0 && !rank.0;
+        }
+        self.rank > rank || self.rank == rank && self.value.predicate == RULE && is_anothers()
     }
 
     /// It follows from the assertion that was recorded first, which nothing learned later can change.
     fn id(&self) -> String {
-        let all = self.stated_by.iter().chain(&self.ended_by);
+        let all = self.stated_by.iter().chain(&self.ended_by).filter(|assertion| assertion.has_sentence());
         let first = all.min_by_key(|assertion| (assertion.recorded_at, assertion.place, &assertion.id));
         id::derived("fact", &[&first.unwrap_or(&self.wording).id])
     }
@@ -92,6 +114,9 @@ impl<'a> Interval<'a> {
             |source: &&&Assertion| self.wording.trust != Trust::Application || source.trust == Trust::Application;
         let mut reasons =
             self.withdrawn_by.iter().chain(sources.iter().filter(is_heard)).map(|assertion| &assertion.claim.reason);
+        let ends = || self.ended_by.iter().chain(&self.withdrawn_by);
+        // An heir in another group has the id of its first assertion.
+        let heir = ends().find_map(|end| end.link.as_ref().filter(|link| link.has_heir));
         let fact = Fact {
             id: id.to_owned(),
             entity: String::new(),
@@ -110,11 +135,19 @@ impl<'a> Interval<'a> {
             trust: sources.iter().map(|source| source.trust).max().unwrap_or_default(),
             last_said: sources.first().unwrap_or(&self.wording).said_at,
             reason: reasons.find_map(Clone::clone),
-            set_by: self.wording.set_by.as_ref().map(|setter| setter.name.clone()),
-            superseded_by: self.successor.map(|successor| ids[successor].clone()),
+            set_by: self.wording.set_by.as_ref().filter(|_| claim.predicate == RULE).map(|setter| setter.name.clone()),
+            superseded_by: self
+                .successor
+                .map(|successor| ids[successor].clone())
+                .or_else(|| Some(id::derived("fact", &[&heir?.later]))),
             disputed_by: self.outranked_by.iter().map(|&other| ids[other].clone()).collect(),
+            due: due_of(self.wording).or_else(|| sources.iter().filter(is_heard).find_map(|source| due_of(source))),
+            overdue: false,
+            outcome: self.ended_by.iter().find_map(|end| end.claim.outcome),
+            scope: sources.iter().filter(is_heard).find_map(|source| source.claim.scope),
+            recurrence: None,
         };
-        let assertions = self.stated_by.iter().chain(&self.ended_by).chain(&self.withdrawn_by).copied().collect();
+        let assertions = self.stated_by.iter().chain(ends()).chain(&self.tried).copied().collect();
         Supported { fact, assertions }
     }
 }

@@ -5,25 +5,30 @@
 //! last, and erasing an assertion leaves exactly what the others say. Nothing here reads a clock: [`read`] gives the
 //! stored intervals their status and decay when they are asked for.
 //!
-//! It compares spellings, not meanings: "NYC" supersedes "New York" as a home, and stands beside it as a liking.
+//! It compares spellings. What is said in other words reaches it as a [link](crate::link).
 
+mod dates;
+mod event;
 mod interval;
+mod recurrence;
 mod replace;
 #[cfg(test)]
 mod tests;
 mod value;
+mod void;
 mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::predicate::{NOTE, Registry};
+use crate::predicate::{NOTE, Registry, TO_DO};
 use crate::{Assertion, Claim, Effect, Fact, Status, Time, id, name};
 
+pub use dates::{due_in, is_past};
 pub use interval::Supported;
 pub use replace::{Replacement, replacement};
-pub use value::{same_value, topic_key};
+pub use value::{Identity, overturns, same_value, topic_key};
 
 /// Names the assertions that fold together.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -85,16 +90,19 @@ impl Folded {
         Self { shared, private, expiries }
     }
 
-    /// The facts that `agent` may see and that have not expired, swept yet or not, each with when it will.
-    pub fn unexpired(
-        &self,
-        agent: Option<&str>,
-        now: Time,
-    ) -> impl Iterator<Item = (&Fact, Option<Time>)> + Clone + use<'_> {
+    /// The facts that `agent` may see and that have not expired, swept yet or not, each with when it or a part of it will.
+    pub fn unexpired(&self, agent: Option<&str>, now: Time) -> impl Iterator<Item = (Fact, Option<Time>)> + use<'_> {
         let expiries = self.expiries.get(agent.filter(|agent| self.private.contains_key(*agent)).unwrap_or_default());
-        let facts =
-            self.facts(agent).iter().map(move |fact| (fact, expiries.and_then(|all| all.get(&fact.id).copied())));
-        facts.filter(move |(_, expiry)| expiry.is_none_or(|expiry| now < expiry))
+        let lasts = move |expiry: Option<Time>| expiry.is_none_or(|expiry| now < expiry);
+        self.facts(agent).iter().filter_map(move |fact| {
+            let mut expiry = expiries.and_then(|all| all.get(&fact.id).copied());
+            let mut fact = lasts(expiry).then(|| fact.clone())?;
+            if let Some(recurrence) = &mut fact.recurrence {
+                recurrence.tried.retain(|attempt| lasts(attempt.expires_at));
+                expiry = recurrence.tried.iter().filter_map(|attempt| attempt.expires_at).chain(expiry).min();
+            }
+            Some((fact, expiry))
+        })
     }
 
     /// Every interval that `agent` may see, oldest first. Their statuses mean nothing until they are [`read`].
@@ -126,10 +134,12 @@ pub fn fold<'a>(
 ) -> Vec<Supported<'a>> {
     let counted = assertions.iter().filter(|assertion| {
         assertion.is_known_at(known_at)
+            && assertion.withheld.is_empty()
             && assertion.claim.confidence >= crate::fact::LEAST_CONFIDENCE
             && assertion.private_to.as_deref().is_none_or(|owner| Some(owner) == agent)
     });
-    interval::into_facts(&walk::intervals(counted.collect(), registry))
+    let events = event::events(counted.collect(), registry);
+    interval::into_facts(&void::intervals(events, registry))
 }
 
 /// The moment at which facts are read.
@@ -151,7 +161,18 @@ impl Moment {
 
 /// A fact of `group` with the status and the confidence that it has at `moment`.
 pub fn read(fact: &Fact, group: &[Fact], moment: Moment) -> Fact {
-    Fact { status: status(fact, group, moment.time), confidence: moment.confidence(fact), ..fact.clone() }
+    let (status, mut fact) =
+        (status(fact, group, moment.time), Fact { confidence: moment.confidence(fact), ..fact.clone() });
+    fact.status = status;
+    fact.outcome.take_if(|_| matches!(status, Status::Current | Status::Scheduled));
+    fact.overdue =
+        fact.predicate == TO_DO && status == Status::Current && fact.due.is_some_and(|due| is_past(due, moment.time));
+    if let Some(recurrence) = fact.recurrence.as_mut().filter(|_| status != Status::Scheduled) {
+        recurrence.reported_at.retain(|&time| time <= moment.time);
+        recurrence.tried.retain(|attempt| attempt.time <= moment.time);
+        recurrence.count = recurrence.reported_at.len();
+    }
+    fact
 }
 
 /// From when a fact is superseded or withdrawn: always, if it never held or was withdrawn, and at the end of time if it has no end.

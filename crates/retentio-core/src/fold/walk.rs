@@ -1,99 +1,25 @@
 //! The walk through one group's assertions, in the order of the events that they report.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::interval::{Interval, Rank};
+use super::event::Event;
+use super::interval::Interval;
 use super::value::{Slot, Value};
-use crate::predicate::Registry;
-use crate::{Assertion, Effect, Time, Trust};
+use crate::link::LinkKind;
+use crate::predicate::{PROBLEM, Registry, TO_DO};
+use crate::{Effect, Time};
 
-/// How far back a date in conversation, such as "last year", can reach and still be news.
-const NEWS_DAYS: f64 = 730.0;
-
-struct Event<'a> {
-    assertion: &'a Assertion,
-    effect: Effect,
-    time: Time,
-    value: Value<'a>,
-    slot: Slot,
-    rank: Rank,
-}
-
-pub(super) fn intervals<'a>(mut assertions: Vec<&'a Assertion>, registry: &Registry) -> Vec<Interval<'a>> {
-    assertions.sort_by_key(|assertion| (assertion.said_at, assertion.place, &assertion.id));
-    let mut seen = HashSet::new();
-    assertions.retain(|assertion| seen.insert(&assertion.id));
-    let mut events: Vec<Event<'a>> = assertions.into_iter().map(|assertion| Event::new(assertion, registry)).collect();
-    let corrections = hold_back_corrections(&mut events);
-    put_news_last(&mut events, registry);
-    // The sort is stable, so what happened at one time stays in the order in which it was said.
-    events.sort_by_key(|event| event.time);
-
-    let mut walk = Walk { registry, intervals: Vec::new(), open: HashMap::new(), latest: HashMap::new() };
-    for event in events {
-        walk.step(event);
-    }
+pub(super) fn intervals<'a>(events: &[Event<'a>], registry: &Registry) -> Vec<Interval<'a>> {
+    let (open, latest, homes) = Default::default();
+    let mut walk = Walk { registry, intervals: Vec::new(), open, latest, homes };
+    events.iter().for_each(|event| walk.step(event));
     link_moves(&mut walk.intervals);
-    for interval in &mut walk.intervals {
-        let starts = interval.stated_by.iter().filter_map(|assertion| corrections.get(assertion.id.as_str()));
-        interval.from = starts.copied().fold(interval.from, Time::min);
+    for event in events.iter().filter(|event| event.mended_from.is_some()) {
+        if let Some((&index, start)) = walk.homes.get(event.assertion.id.as_str()).zip(event.mended_from) {
+            walk.intervals[index].from = walk.intervals[index].from.min(start);
+        }
     }
     walk.intervals
-}
-
-impl<'a> Event<'a> {
-    fn new(assertion: &'a Assertion, registry: &Registry) -> Self {
-        let claim = &assertion.claim;
-        let start = claim.valid_from.unwrap_or(assertion.said_at);
-        let (effect, time) = match (claim.effect, claim.valid_until) {
-            // "Until 2012", with no start, tells only of an end.
-            (Effect::States, Some(end)) if end <= start => (Effect::Ends, end),
-            (effect, _) => (effect, start),
-        };
-        let authority = registry.get(&claim.predicate).authority.as_ref();
-        let is_authority = authority.is_some() && authority == assertion.source.as_ref();
-        let rank = (assertion.trust == Trust::Application, is_authority, assertion.trust);
-        let value = Value::of(claim);
-        Self { assertion, effect, time, slot: value.slot(registry), value, rank }
-    }
-}
-
-/// The right value of a correction holds from when the wrong one was thought to. It is still walked when it was said,
-/// or each later repetition of the wrong one would replace it. Returns those starts, by the ids of the assertions.
-fn hold_back_corrections<'a>(events: &mut [Event<'a>]) -> HashMap<&'a str, Time> {
-    let withdrawals = events.iter().filter(|event| event.effect == Effect::Invalidates);
-    let correcting: HashSet<&str> = withdrawals.map(|event| event.assertion.episode.as_str()).collect();
-    let is_right_value = |event: &&mut Event<'a>| {
-        event.effect == Effect::States && correcting.contains(event.assertion.episode.as_str())
-    };
-    let hold_back = |event: &mut Event<'a>| {
-        let start = event.time;
-        event.time = start.max(event.assertion.said_at);
-        (event.assertion.id.as_str(), start)
-    };
-    events.iter_mut().filter(is_right_value).map(hold_back).collect()
-}
-
-/// "I live in Paris", and a day later "I moved to Rome last month": the move is the news, though its loose date is the
-/// earlier one. So a change that is quoted from conversation starts no earlier than the undated statement that it
-/// overturns. The events are in the order in which they were said.
-fn put_news_last(events: &mut [Event<'_>], registry: &Registry) {
-    let mut last_undated: HashMap<Slot, (Value<'_>, Time)> = HashMap::new();
-    for event in events {
-        let claim = &event.assertion.claim;
-        if event.effect == Effect::States && claim.valid_from.is_none() {
-            last_undated.insert(event.slot.clone(), (event.value.clone(), event.time));
-            continue;
-        }
-        let Some((value, said_at)) = last_undated.get(&event.slot) else { continue };
-        let overturns = match event.effect {
-            Effect::States => claim.valid_until.is_none() && event.value.conflicts_with(value, registry),
-            _ => event.value == *value,
-        };
-        if overturns && !claim.quote.is_empty() && (0.0..NEWS_DAYS).contains(&said_at.days_since(event.time)) {
-            event.time = *said_at;
-        }
-    }
 }
 
 struct Walk<'a, 'r> {
@@ -103,10 +29,12 @@ struct Walk<'a, 'r> {
     open: HashMap<Slot, Vec<usize>>,
     /// The last interval of each value.
     latest: HashMap<Value<'a>, usize>,
+    /// The interval that each assertion states, by its id.
+    homes: HashMap<&'a str, usize>,
 }
 
 impl<'a> Walk<'a, '_> {
-    fn step(&mut self, event: Event<'a>) {
+    fn step(&mut self, event: &Event<'a>) {
         let holds = |interval: &Interval<'_>| interval.until.is_none_or(|end| event.time < end);
         if let Some(open) = self.open.get_mut(&event.slot) {
             open.retain(|&index| holds(&self.intervals[index]));
@@ -114,16 +42,20 @@ impl<'a> Walk<'a, '_> {
         let latest = self.latest.get(&event.value).copied();
         let holding = latest.filter(|&index| holds(&self.intervals[index]));
         match event.effect {
-            Effect::States => self.state(&event, holding),
+            _ if event.assertion.is_link(LinkKind::Tries) => {
+                latest.into_iter().for_each(|index| self.intervals[index].tried.push(event.assertion));
+            }
+            Effect::States => self.state(event, holding),
+            _ if event.assertion.link.is_some() => self.end_by_link(event, holding),
             Effect::Ends
                 if holding.is_some_and(|index| self.intervals[index].withstands(event.rank, event.assertion)) =>
             {
                 let denial = Value { negated: !event.value.negated, ..event.value.clone() };
                 let holding = self.latest.get(&denial).copied().filter(|&index| holds(&self.intervals[index]));
-                self.state(&Event { value: denial, ..event }, holding);
+                self.state(&Event { value: denial, ..event.clone() }, holding);
             }
             Effect::Ends => {
-                let index = latest.unwrap_or_else(|| self.begin(&event));
+                let index = latest.unwrap_or_else(|| self.begin(event));
                 self.close(index, event.time).ended_by.push(event.assertion);
             }
             Effect::Invalidates => {
@@ -135,15 +67,36 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
+    /// Where the earlier fact is too strong to be ended, the one that would have replaced it is disputed.
+    fn end_by_link(&mut self, event: &Event<'a>, holding: Option<usize>) {
+        let Some(link) = &event.assertion.link else { return };
+        let heir = self.homes.get(link.later.as_str()).copied().filter(|_| link.has_heir);
+        let has_just_ended = |&index: &usize| {
+            self.intervals[index].ended_by.last().is_some_and(|end| end.episode == event.assertion.episode)
+        };
+        let Some(index) = holding.or(self.latest.get(&event.value).copied().filter(has_just_ended)) else { return };
+        if heir == Some(index) {
+            return;
+        }
+        if !self.intervals[index].withstands(event.rank, event.assertion) {
+            let interval = self.close(index, event.time);
+            interval.ended_by.push(event.assertion);
+            interval.successor = heir.or(interval.successor);
+        } else if let Some(heir) = heir.filter(|&heir| !self.intervals[heir].outranked_by.contains(&index)) {
+            self.intervals[heir].outranked_by.push(index);
+        }
+    }
+
     fn state(&mut self, event: &Event<'a>, holding: Option<usize>) {
         let index = holding.unwrap_or_else(|| self.begin(event));
+        self.homes.insert(&event.assertion.id, index);
         let interval = &mut self.intervals[index];
         interval.stated_by.push(event.assertion);
         if event.rank >= interval.rank {
             // A pin does not take over the end that a lesser source gave.
             let earlier_end = interval.until.filter(|_| interval.rank.0 || !event.rank.0);
             interval.rank = event.rank;
-            interval.wording = event.assertion;
+            interval.wording = event.wording;
             interval.until = event.assertion.claim.valid_until.filter(|&end| event.time < end).or(earlier_end);
         }
         let rank = interval.rank;
@@ -161,7 +114,7 @@ impl<'a> Walk<'a, '_> {
 
     fn begin(&mut self, event: &Event<'a>) -> usize {
         let index = self.intervals.len();
-        self.intervals.push(Interval::new(event.value.clone(), event.time, event.rank, event.assertion));
+        self.intervals.push(Interval::new(event.value.clone(), event.time, event.rank, event.wording));
         self.open.entry(event.slot.clone()).or_default().push(index);
         self.latest.insert(event.value.clone(), index);
         index
@@ -184,8 +137,10 @@ fn link_moves(intervals: &mut [Interval<'_>]) {
     }
     for index in 0..intervals.len() {
         let ended = &intervals[index];
-        let beside =
-            ended.ended_by.first().or(ended.withdrawn_by.as_ref()).and_then(|end| stated_in.get(end.episode.as_str()));
+        // A task that is mentioned beside a finished one does not take its place.
+        let is_closed = matches!(ended.value.predicate, TO_DO | PROBLEM);
+        let end = ended.ended_by.first().filter(|end| end.link.is_none() && !is_closed).or(ended.withdrawn_by.as_ref());
+        let beside = end.and_then(|end| stated_in.get(end.episode.as_str()));
         let follows = |&other: &usize| {
             let value = &intervals[other].value;
             value.predicate == ended.value.predicate && *value != ended.value

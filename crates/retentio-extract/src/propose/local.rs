@@ -10,13 +10,16 @@ use retentio_core::ports::{Conduct, Extraction, Extractor, Reading};
 use retentio_core::{Episode, Result, Role};
 
 use super::reader::{Projects, Scene};
-use super::{patterns, summary};
+use super::{patterns, promises, summary};
 use crate::Table;
 use crate::english::language::is_foreign;
 use crate::resolve::voice::own_words;
 
 /// A longer turn has too many people in it for a later pronoun to be safe.
 const LONGEST_FOLLOWED: usize = 600;
+/// Opening words that may mean something from the speaker's turn before, and that may mend it.
+const LOOKING_BACK: [&str; 7] = ["he", "she", "it", "his", "her", "project", "app"];
+const CORRECTING: [&str; 7] = ["sorry", "wait", "oops", "correction", "meant", "mean", "typo"];
 
 /// Finds facts in English text.
 #[derive(Clone)]
@@ -47,17 +50,25 @@ impl Exchange {
             |other: &Episode| (other.role, &other.name, &other.speaker_id) == (turn.role, &turn.name, &turn.speaker_id);
         let is_usable = |other: &&&Episode| !other.quarantined && other.is_visible_to(turn.private_to());
         let followed = before.iter().rev().take(2).find(|other| is_same_speaker(other)).filter(is_usable);
-        let followed = followed.filter(|own| own.content.len() <= LONGEST_FOLLOWED && looks_back(&turn.content));
         let asked = before.last().filter(is_usable).filter(|other| {
             let may_ask = matches!(other.role, Role::Assistant | Role::User) && !is_same_speaker(other);
             turn.role == Role::User && may_ask && other.content.contains('?')
         });
+        let opens_with =
+            |words: &[&str], first| opening(&turn.content).take(first).any(|it| words.contains(&it.as_str()));
+        let looks_back = opens_with(&LOOKING_BACK, 4) || asked.is_none() && opens_with(&CORRECTING, 2);
+        let followed =
+            followed.filter(|own| own.content.len() <= LONGEST_FOLLOWED && looks_back && turn.role != Role::Assistant);
         let own = |episode: &Episode| {
             let mut own = episode.clone();
             own.content = own_words(&episode.content);
             own
         };
-        Self { turn: own(turn), followed: followed.copied().map(own), asked: asked.copied().map(own) }
+        let mut turn = own(turn);
+        if turn.role == Role::Assistant {
+            turn.content = promises::undertakings(&turn.content);
+        }
+        Self { turn, followed: followed.copied().map(own), asked: asked.copied().map(own) }
     }
 
     /// The one earlier turn that the reader is shown.
@@ -75,12 +86,8 @@ impl Exchange {
     }
 }
 
-/// Whether the text opens with words that may mean something from the turn before.
-fn looks_back(text: &str) -> bool {
-    let opening = text.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty()).take(4);
-    opening
-        .map(str::to_lowercase)
-        .any(|word| matches!(word.as_str(), "he" | "she" | "it" | "his" | "her" | "project" | "app"))
+fn opening(text: &str) -> impl Iterator<Item = String> {
+    text.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 impl Extractor for LocalExtractor {
@@ -101,21 +108,24 @@ impl Extractor for LocalExtractor {
         let session: Vec<&Episode> = reading.earlier.iter().chain(reading.turns).collect();
         let mut exchanges = Vec::new();
         for (index, turn) in session.iter().enumerate().skip(reading.earlier.len()) {
-            if turn.quarantined || !matches!(turn.role, Role::User | Role::Note | Role::Tool) {
+            if turn.quarantined || turn.role == Role::System {
                 continue;
             }
             let exchange = Exchange::new(turn, &session[..index]);
             if is_foreign(&exchange.turn.content) {
-                extraction.unsupported_language += 1;
-            } else {
+                extraction.unsupported_language += usize::from(turn.role != Role::Assistant);
+            } else if !exchange.turn.content.is_empty() {
                 exchanges.push(exchange);
             }
         }
         let marked = self.reader.read(&exchanges.iter().map(Exchange::shown).collect::<Vec<_>>())?;
         let mut projects = Projects::known_from(reading.facts);
         for (exchange, marked) in exchanges.iter().zip(marked) {
-            let parsed = patterns::read(&self.table, reading, exchange);
-            let findings = Scene::new(&self.table, reading, exchange, marked, &projects).findings(parsed);
+            let scene = Scene::new(&self.table, reading, exchange, marked, &projects);
+            let findings = match exchange.turn.role {
+                Role::Assistant => scene.promises(),
+                _ => scene.findings(patterns::read(&self.table, reading, exchange)),
+            };
             projects.add(&findings);
             extraction.findings.extend(findings);
         }

@@ -32,7 +32,11 @@ pub fn entity_label<'a>(reading: &Reading<'a>) -> &'a str {
 
 /// Whether the entity is not a person, so that "we" means it.
 pub fn is_group(reading: &Reading<'_>) -> bool {
-    reading.entity_type.is_some_and(|kind| !["person", "user"].contains(&kind.to_lowercase().as_str()))
+    is_a_group(reading.entity_type)
+}
+
+pub fn is_a_group(entity_type: Option<&str>) -> bool {
+    entity_type.is_some_and(|kind| !["person", "user"].contains(&kind.to_lowercase().as_str()))
 }
 
 /// Whether a name is the entity's id or one of its aliases.

@@ -30,7 +30,7 @@ fn a_short_answer_is_read_with_its_question() {
         let (earlier, turns) = ([turn(Role::Assistant, question)], [turn(Role::User, answer)]);
         let extraction = extract(&Reading { earlier: &earlier, ..reading(&turns) });
         assert_eq!(brief(&extraction).to_lowercase(), expected.to_lowercase(), "{question} {answer}");
-        for finding in extraction.findings {
+        for finding in extraction.findings.into_iter().filter(|finding| finding.claim.confidence > 0.0) {
             assert_eq!((finding.episode, finding.read), (turns[0].id.clone(), vec![earlier[0].id.clone()]));
             assert_eq!(finding.claim.quote, answer);
         }

@@ -37,7 +37,13 @@ pub fn extract(reading: &Reading<'_>) -> Extraction {
 }
 
 pub fn brief(extraction: &Extraction) -> String {
-    extraction.findings.iter().map(|finding| short(&finding.claim)).collect::<Vec<_>>().join("; ")
+    extraction
+        .findings
+        .iter()
+        .filter(|finding| finding.claim.confidence > 0.0)
+        .map(|finding| short(&finding.claim))
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 fn short(claim: &Claim) -> String {

@@ -66,7 +66,7 @@ fn text() -> impl Strategy<Value = String> {
 fn check(question: &str, text: &str, role: Role) {
     let turns = [turn(Role::Assistant, question), turn(role, text)];
     for finding in extract(&reading(&turns)).findings {
-        let claim = finding.claim;
+        let (claim, text) = (finding.claim, if finding.episode == turns[0].id { question } else { text });
         assert!(!claim.quote.is_empty() && text.contains(&claim.quote), "{claim:?}");
         assert!(!claim.subject.is_empty() && !claim.object.is_empty() && !claim.text.is_empty(), "{claim:?}");
     }

@@ -42,10 +42,12 @@ impl Extractor for Scripted {
             found.unsupported_language += usize::from(script["foreign"] == true);
             for mut claim in script["says"].as_array().cloned().unwrap_or_default() {
                 (claim["subject"], claim["quote"]) = (json!(reading.entity), json!(turn.content));
-                claim["confidence"] = json!(0.83);
+                claim["confidence"] =
+                    json!(if claim["topic"] == "wish" || claim["topic"] == "tried" { 0.0 } else { 0.83 });
                 let (claim, episode) = (retentio_core::json::from_value(claim)?, turn.id.clone());
                 let read = reading.turns.iter().map(|turn| turn.id.clone()).collect();
-                found.findings.push(Finding { claim, episode, read, replaces: None });
+                let sign = serde_json::from_value(script["sign"].clone()).ok();
+                found.findings.push(Finding { claim, episode, read, sign, replaces: None });
             }
         }
         Ok(found)
@@ -62,6 +64,7 @@ pub fn tell(scratch: &Scratch) -> Result<(Memory, Vec<String>, i64)> {
     second_day(&ana)?;
     memory.run_jobs()?;
     erase(&memory)?;
+    link(&memory)?;
     // It has expired by the end, and has not been swept.
     let noted = says("note", "The door code is 4711");
     remember(
@@ -178,6 +181,34 @@ fn erase(memory: &Memory) -> Result<()> {
     Ok(())
 }
 
+/// The judge is the real one, so each of these is as plain as can be.
+fn link(memory: &Memory) -> Result<()> {
+    let cy = memory.entity("cy")?;
+    let task = json!({"predicate": "to_do", "object": "book the MOT", "text": "The user has a task: book the MOT."});
+    let late = json!({"predicate": "to_do", "object": "pay the rent", "due": "2026-02-27"});
+    let rule = json!({"predicate": "rule", "object": "be brief", "scope": "personal"});
+    let remedy = json!({"predicate": "note", "topic": "tried", "object": "bleeding it", "outcome": "dropped"});
+    let home = json!({"predicate": "lives_in", "object": "Leeds", "text": "The user lives in Leeds."});
+    let wish = json!({"predicate": "note", "topic": "wish", "object": "Forget that I live in Leeds."});
+    let turns = [
+        ("I need to book the MOT.", json!({"says": [task]})),
+        ("The rent was due on Friday. Be brief.", json!({"says": [late, rule]})),
+        (
+            "I booked the MOT today.",
+            json!({"says": [{"predicate": "event", "object": "booked the MOT"}], "sign": "change"}),
+        ),
+        ("The radiator knocks.", says("problem", "the radiator knocks")),
+        ("Bleeding it didn't help.", json!({"says": [remedy]})),
+        ("I live in Leeds.", json!({"says": [home]})),
+        ("Forget that I live in Leeds.", json!({"says": [wish]})),
+    ];
+    for (content, script) in turns {
+        remember(&cy, json!([{"content": content, "session": "s3", "metadata": script}]))?;
+        memory.run_jobs()?;
+    }
+    Ok(())
+}
+
 fn pause(ana: &Entity) -> Result<()> {
     let kinds = ["constraint", "task", "fact", "episode", "turn", "tool_result", "thought"];
     let mut items: Vec<Value> = kinds.map(|kind| json!({"kind": kind, "text": format!("Some {kind}.")})).into();
@@ -218,6 +249,7 @@ fn leave_jobs(memory: &Memory) -> Result<()> {
     memory.run_jobs()?;
     bo.remember("I live in Ghent.")?;
     call(&bo, "write_facts", json!({"facts": [{"predicate": "plan", "object": "Free"}]}))?;
+    call(&bo, "write_facts", json!({"facts": [{"predicate": "likes", "object": "chess"}], "trust": "agent"}))?;
     Ok(())
 }
 

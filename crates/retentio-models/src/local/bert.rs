@@ -19,6 +19,7 @@ use crate::math::{ALIGNMENT, LayerNorm, Linear, add};
 use crate::unavailable;
 
 const TOKENS_AT_A_TIME: usize = 48;
+const ADAPTER_RANK: usize = 24;
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
@@ -95,18 +96,19 @@ impl Bert {
                  choose one of those, or serve this one as a remote model",
             ));
         }
-        Self::new(config, Tensors::open(&folder.join(WEIGHTS_FILE))?, precision)
+        Self::new(config, Tensors::open(&folder.join(WEIGHTS_FILE))?, None, precision)
     }
 
-    pub fn new(config: Config, tensors: Tensors, precision: Precision) -> Result<Self> {
+    /// `adapter` has types of its own, and a change of low rank to each dense layer.
+    pub fn new(config: Config, tensors: Tensors, adapter: Option<&Tensors>, precision: Precision) -> Result<Self> {
         let types = config.type_vocab_size.unwrap_or(2).max(2);
         let width = config.hidden_size;
-        let loader = Loader { tensors: &tensors, config: &config, precision };
+        let loader = Loader { tensors: &tensors, adapter, config: &config, precision };
         Ok(Self {
             words: tensors.find("embeddings.word_embeddings.weight", &[config.vocab_size, width])?,
             positions: tensors
                 .read("embeddings.position_embeddings.weight", &[config.max_position_embeddings, width])?,
-            types: tensors.read("embeddings.token_type_embeddings.weight", &[types, width])?,
+            types: adapter.unwrap_or(&tensors).read("embeddings.token_type_embeddings.weight", &[types, width])?,
             norm: loader.norm("embeddings.LayerNorm")?,
             layers: (0..config.num_hidden_layers).map(|index| loader.layer(index)).collect::<Result<_>>()?,
             tensors,
@@ -146,14 +148,22 @@ impl Bert {
         Ok(states)
     }
 
-    fn look_up(&self, sequence: &Sequence) -> Result<Vec<f32>> {
-        let width = self.width();
-        let mut states = vec![0.0; sequence.ids.len() * width];
-        for ((state, &id), &kind) in states.chunks_exact_mut(width).zip(&sequence.ids).zip(&sequence.types) {
+    /// Each token's row in the table of words.
+    pub fn word_vectors(&self, ids: &[u32]) -> Result<Vec<f32>> {
+        let mut vectors = vec![0.0; ids.len() * self.width()];
+        for (vector, &id) in vectors.chunks_exact_mut(self.width()).zip(ids) {
             if id as usize >= self.config.vocab_size {
                 return Err(self.tensors.damaged("it has fewer words than its tokenizer"));
             }
-            self.tensors.read_row(self.words, id as usize, state)?;
+            self.tensors.read_row(self.words, id as usize, vector)?;
+        }
+        Ok(vectors)
+    }
+
+    fn look_up(&self, sequence: &Sequence) -> Result<Vec<f32>> {
+        let width = self.width();
+        let mut states = self.word_vectors(&sequence.ids)?;
+        for (state, &kind) in states.chunks_exact_mut(width).zip(&sequence.types) {
             add(state, &self.types[usize::from(kind) * width..]);
         }
         self.norm.add_and_apply(&mut states, &self.positions);
@@ -178,6 +188,7 @@ impl Layer {
 
 struct Loader<'a> {
     tensors: &'a Tensors,
+    adapter: Option<&'a Tensors>,
     config: &'a Config,
     precision: Precision,
 }
@@ -186,7 +197,7 @@ impl Loader<'_> {
     fn layer(&self, index: usize) -> Result<Layer> {
         let Config { hidden_size: width, intermediate_size: inner, num_attention_heads: heads, .. } = *self.config;
         let name = |part: &str| format!("encoder.layer.{index}.{part}");
-        let read = |part, outputs, inputs| self.tensors.read_dense(&name(part), outputs, inputs);
+        let read = |part, outputs, inputs| self.dense(&name(part), outputs, inputs);
         let linear = |(weights, bias): (Vec<f32>, Vec<f32>)| Linear::new(&weights, bias, self.precision);
 
         // Attention's division by the root of the head size is done once, here.
@@ -204,6 +215,23 @@ impl Loader<'_> {
             narrow: linear(read("output.dense", width, inner)?),
             output_norm: self.norm(&name("output.LayerNorm"))?,
         })
+    }
+
+    fn dense(&self, name: &str, outputs: usize, inputs: usize) -> Result<(Vec<f32>, Vec<f32>)> {
+        let (mut weights, bias) = self.tensors.read_dense(name, outputs, inputs)?;
+        if let Some(adapter) = self.adapter {
+            let down = adapter.read(&format!("{name}.down"), &[ADAPTER_RANK, inputs])?;
+            let up = adapter.read(&format!("{name}.up"), &[ADAPTER_RANK, outputs])?;
+            // As a product of matrices, since the kernels are quick in every build.
+            let columns = |rows: &[f32], length: usize| -> Vec<f32> {
+                let column =
+                    |at: usize| (0..ALIGNMENT).map(move |rank| rows.get(rank * length + at).copied().unwrap_or(0.0));
+                (0..length).flat_map(column).collect()
+            };
+            let product = Linear::new(&columns(&down, inputs), vec![0.0; inputs], Precision::F32);
+            add(&mut weights, &product.applied(&columns(&up, outputs)));
+        }
+        Ok((weights, bias))
     }
 
     fn norm(&self, name: &str) -> Result<LayerNorm> {

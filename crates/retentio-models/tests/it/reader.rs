@@ -1,6 +1,7 @@
 //! The built-in reader, against what the trainer read with the same weights.
 
 use retentio_core::Role;
+use retentio_core::link::{Judge, Pair};
 use retentio_core::marks::{Flag, Label, Mark, Reader, Shown, Span, Subject};
 use retentio_models::{LocalReader, Precision};
 use serde::Deserialize;
@@ -80,4 +81,31 @@ fn a_long_turn_is_read_to_its_end() {
     let likely = marked.marks.iter().filter(|mark| mark.probability > 0.5);
     let found: Vec<_> = likely.map(|mark| (mark.label, shown.words(&mark.object))).collect();
     assert_eq!(found, [(Label::AllergicTo, "penicillin")]);
+}
+
+#[derive(Deserialize)]
+struct Judged {
+    earlier: String,
+    later: String,
+    just_said: bool,
+    chances: [f32; 7],
+}
+
+/// For each of the trainer's pairs, the largest difference in a chance.
+fn differences(precision: Precision) -> Vec<f32> {
+    let judge = LocalReader::new(precision);
+    let difference = |line: &str| {
+        let Judged { earlier, later, just_said, chances } = serde_json::from_str(line).unwrap();
+        let it = judge.judge(&[Pair { earlier: &earlier, later: &later, just_said }]).unwrap()[0];
+        let own = [it.same, it.updates, it.closes, it.drops, it.corrects, it.forgets];
+        own.iter().zip(&chances[1..]).map(|(own, trainers)| (own - trainers).abs()).fold(0.0, f32::max)
+    };
+    include_str!("trainer-verdicts.jsonl").lines().map(difference).collect()
+}
+
+#[test]
+fn it_judges_pairs_as_the_trainer_does() {
+    let (exact, rounded) = (differences(Precision::F32), differences(Precision::Int8));
+    assert!(exact.len() > 50 && exact.iter().all(|&difference| difference < 0.005), "{exact:?}");
+    assert!(10 * rounded.iter().filter(|&&difference| difference > 0.1).count() < rounded.len(), "{rounded:?}");
 }

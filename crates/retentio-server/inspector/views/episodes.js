@@ -34,7 +34,7 @@ function session(entity, name, turns) {
 export function episodeRow(entity, episode, ...actions) {
   const marks = [
     [episode.kind, episode.outcome].map((label) => label && badge(label, "superseded")),
-    episode.quarantined && badge("quarantined", "disputed"),
+    episode.quarantined && badge(episode.withheld ? "to be forgotten" : "quarantined", "disputed"),
     episode.visibility === "private" && badge(`private to ${episode.agent}`, "scheduled"),
     episode.revised_by && badge("revised", "superseded"),
     episode.expired && badge("expired", "superseded"),

@@ -30,7 +30,7 @@ export async function review(entity) {
         )
       : empty(
           "Nothing is held back",
-          "Text that tries to instruct the agent waits here until you release or erase it.",
+          "Text that tries to instruct the agent, or that someone asked to have forgotten, waits here.",
         ),
   );
   const disputes = conflicts.map(({ standing, disputed }) => factList(entity, [...standing, disputed]));

@@ -172,6 +172,7 @@ fn new_fact(message: proto::NewFact) -> Result<NewFact> {
     fact.valid_until = decode_time("valid_until", message.valid_until)?;
     fact.confidence = message.confidence;
     fact.reason = message.reason;
+    fact.due = decode_time("due", message.due)?;
     Ok(fact)
 }
 
@@ -190,6 +191,36 @@ pub(super) fn invalidate_fact(message: proto::InvalidateFactRequest) -> Result<I
     request.reason = message.reason;
     request.trust = proto::Trust::decode("trust", message.trust)?;
     request.agent = message.agent;
+    Ok(request)
+}
+
+pub(super) fn close_fact(message: proto::CloseFactRequest) -> Result<CloseFact> {
+    let mut request = CloseFact::new(message.id);
+    request.outcome = proto::Outcome::decode("outcome", message.outcome)?.unwrap_or_default();
+    request.trust = proto::Trust::decode("trust", message.trust)?;
+    request.agent = message.agent;
+    Ok(request)
+}
+
+pub(super) fn list_open(message: proto::ListOpenRequest) -> Result<ListOpen> {
+    let mut request = ListOpen::default();
+    (request.until, request.now) = (decode_time("until", message.until)?, decode_time("now", message.now)?);
+    (request.agent, request.limit, request.cursor) = (message.agent, message.limit.map(count), message.cursor);
+    Ok(request)
+}
+
+pub(super) fn find_facts(message: proto::FindFactsRequest) -> Result<FindFacts> {
+    let mut request = FindFacts::default();
+    (request.predicate, request.value, request.problem) = (message.predicate, message.value, message.problem);
+    (request.since, request.until) = (decode_time("since", message.since)?, decode_time("until", message.until)?);
+    (request.agent, request.limit, request.cursor) = (message.agent, message.limit.map(count), message.cursor);
+    Ok(request)
+}
+
+pub(super) fn list_totals(message: proto::ListTotalsRequest) -> Result<ListTotals> {
+    let mut request = ListTotals::default();
+    (request.since, request.until) = (decode_time("since", message.since)?, decode_time("until", message.until)?);
+    (request.kind, request.agent) = (message.kind, message.agent);
     Ok(request)
 }
 

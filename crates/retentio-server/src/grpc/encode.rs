@@ -7,7 +7,7 @@ use super::values::{Choice, encode_metadata};
 
 impl From<Remembered> for proto::RememberResponse {
     fn from(reply: Remembered) -> Self {
-        Self { episodes: each(reply.episodes), degraded: reply.degraded }
+        Self { episodes: each(reply.episodes), degraded: reply.degraded, warnings: reply.warnings }
     }
 }
 
@@ -91,6 +91,7 @@ impl From<Episode> for proto::Episode {
             facts_expire: episode.facts_expire,
             revises: episode.revises,
             revised_by: episode.revised_by,
+            withheld_by: episode.withheld.into_iter().map(|hold| hold.wish).collect(),
         }
     }
 }
@@ -139,6 +140,8 @@ impl From<Discarded> for proto::DiscardPausedResponse {
 
 impl From<Fact> for proto::Fact {
     fn from(fact: Fact) -> Self {
+        let recurrence = fact.recurrence.unwrap_or_default();
+        let attempt = |Attempt { text, worked, time, .. }| proto::Attempt { text, worked, time: time.to_string() };
         Self {
             id: fact.id,
             subject: fact.subject,
@@ -159,7 +162,34 @@ impl From<Fact> for proto::Fact {
             set_by: fact.set_by,
             superseded_by: fact.superseded_by,
             disputed_by: fact.disputed_by,
+            entity: fact.entity,
+            due: fact.due.map(|time| time.to_string()),
+            overdue: fact.overdue,
+            outcome: proto::Outcome::encode(fact.outcome),
+            scope: proto::RuleScope::encode(fact.scope),
+            reported_at: recurrence.reported_at.iter().map(Time::to_string).collect(),
+            tried: recurrence.tried.into_iter().map(attempt).collect(),
         }
+    }
+}
+
+impl From<DatedFacts> for proto::ListFactsResponse {
+    fn from(page: DatedFacts) -> Self {
+        Self { facts: each(page.facts), next_cursor: page.next_cursor, degraded: page.degraded }
+    }
+}
+
+impl From<Totals> for proto::ListTotalsResponse {
+    fn from(reply: Totals) -> Self {
+        let total = |Total { subject, amount, unit, text, entries, facts, .. }| proto::Total {
+            subject,
+            amount,
+            unit,
+            text,
+            entries: entries as u64,
+            facts,
+        };
+        Self { totals: reply.totals.into_iter().map(total).collect(), degraded: reply.degraded }
     }
 }
 

@@ -56,7 +56,8 @@ macro_rules! choices {
 
 choices!(
     Effect "EFFECT_", Encoding "ENCODING_", FactStatus "FACT_STATUS_", ItemKind "ITEM_KIND_", Mode "MODE_",
-    OnConflict "ON_CONFLICT_", Role "ROLE_", State "STATE_", Trust "TRUST_", Visibility "VISIBILITY_"
+    OnConflict "ON_CONFLICT_", Outcome "OUTCOME_", Role "ROLE_", RuleScope "RULE_SCOPE_", State "STATE_",
+    Trust "TRUST_", Visibility "VISIBILITY_"
 );
 
 pub(super) fn decode_time(field: &str, text: Option<String>) -> Result<Option<Time>> {

@@ -9,8 +9,13 @@ use utoipa::ToSchema;
 const REFERENCES: &str = "#/components/schemas/";
 
 /// The fields of replies that are left out when empty (`skip_serializing_if`).
-const OMITTED_WHEN_EMPTY: [(&str, &str); 3] =
-    [("Episode", "summary_sources"), ("Episode", "supplied"), ("RecalledEpisode", "explanation")];
+const OMITTED_WHEN_EMPTY: [(&str, &str); 5] = [
+    ("Episode", "withheld"),
+    ("Episode", "wish"),
+    ("Episode", "summary_sources"),
+    ("Episode", "supplied"),
+    ("RecalledEpisode", "explanation"),
+];
 
 /// A type's schema, and those to which it refers.
 pub(super) struct Shape {

@@ -1,4 +1,4 @@
-//! MCP: six tools on the memory of one entity, and of a few more that it draws on.
+//! MCP: eight tools on the memory of one entity, and of a few more that it draws on.
 //!
 //! Whoever starts the server chooses the entities, never the model. Results are text for a model to read, inside a token
 //! budget. Nothing is kept between calls, so clients with a handshake and clients without one are served alike.
@@ -123,6 +123,8 @@ fn call_of(tool: &str) -> Option<(About, Call)> {
         "correct" => {
             (of_an_entity::correct().about, |mcp, arguments| write::correct(mcp, json::from_value(arguments)?))
         }
+        "open" => (of_an_entity::open().about, |mcp, arguments| read::open(mcp, json::from_value(arguments)?)),
+        "close" => (of_an_entity::close_fact().about, |mcp, arguments| write::close(mcp, json::from_value(arguments)?)),
         "forget" => (of_an_entity::forget().about, |mcp, arguments| write::forget(mcp, json::from_value(arguments)?)),
         _ => return None,
     })

@@ -1,6 +1,6 @@
-//! The tools that read: recall, context and profile.
+//! The tools that read: recall, context, profile and open.
 
-use retentio::{Code, Context, Fact, ItemKind, Recall, Result, Viewpoint};
+use retentio::{Code, Context, Fact, ItemKind, ListOpen, Recall, Result, Viewpoint};
 use retentio_core::limits;
 use serde::Deserialize;
 
@@ -101,6 +101,30 @@ pub(super) fn profile(mcp: &Mcp, arguments: ProfileArguments) -> Result<String> 
         0 => text,
         _ if shown == 0 => "The next entry does not fit. Raise `budget`.\n".to_owned(),
         rest => format!("{text}There are {rest} more. Call `profile` with `skip`: {} to read on.\n", skip + shown),
+    };
+    Ok(text + &result::warning(&degraded))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct OpenArguments {
+    budget: Option<usize>,
+}
+
+pub(super) fn open(mcp: &Mcp, arguments: OpenArguments) -> Result<String> {
+    let (room, mut items, mut degraded) = (result::room(arguments.budget)?, Vec::new(), Vec::new());
+    for entity in mcp.entities() {
+        let mut request = ListOpen::default().limit(limits::PAGE);
+        request.agent = mcp.scope.agent.clone();
+        let page = mcp.open(entity)?.open(request)?;
+        degraded.extend(page.degraded);
+        items.extend(page.facts.iter().map(|it| result::fact(ItemKind::Fact, it).heading(format!("Open in {entity}"))));
+    }
+    let count = items.len();
+    let text = match result::fit(items, room) {
+        _ if count == 0 => "Nothing is open.\n".to_owned(),
+        (text, shown) if shown < count => format!("{text}There are {} more. Raise `budget`.\n", count - shown),
+        (text, _) => text,
     };
     Ok(text + &result::warning(&degraded))
 }

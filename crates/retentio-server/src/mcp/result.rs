@@ -54,6 +54,8 @@ pub(super) fn fact(kind: ItemKind, fact: &Fact) -> Item {
     remarks.extend(fact.topic.iter().filter(|_| fact.predicate == RULE).map(|topic| format!("topic: {topic}")));
     remarks.extend(fact.is_pinned().then(|| "pinned".to_owned()));
     remarks.extend(fact.set_by.iter().map(|name| format!("set by {name}")));
+    remarks.extend(fact.due.map(|due| format!("{} {}", if fact.overdue { "overdue since" } else { "due" }, date(due))));
+    remarks.extend(fact.recurrence.iter().filter(|it| it.count > 1).map(|it| format!("reported {} times", it.count)));
     remarks.extend(match fact.status {
         Status::Scheduled => Some(format!("from {}", date(fact.valid_from))),
         Status::Disputed => Some(format!("disputed by {}", fact.disputed_by.join(", "))),

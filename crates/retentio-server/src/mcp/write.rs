@@ -1,8 +1,9 @@
-//! The tools that write: remember, correct and forget. A client may send any call twice, so each is safe to repeat.
+//! The tools that write: remember, close, correct and forget. A client may send any call twice, so each is safe to repeat.
 
 use retentio::{
-    Code, CorrectFact, Episode, Error, Fact, Forget, GetEpisode, GetFact, InvalidateFact, ItemKind, ListFacts,
-    NewEpisode, NewFact, OnConflict, Receipt, Remember, Result, Role, Status, Time, Trust, Wait, WriteFacts,
+    CloseFact, Code, CorrectFact, Episode, Error, Fact, Forget, GetEpisode, GetFact, InvalidateFact, ItemKind,
+    ListFacts, NewEpisode, NewFact, OnConflict, Outcome, Receipt, Remember, Result, Role, Status, Time, Trust, Wait,
+    WriteFacts,
 };
 use retentio_core::predicate::RULE;
 use retentio_core::{id, limits, name};
@@ -140,6 +141,20 @@ fn has_ended(fact: &Fact) -> bool {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub(super) struct CloseArguments {
+    id: String,
+    outcome: Option<Outcome>,
+}
+
+pub(super) fn close(mcp: &Mcp, CloseArguments { id, outcome }: CloseArguments) -> Result<String> {
+    let (entity, _) = locate_fact(mcp, &id)?;
+    let mut request = CloseFact::new(id).outcome(outcome.unwrap_or_default()).trust(Trust::Agent);
+    request.agent = mcp.scope.agent.clone();
+    Ok(format!("Closed.\n{}", listed(&[mcp.open(entity)?.close_fact(request)?])?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct CorrectArguments {
     id: String,
     object: Option<String>,
@@ -154,8 +169,7 @@ pub(super) fn correct(mcp: &Mcp, arguments: CorrectArguments) -> Result<String> 
             "it names a note, not a fact; `forget` the note and `remember` the right one",
         ));
     }
-    let missing = || Error::new(Code::NotFound, "there is no fact with this id; take one from `recall` or `profile`");
-    let (entity, wrong) = locate(mcp, |entity| read_fact(mcp, entity, &id))?.ok_or_else(missing)?;
+    let (entity, wrong) = locate_fact(mcp, &id)?;
     let Some(object) = object else {
         let mut request = InvalidateFact::new(id).trust(Trust::Agent);
         (request.reason, request.agent) = (reason, mcp.scope.agent.clone());
@@ -214,6 +228,11 @@ fn locate<T>(mcp: &Mcp, read: impl Fn(&str) -> Result<T>) -> Result<Option<(&str
         }
     }
     Ok(None)
+}
+
+fn locate_fact<'a>(mcp: &'a Mcp, id: &str) -> Result<(&'a str, Fact)> {
+    let missing = || Error::new(Code::NotFound, "there is no fact with this id; take one from `recall` or `profile`");
+    locate(mcp, |entity| read_fact(mcp, entity, id))?.ok_or_else(missing)
 }
 
 fn read_fact(mcp: &Mcp, entity: &str, id: &str) -> Result<Fact> {

@@ -38,13 +38,6 @@ impl Db<'_> {
         self.all(sql, &params![scope, &family.subject, &family.predicate, &end], |row| row.json(0))
     }
 
-    /// The entities, of all tenants, that have assertions filed under this predicate. It reads them all.
-    pub fn entities_with_group(&mut self, predicate: &str) -> Result<Vec<Scope>> {
-        let sql =
-            "SELECT tenant, entity FROM entities WHERE scope IN (SELECT scope FROM assertions WHERE predicate = $1)";
-        self.all(sql, &params![predicate], |row| row.scope(0))
-    }
-
     /// Those that these episodes make, in the order in which they were said.
     pub fn assertions_of(&mut self, scope: &Scope, episodes: &[&str]) -> Result<Vec<Filed>> {
         let mut filed = Vec::new();

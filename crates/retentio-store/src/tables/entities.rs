@@ -32,6 +32,9 @@ pub struct Profile {
     /// The keys of the tombstones that came with exports from elsewhere.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub erasure_keys: Vec<String>,
+    /// Someone has asked in words for something to be forgotten. Other entities are spared the search for such wishes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_wishes: bool,
 }
 
 /// An entity's row.

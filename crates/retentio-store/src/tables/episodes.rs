@@ -172,7 +172,7 @@ impl Commit<'_> {
         let version = self.note(if episodes.iter().any(|e| e.expired) { Change::Deleted } else { Change::Wrote });
         let bodies = episodes.iter().map(to_json).collect::<Result<Vec<_>>>()?;
         let rows = episodes.iter().zip(&bodies).map(|(episode, body)| {
-            let to_sweep = episode.expires_at.filter(|_| !episode.expired);
+            let to_sweep = episode.next_sweep();
             let names = params![self.scope, episode.seq, &episode.id, episode.external_id.as_deref()];
             let place = params![episode.session.as_deref(), episode.time, to_sweep, episode.hidden];
             [names.as_slice(), &place, &params![episode.quarantined, version, body, episode.private_to()]].concat()

@@ -6,7 +6,7 @@ use crate::driver::{Db, params};
 use crate::tables::commit::{Change, Commit};
 
 impl Db<'_> {
-    /// The entities, of one tenant or of all, that have episodes which expired by `time` and still have their text.
+    /// The entities, of one tenant or of all, that have text which was to be forgotten by `time`.
     pub fn entities_to_sweep(&mut self, tenant: Option<&Tenant>, time: Time) -> Result<Vec<Scope>> {
         let sql = "SELECT DISTINCT entities.tenant, entities.entity FROM episodes
                    JOIN entities ON entities.scope = episodes.scope

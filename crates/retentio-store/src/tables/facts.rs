@@ -13,6 +13,17 @@ impl Db<'_> {
         let sql = "SELECT subject, predicate, body FROM facts WHERE scope = $1 AND version > $2";
         self.all(sql, &params![scope, version], |row| Ok((decode_key(row)?, row.json(2)?)))
     }
+
+    /// The keys of those groups.
+    pub fn groups_since(&mut self, scope: &Scope, version: i64) -> Result<Vec<GroupKey>> {
+        let sql = "SELECT subject, predicate FROM facts WHERE scope = $1 AND version > $2";
+        self.all(sql, &params![scope, version], decode_key)
+    }
+
+    pub fn facts_in(&mut self, scope: &Scope, group: &GroupKey) -> Result<Option<Folded>> {
+        let sql = "SELECT body FROM facts WHERE scope = $1 AND subject = $2 AND predicate = $3";
+        self.first(sql, &params![scope, &group.subject, &group.predicate], |row| row.json(0))
+    }
 }
 
 impl Commit<'_> {
@@ -26,6 +37,7 @@ impl Commit<'_> {
     /// Removes a group that has no assertions left, since even its key names someone. Caches reload.
     pub fn delete_facts(&mut self, group: &GroupKey) -> Result<()> {
         self.note(Change::Deleted);
+        self.put_terms(group, &Default::default())?;
         let sql = "DELETE FROM facts WHERE scope = $1 AND subject = $2 AND predicate = $3";
         self.db.sql.execute(sql, &params![self.scope, &group.subject, &group.predicate]).map(drop)
     }

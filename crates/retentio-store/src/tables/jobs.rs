@@ -15,17 +15,24 @@ pub enum JobKind {
     Index,
     /// Learns its facts.
     Consolidate,
+    /// Finds the earlier facts that they bear on.
+    Link,
     /// Embeds what consolidation made of it.
     IndexDerived,
 }
 
 impl JobKind {
-    pub const ALL: [Self; 3] = [Self::Index, Self::Consolidate, Self::IndexDerived];
+    pub const ALL: [Self; 4] = [Self::Index, Self::Consolidate, Self::Link, Self::IndexDerived];
+
+    pub fn embeds(self) -> bool {
+        matches!(self, Self::Index | Self::IndexDerived)
+    }
 
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Index => "index",
             Self::Consolidate => "consolidate",
+            Self::Link => "link",
             Self::IndexDerived => "index_derived",
         }
     }
@@ -99,10 +106,11 @@ impl Db<'_> {
 
     /// The unfinished jobs of the episodes from `first` to `last`.
     pub fn jobs_between(&mut self, scope: &Scope, first: i64, last: i64) -> Result<Vec<Job>> {
-        let [index, consolidate, derived] = JobKind::ALL.map(JobKind::as_str);
-        let sql =
-            format!("SELECT {COLUMNS} FROM jobs WHERE scope = $1 AND kind IN ($2, $3, $4) AND seq BETWEEN $5 AND $6");
-        self.all(&sql, &params![scope, index, consolidate, derived, first, last], decode)
+        let [index, consolidate, link, derived] = JobKind::ALL.map(JobKind::as_str);
+        let sql = format!(
+            "SELECT {COLUMNS} FROM jobs WHERE scope = $1 AND kind IN ($2, $3, $4, $5) AND seq BETWEEN $6 AND $7"
+        );
+        self.all(&sql, &params![scope, index, consolidate, link, derived, first, last], decode)
     }
 
     /// A page of a tenant's jobs, or of one entity's, with the entity and the episode's id of each. `after` is the

@@ -8,6 +8,7 @@ pub mod entities;
 pub mod episodes;
 pub mod erased;
 pub mod erasure;
+pub mod fact_terms;
 pub mod facts;
 pub mod jobs;
 pub mod keys;

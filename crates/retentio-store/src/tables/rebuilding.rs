@@ -28,6 +28,7 @@ impl Commit<'_> {
     /// Every group must be folded again in this commit. Caches reload.
     pub fn clear_facts(&mut self) -> Result<()> {
         self.note(Change::Deleted);
+        self.db.sql.execute("DELETE FROM fact_terms WHERE scope = $1", &params![self.scope])?;
         self.db.sql.execute("DELETE FROM facts WHERE scope = $1", &params![self.scope]).map(drop)
     }
 

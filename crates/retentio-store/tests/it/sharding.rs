@@ -9,12 +9,12 @@ const ACROSS_ENTITIES: &[&str] = &[
     "all_entities",
     "count_entities",
     "count_entities_to_read_again",
+    "facts_with_term",
     "count_jobs",
     "count_tenant_episodes",
     "due_queues",
     "entities",
     "entities_to_sweep",
-    "entities_with_group",
     "has_queued",
     "jobs",
     "nearest_by_index",
@@ -60,6 +60,7 @@ fn the_two_schemas_are_the_same_but_for_the_sketch() {
     let translate = |sql: &String| {
         let sql = sql
             .replace(" STRICT", "")
+            .replace(", WITHOUT ROWID", "")
             .replace("body ->>", "body::json ->>")
             .replace(" BLOB", " bytea")
             .replace(" INTEGER", " bigint");

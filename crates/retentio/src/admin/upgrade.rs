@@ -7,7 +7,7 @@ use crate::state::Engine;
 use crate::write::{forget, record};
 use crate::{Config, Parts};
 
-/// In the store's `meta`: the predicate whose assertions are filed as an earlier format had them.
+/// In the store's `meta`: the facts are still filed and folded as an earlier format had them.
 const REGROUP: &str = "regroup";
 
 /// Opens the engine, with its store in the present format and with no erasure half done.
@@ -21,10 +21,15 @@ pub(crate) fn open(config: Config, parts: Parts) -> Result<Engine> {
 }
 
 fn finish(engine: &Engine) -> Result<()> {
-    let Some(predicate) = engine.store.read()?.meta(REGROUP)? else { return Ok(()) };
-    let scopes = engine.store.read()?.entities_with_group(&predicate)?;
-    for scope in scopes {
-        engine.store.amend(&scope, Intent::Durable, |commit| record::regroup(engine, commit))?;
+    if engine.store.read()?.meta(REGROUP)?.is_none() {
+        return Ok(());
+    }
+    for scope in engine.all_entities(None)? {
+        engine.store.amend(&scope, Intent::Rewritable, |commit| {
+            // Nothing new is said, so the entity keeps its time of update.
+            commit.now = commit.head().updated_at;
+            record::regroup(engine, commit)
+        })?;
     }
     engine.store.write(|db| db.delete_meta(REGROUP))
 }

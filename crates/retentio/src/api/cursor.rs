@@ -27,5 +27,9 @@ pub(crate) fn cut<T, P: Serialize>(items: &mut Vec<T>, size: usize, position: im
         return None;
     }
     items.truncate(size);
-    serde_json::to_vec(&position(items.last()?)).ok().map(|bytes| URL_SAFE_NO_PAD.encode(bytes))
+    at(&position(items.last()?))
+}
+
+pub(crate) fn at(position: &impl Serialize) -> Option<String> {
+    serde_json::to_vec(position).ok().map(|bytes| URL_SAFE_NO_PAD.encode(bytes))
 }

@@ -79,7 +79,7 @@ response! {
         pub entity: String,
         /// The id of its episode.
         pub episode: String,
-        /// `index`, `consolidate` or `index_derived`.
+        /// `index`, `consolidate`, `link` or `index_derived`.
         pub kind: String,
         /// Whether it will be tried.
         pub state: JobState,

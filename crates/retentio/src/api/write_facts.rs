@@ -1,4 +1,4 @@
-use retentio_core::{Fact, NewEpisode, Time, Trust, Visibility, setters};
+use retentio_core::{Fact, NewEpisode, Outcome, Time, Trust, Visibility, setters};
 
 use crate::OnConflict;
 
@@ -27,12 +27,14 @@ request! {
         pub confidence: Option<f64>,
         /// Why a rule or decision was made.
         pub reason: Option<String>,
+        /// The day on which a task is due; by default, the one that its text names.
+        pub due: Option<Time>,
     }
 }
 
 setters!(NewFact {
     text: [subject, topic, text, reason],
-    optional: [valid_from: Time, valid_until: Time, confidence: f64],
+    optional: [valid_from: Time, valid_until: Time, due: Time, confidence: f64],
     plain: [negated: bool],
 });
 
@@ -153,6 +155,29 @@ setters!(InvalidateFact { text: [reason, agent], optional: [trust: Trust], });
 
 impl InvalidateFact {
     /// Withdraws the fact with this id.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), ..Self::default() }
+    }
+}
+
+request! {
+    /// Closes a task, a promise, a plan or a problem. It stays in the history.
+    pub struct CloseFact {
+        /// Its id.
+        pub id: String,
+        /// `done` by default.
+        pub outcome: Outcome,
+        /// By default `application`. No other can close a pinned fact.
+        pub trust: Option<Trust>,
+        /// The agent that closes it.
+        pub agent: Option<String>,
+    }
+}
+
+setters!(CloseFact { text: [agent], optional: [trust: Trust], plain: [outcome: Outcome], });
+
+impl CloseFact {
+    /// Says that the fact with this id is done.
     pub fn new(id: impl Into<String>) -> Self {
         Self { id: id.into(), ..Self::default() }
     }

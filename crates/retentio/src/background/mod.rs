@@ -7,6 +7,7 @@
 mod chores;
 mod consolidate;
 mod index;
+mod link;
 mod workers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -127,7 +128,7 @@ pub(crate) fn run_due(engine: &Engine) -> Result<usize> {
 
 /// Runs one batch of this kind, if there is one, and returns it.
 fn run_once(engine: &Engine, kind: JobKind) -> Result<Option<Batch>> {
-    if kind != JobKind::Consolidate && !index::is_possible(engine) {
+    if kind.embeds() && !index::is_possible(engine) {
         return Ok(None);
     }
     let Some(lease) = engine.store.claim(kind, LEASE_SECONDS)? else { return Ok(None) };
@@ -139,12 +140,13 @@ fn run_once(engine: &Engine, kind: JobKind) -> Result<Option<Batch>> {
             batch.settle(engine, Intent::Rewritable, |_| Ok(Outcome::default()))
         }
         JobKind::Consolidate => consolidate::run(engine, &batch),
+        JobKind::Link => link::run(engine, &batch),
         JobKind::Index | JobKind::IndexDerived => index::run(engine, &batch),
     };
     let crashed = |_| Err(Error::new(Code::Internal, "the job crashed; please report this"));
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(crashed).or_else(|error| batch.fail(engine, &error))?;
     drop(renewed);
-    if kind != JobKind::Consolidate || !engine.models.has_embedder() {
+    if kind.embeds() || !engine.models.has_embedder() {
         write_digest(engine, batch.scope());
     }
     Ok(Some(batch))
@@ -182,7 +184,11 @@ fn load(engine: &Engine, lease: Lease) -> Result<Batch> {
     let mut db = engine.store.read()?;
     let now = db.now()?;
     let is_unpaid = engine.models.extractor.as_ref().is_some_and(|extractor| !extractor.conduct().is_paid);
-    let most = if lease.kind == JobKind::Consolidate && is_unpaid { HISTORY_JOBS } else { BATCH_JOBS };
+    let most = if lease.kind == JobKind::Link || lease.kind == JobKind::Consolidate && is_unpaid {
+        HISTORY_JOBS
+    } else {
+        BATCH_JOBS
+    };
     let mut due = db.due_jobs(&lease.scope, lease.kind, now, most)?;
     // A live job does not wait for the bulk ones that would fill its batch.
     let priority = due.first().map(|job| job.priority);

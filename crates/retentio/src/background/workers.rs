@@ -35,7 +35,7 @@ impl Workers {
                 workers.spawn("retentio-index", |engine| work(engine, kinds, &engine.activity.to_index))?;
             }
             for _ in 0..workers.engine.config.jobs.consolidations {
-                let kinds = &[JobKind::Consolidate];
+                let kinds = &[JobKind::Consolidate, JobKind::Link];
                 workers.spawn("retentio-learn", |engine| work(engine, kinds, &engine.activity.to_consolidate))?;
             }
         }

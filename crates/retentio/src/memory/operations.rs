@@ -211,6 +211,15 @@ operations! { of_an_entity: Entity under "/v1/entities/{entity}";
     /// Withdraws a fact, with a reason. It stays in the history.
     invalidate(InvalidateFact) -> Fact = write::facts::invalidate,
         Write, Light, POST "/facts/{id}/invalidate";
+    /// Marks a task, a promise, a plan or a problem as done or dropped.
+    close_fact(CloseFact) -> Fact = write::facts::close,
+        Write, Light, POST "/facts/{id}/close";
+    /// Lists what is open: tasks, promises, problems and coming dates.
+    open(ListOpen) -> DatedFacts = read::ledgers::open::of_entity,
+        Read, Light, GET "/open";
+    /// Adds up what was spent or logged, by kind and period.
+    totals(ListTotals) -> Totals = read::ledgers::totals::totals,
+        Read, Light, GET "/totals";
     /// Lists the disputed facts, each with what stands against it.
     conflicts(Viewpoint) -> Conflicts = read::facts::conflicts,
         Read, Light, GET "/conflicts";
@@ -223,7 +232,7 @@ operations! { of_an_entity: Entity under "/v1/entities/{entity}";
     /// Queues episodes to be read again for facts, in place of what was learned from them.
     consolidate(Consolidate) -> Queued = write::reread::consolidate,
         Admin, Light, POST "/consolidate";
-    /// Lets a quarantined episode into recall, contexts and facts.
+    /// Lets a quarantined episode into recall, contexts and facts. If a wish to be forgotten hid it, that wish is undone.
     release(GetEpisode) -> Episode = write::review::release,
         Admin, Light, POST "/episodes/{id}/release";
     /// Erases an episode, a session, a person, a fact or the entity, with all that was made from it.
@@ -238,6 +247,12 @@ operations! { of_a_tenant: Memory under "/v1";
     /// Finds episodes in all entities, best first.
     search(Search) -> Searched = read::recall::across::search,
         Read, Search, POST "/search";
+    /// Lists what is open in all entities.
+    all_open(ListOpen) -> DatedFacts = read::ledgers::across::open,
+        Read, Search, GET "/open";
+    /// Finds facts in all entities: by predicate, value and date, or those that share a problem.
+    find_facts(FindFacts) -> DatedFacts = read::ledgers::across::find,
+        Read, Search, GET "/facts";
     /// Lists background work that is pending or has failed.
     jobs(ListJobs) -> Jobs = admin::jobs::list,
         Read, Light, GET "/jobs";
@@ -263,7 +278,7 @@ operations! { of_a_tenant: Memory under "/v1";
     /// Reports on the store, the queue and the models.
     status(Nothing) -> StatusReport = admin::status::status,
         Admin, Light, GET "/status";
-    /// Removes the text of expired episodes now.
+    /// Removes the text of expired episodes now, and what was to be forgotten by now.
     sweep(Sweep) -> Swept = write::expiry::sweep,
         Operator, Scan, POST "/store/sweep";
     /// Lists erasures and changes of keys, newest first.

@@ -16,12 +16,13 @@ use crate::{
     Viewpoint, Worked,
 };
 
-/// Where a fact comes in a list: its entity's place in the request, its subject, predicate, start, value and id.
-type Position = (usize, String, String, i64, u64, String);
+/// Where a fact comes in a list: its entity's place in the request, its subject, predicate, start, value, last saying
+/// and id.
+type Position = (usize, String, String, i64, u64, i64, String);
 
 /// Waits briefly for the writes before a read of facts, and says what it could not wait for.
 pub(super) fn catch_up(view: View<'_>) -> Result<Vec<String>> {
-    Ok(Vec::from_iter(progress::catch_up(view, &[JobKind::Consolidate], view.deadline(None))?))
+    Ok(Vec::from_iter(progress::catch_up(view, &[JobKind::Consolidate, JobKind::Link], view.deadline(None))?))
 }
 
 pub(crate) fn list(view: View<'_>, request: ListFacts) -> Result<Facts> {
@@ -70,7 +71,8 @@ pub(crate) fn list(view: View<'_>, request: ListFacts) -> Result<Facts> {
 fn position(place: usize, fact: &Fact) -> Position {
     // Ids are random, and a value is too long for a cursor.
     let value = u128::from_le_bytes(retentio_core::id::digest(&[fact.object.as_bytes()])) as u64;
-    (place, name::key(&fact.subject), fact.predicate.clone(), fact.valid_from.micros(), value, fact.id.clone())
+    let (start, last_said) = (fact.valid_from.micros(), fact.last_said.micros());
+    (place, name::key(&fact.subject), fact.predicate.clone(), start, value, last_said, fact.id.clone())
 }
 
 /// Only the latest folds are stored, so an earlier belief is folded when it is asked for.
@@ -113,23 +115,27 @@ pub(crate) fn get(view: View<'_>, request: GetFact) -> Result<FactDetail> {
     let ids: Vec<&str> = assertions.iter().map(|assertion| assertion.episode.as_str()).collect();
     let episodes = db.episodes_by_id(scope, &ids)?;
     let episodes: BTreeMap<&String, &Episode> = episodes.iter().map(|episode| (&episode.id, episode)).collect();
-    let with_episode = |assertion: &Assertion| Some(source(assertion, episodes.get(&assertion.episode)?, moment.time));
-    Ok(FactDetail {
-        fact: sheet.read(at, moment),
-        sources: assertions.iter().filter_map(with_episode).collect(),
-        revisions,
-    })
+    // A link has no words of its own.
+    let beside = db.assertions_of(scope, &ids)?;
+    let with_episode = |assertion: &Assertion| {
+        let later = assertion.link.as_ref().and_then(|link| beside.iter().find(|(_, it)| it.id == link.later));
+        let quote = &later.map_or(assertion, |(_, later)| later).claim.quote;
+        Some(source(assertion, quote, episodes.get(&assertion.episode)?, moment.time))
+    };
+    let mut sources: Vec<FactSource> = assertions.iter().filter_map(with_episode).collect();
+    sources
+        .dedup_by(|one, other| (&one.episode, &one.quote, one.effect) == (&other.episode, &other.quote, other.effect));
+    Ok(FactDetail { fact: sheet.read(at, moment), sources, revisions })
 }
 
-fn source(assertion: &Assertion, episode: &Episode, now: Time) -> FactSource {
-    let quote = &assertion.claim.quote;
+fn source(assertion: &Assertion, quote: &str, episode: &Episode, now: Time) -> FactSource {
     FactSource {
         episode: episode.id.clone(),
         external_id: episode.external_id.clone(),
         session: episode.session.clone(),
         role: episode.role,
         name: episode.name.clone(),
-        quote: (!quote.is_empty() && !episode.is_expired(now)).then(|| quote.clone()),
+        quote: (!quote.is_empty() && !episode.is_expired(now) && !episode.quarantined).then(|| quote.to_owned()),
         effect: assertion.claim.effect,
         trust: assertion.trust,
         source: assertion.source.clone(),

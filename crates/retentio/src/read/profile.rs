@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 
 use retentio_core::fold::Moment;
-use retentio_core::predicate::{HEALTH, NOTE, RULE};
+use retentio_core::predicate::{HEALTH, NOTE, OF_SAFETY, RULE, SPENT};
 use retentio_core::{Result, Status, Trust};
 
 use crate::state::{Engine, Sheet, View};
 use crate::{Profile, Viewpoint};
 
 const LEAST_CONFIDENCE: f64 = 0.6;
-const OF_SAFETY: [&str; 4] = ["allergic_to", "has_condition", "health", "takes_medication"];
 
 /// Why a fact is in the profile, in the order in which it is shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +35,8 @@ pub(crate) fn ranked(engine: &Engine, sheet: &Sheet, moment: Moment) -> Vec<(Tie
             () if fact.predicate == NOTE && fact.topic.as_deref() == Some(HEALTH) => Some(Tier::SafetyNote),
             // A note is found by recall. One from a system of record is a column like any other.
             () if fact.predicate == NOTE && fact.trust != Trust::Import => None,
+            // An expense matters in its total.
+            () if fact.predicate == SPENT => None,
             () if engine.registry.get(&fact.predicate).identity => Some(Tier::Identity),
             () => Some(Tier::Other),
         }

@@ -18,8 +18,8 @@ const PATIENCE_SECONDS: i64 = 10;
 const READ_PATIENCE: Duration = Duration::from_secs(3);
 const MOST_AWAITED: usize = 128;
 
-/// Every kind of job. Consolidation comes first, since it queues the last.
-pub(crate) const ALL_WORK: [JobKind; 3] = [JobKind::Consolidate, JobKind::Index, JobKind::IndexDerived];
+/// Every kind of job. One that queues another comes before it.
+pub(crate) const ALL_WORK: [JobKind; 4] = [JobKind::Consolidate, JobKind::Link, JobKind::Index, JobKind::IndexDerived];
 
 pub(crate) fn settle(view: View<'_>, request: Settle) -> Result<Settled> {
     let (engine, scope) = (view.engine, view.scope);
@@ -107,7 +107,7 @@ fn until_done(
             return Ok(None);
         }
         drop(db);
-        if kind != JobKind::Consolidate && engine.has_workers() {
+        if kind.embeds() && engine.has_workers() {
             if !engine.models.has_embedder() {
                 return Ok(None);
             }

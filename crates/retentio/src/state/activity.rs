@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 use retentio_core::{Error, Scope};
-use retentio_store::{JobKind, Lease};
+use retentio_store::Lease;
 
 const MOST_UNDIGESTED: usize = 256;
 /// Writes that come back to back share a batch, where each would else contend with the commits for the one before it.
@@ -142,7 +142,7 @@ impl Drop for KeptLease<'_> {
     fn drop(&mut self) {
         self.0.leases.lock().retain(|lease| *lease != self.1);
         self.0.progress.raise_all();
-        if self.1.kind == JobKind::Consolidate {
+        if !self.1.kind.embeds() {
             self.0.to_index.raise_one();
         }
     }

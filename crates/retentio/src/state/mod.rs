@@ -4,6 +4,7 @@ mod activity;
 pub(crate) mod cache;
 mod embedded;
 mod engine;
+pub(crate) mod fact_terms;
 pub(crate) mod models;
 pub(crate) mod observe;
 mod sheet;

@@ -11,6 +11,7 @@ use retentio_core::{Episode, Result, Scope, Tenant, Time, id};
 use retentio_store::{Intent, Listing, Sight};
 
 use super::editing::{Edit, Editor, SLICE};
+use super::forget::wishes;
 use crate::config::ForgettingSettings;
 use crate::read::records::{Record, for_each_page};
 use crate::state::{Caller, Engine};
@@ -46,6 +47,9 @@ pub(crate) fn run(engine: &Engine, tenant: Option<&Tenant>, dry_run: bool) -> Re
     for scope in scopes {
         if engine.activity.is_stopping() {
             return Ok(swept);
+        }
+        if !dry_run {
+            wishes::erase_due(engine, &scope)?;
         }
         let expired = sweep_entity(engine, &scope, dry_run)?;
         swept.episodes += expired;

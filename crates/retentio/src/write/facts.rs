@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use retentio_core::claim::Supplied;
 use retentio_core::fact::{LEAST_CONFIDENCE, PLAIN_CONFIDENCE};
 use retentio_core::fold::{self, GroupKey};
+use retentio_core::predicate::{PROBLEM, SPENT, UNDERTAKINGS};
 use retentio_core::{
     Claim, Code, Effect, Episode, Error, Fact, NewEpisode, Result, Role, Scope, Status, Trust, Visibility, limits,
 };
@@ -16,7 +17,7 @@ use super::record;
 use super::remember::{Draft, Erased, Rules, append};
 use crate::read::facts as read;
 use crate::state::{Engine, Sheet, View};
-use crate::{CorrectFact, InvalidateFact, NewFact, OnConflict, WriteFacts, WrittenFacts};
+use crate::{CloseFact, CorrectFact, InvalidateFact, NewFact, OnConflict, WriteFacts, WrittenFacts};
 
 const IMPORT_CONFIDENCE: f64 = 0.6;
 
@@ -50,7 +51,25 @@ pub(crate) fn invalidate(view: View<'_>, request: InvalidateFact) -> Result<Fact
     if fact.status == Status::Invalidated {
         return Ok(fact);
     }
-    withdraw(view, &fact, reason, WriteFacts { trust, ..WriteFacts::default() })
+    pass_verdict(view, &fact, withdrawal(&fact, reason), WriteFacts { trust, ..WriteFacts::default() })
+}
+
+pub(crate) fn close(view: View<'_>, request: CloseFact) -> Result<Fact> {
+    let CloseFact { id, outcome, trust, agent } = request;
+    let view = view.as_agent(agent.as_deref())?;
+    let fact = read::find(view, &id)?;
+    if fact.predicate != PROBLEM && !UNDERTAKINGS.contains(&fact.predicate.as_str()) {
+        return Err(Error::invalid(
+            "id",
+            "it is not a task, a plan, a goal or a problem; use `invalidate` or `correct`",
+        ));
+    }
+    if matches!(fact.status, Status::Superseded | Status::Invalidated) {
+        return Ok(fact);
+    }
+    let valid_from = (fact.status == Status::Scheduled).then_some(fact.valid_from);
+    let closing = Claim { valid_from, outcome: Some(outcome), ..fact.to_claim(Effect::Ends) };
+    pass_verdict(view, &fact, closing, WriteFacts { trust, ..WriteFacts::default() })
 }
 
 pub(crate) fn correct(view: View<'_>, request: CorrectFact) -> Result<Fact> {
@@ -72,21 +91,26 @@ pub(crate) fn correct(view: View<'_>, request: CorrectFact) -> Result<Fact> {
         ..NewFact::new(&fact.predicate, object)
     };
     let reason = reason.or_else(|| Some("corrected".to_owned()));
-    withdraw(view, &fact, reason, WriteFacts { trust, ..WriteFacts::new([right]) })
+    pass_verdict(view, &fact, withdrawal(&fact, reason), WriteFacts { trust, ..WriteFacts::new([right]) })
 }
 
-/// Withdraws a fact, writes those of `request` in the same episode, and returns the last fact that it touched.
-fn withdraw(view: View<'_>, fact: &Fact, reason: Option<String>, mut request: WriteFacts) -> Result<Fact> {
-    let (engine, scope, trust) = (view.engine, view.scope, view.trust_for(request.trust)?);
-    (request.trust, request.agent) = (Some(trust), view.agent().map(str::to_owned));
-    view.trusted_as(trust).may_remove(fact.trust)?;
+fn withdrawal(fact: &Fact, reason: Option<String>) -> Claim {
     let valid_from = match fact.status {
+        // A purchase is known by its day.
+        _ if fact.predicate == SPENT => Some(fact.valid_from),
         Status::Scheduled => Some(fact.valid_from),
         Status::Superseded => fact.valid_until,
         _ => None,
     };
-    let withdrawal = Claim { valid_from, reason, confidence: 1.0, ..fact.to_claim(Effect::Invalidates) };
-    let mut claims = vec![tidied(engine, withdrawal)?];
+    Claim { valid_from, reason, confidence: 1.0, ..fact.to_claim(Effect::Invalidates) }
+}
+
+/// Withdraws or closes a fact, writes those of `request` in the same episode, and returns the last fact that it touched.
+fn pass_verdict(view: View<'_>, fact: &Fact, verdict: Claim, mut request: WriteFacts) -> Result<Fact> {
+    let (engine, scope, trust) = (view.engine, view.scope, view.trust_for(request.trust)?);
+    (request.trust, request.agent) = (Some(trust), view.agent().map(str::to_owned));
+    view.trusted_as(trust).may_remove(fact.trust)?;
+    let mut claims = vec![tidied(engine, verdict)?];
     for right in std::mem::take(&mut request.facts) {
         claims.push(claim(engine, scope, right, trust)?);
     }
@@ -117,7 +141,7 @@ pub(crate) fn claim(engine: &Engine, scope: &Scope, fact: NewFact, trust: Trust)
         Trust::Import => IMPORT_CONFIDENCE,
         _ => PLAIN_CONFIDENCE,
     };
-    let NewFact { predicate, object, topic, negated, valid_from, valid_until, reason, .. } = fact;
+    let NewFact { predicate, object, topic, negated, valid_from, valid_until, reason, due, .. } = fact;
     let claim = Claim {
         subject: fact.subject.unwrap_or_else(|| scope.entity().to_owned()),
         text: fact.text.unwrap_or_default(),
@@ -129,6 +153,7 @@ pub(crate) fn claim(engine: &Engine, scope: &Scope, fact: NewFact, trust: Trust)
         valid_from,
         valid_until,
         reason,
+        due,
         ..Claim::default()
     };
     let claim = tidied(engine, claim)?;

@@ -3,6 +3,7 @@
 use retentio_core::{Episode, Result};
 use retentio_store::{Intent, JobKind, Priority};
 
+use super::forget::wishes;
 use super::record;
 use crate::read::episodes;
 use crate::state::View;
@@ -22,6 +23,9 @@ pub(crate) fn release(view: View<'_>, request: GetEpisode) -> Result<Episode> {
     let view = view.as_agent(request.agent.as_deref())?;
     view.engine.store.amend(view.scope, Intent::Durable, |commit| {
         let mut episode = view.episode(&mut commit.db, &request.id)?;
+        if !episode.withheld.is_empty() {
+            return episode.withheld.iter().try_for_each(|hold| wishes::undo(view.engine, commit, &hold.wish));
+        }
         if !std::mem::take(&mut episode.quarantined) {
             return Ok(());
         }

@@ -118,6 +118,21 @@ export abstract class EntityOperations extends Caller {
     return this.call({"method":"POST","path":"/v1/entities/{entity}/facts/{id}/invalidate","repeatable":"never"}, request, options);
   }
 
+  /** Marks a task, a promise, a plan or a problem as done or dropped. */
+  closeFact(request: Request<"close_fact">, options?: CallOptions): Promise<Reply<"close_fact">> {
+    return this.call({"method":"POST","path":"/v1/entities/{entity}/facts/{id}/close","repeatable":"never"}, request, options);
+  }
+
+  /** Lists what is open: tasks, promises, problems and coming dates. */
+  open(request: Request<"open"> = {}, options?: CallOptions): Promise<Reply<"open">> {
+    return this.call({"method":"GET","path":"/v1/entities/{entity}/open","repeatable":"always"}, request, options);
+  }
+
+  /** Adds up what was spent or logged, by kind and period. */
+  totals(request: Request<"totals"> = {}, options?: CallOptions): Promise<Reply<"totals">> {
+    return this.call({"method":"GET","path":"/v1/entities/{entity}/totals","repeatable":"always"}, request, options);
+  }
+
   /** Lists the disputed facts, each with what stands against it. */
   conflicts(request: Request<"conflicts"> = {}, options?: CallOptions): Promise<Reply<"conflicts">> {
     return this.call({"method":"GET","path":"/v1/entities/{entity}/conflicts","repeatable":"always"}, request, options);
@@ -160,6 +175,16 @@ export abstract class TenantOperations extends Caller {
     return this.call({"method":"POST","path":"/v1/search","repeatable":"always"}, request, options);
   }
 
+  /** Lists what is open in all entities. */
+  allOpen(request: Request<"all_open"> = {}, options?: CallOptions): Promise<Reply<"all_open">> {
+    return this.call({"method":"GET","path":"/v1/open","repeatable":"always"}, request, options);
+  }
+
+  /** Finds facts in all entities: by predicate, value and date, or those that share a problem. */
+  findFacts(request: Request<"find_facts"> = {}, options?: CallOptions): Promise<Reply<"find_facts">> {
+    return this.call({"method":"GET","path":"/v1/facts","repeatable":"always"}, request, options);
+  }
+
   /** Lists background work that is pending or has failed. */
   jobs(request: Request<"jobs"> = {}, options?: CallOptions): Promise<Reply<"jobs">> {
     return this.call({"method":"GET","path":"/v1/jobs","repeatable":"always"}, request, options);
@@ -200,7 +225,7 @@ export abstract class TenantOperations extends Caller {
     return this.call({"method":"GET","path":"/v1/status","repeatable":"always"}, request, options);
   }
 
-  /** Removes the text of expired episodes now. */
+  /** Removes the text of expired episodes now, and what was to be forgotten by now. */
   sweep(request: Request<"sweep"> = {}, options?: CallOptions): Promise<Reply<"sweep">> {
     return this.call({"method":"POST","path":"/v1/store/sweep","repeatable":"never"}, request, options);
   }

@@ -184,6 +184,33 @@ export interface paths {
          */
         post: operations["invalidate"];
     };
+    "/v1/entities/{entity}/facts/{id}/close": {
+        parameters: {
+        };
+        /**
+         * Marks a task, a promise, a plan or a problem as done or dropped
+         * @description Needs the role `write`.
+         */
+        post: operations["close_fact"];
+    };
+    "/v1/entities/{entity}/open": {
+        parameters: {
+        };
+        /**
+         * Lists what is open: tasks, promises, problems and coming dates
+         * @description Needs the role `read`.
+         */
+        get: operations["open"];
+    };
+    "/v1/entities/{entity}/totals": {
+        parameters: {
+        };
+        /**
+         * Adds up what was spent or logged, by kind and period
+         * @description Needs the role `read`.
+         */
+        get: operations["totals"];
+    };
     "/v1/entities/{entity}/conflicts": {
         parameters: {
         };
@@ -225,7 +252,7 @@ export interface paths {
         };
         /**
          * Lets a quarantined episode into recall, contexts and facts
-         * @description Needs the role `admin`.
+         * @description If a wish to be forgotten hid it, that wish is undone. Needs the role `admin`.
          */
         post: operations["release"];
     };
@@ -255,6 +282,24 @@ export interface paths {
          * @description Needs the role `read`.
          */
         post: operations["search"];
+    };
+    "/v1/open": {
+        parameters: {
+        };
+        /**
+         * Lists what is open in all entities
+         * @description Needs the role `read`.
+         */
+        get: operations["all_open"];
+    };
+    "/v1/facts": {
+        parameters: {
+        };
+        /**
+         * Finds facts in all entities: by predicate, value and date, or those that share a problem
+         * @description Needs the role `read`.
+         */
+        get: operations["find_facts"];
     };
     "/v1/jobs": {
         parameters: {
@@ -328,7 +373,7 @@ export interface paths {
         parameters: {
         };
         /**
-         * Removes the text of expired episodes now
+         * Removes the text of expired episodes now, and what was to be forgotten by now
          * @description Needs the role `operator`.
          */
         post: operations["sweep"];
@@ -410,6 +455,19 @@ export interface components {
             /** @description The tenant that it opens. */
             tenant: string;
         };
+        /** @description A remedy that was tried for a problem. */
+        Attempt: {
+            expires_at: string | null;
+            /** @description In the speaker's words. */
+            text: string;
+            /**
+             * Format: date-time
+             * @description When it was told of.
+             */
+            time: string;
+            /** @description Null if that was not said. */
+            worked: boolean | null;
+        };
         /** @description A page of the audit record. */
         Audit: {
             /** @description Null on the last page. */
@@ -445,17 +503,20 @@ export interface components {
         Claim: {
             /** Format: double */
             confidence: number;
+            due: string | null;
             effect: components["schemas"]["Effect"];
             /** @description The text says that it is not so. */
             negated: boolean;
             /** @description A short phrase. */
             object: string;
+            outcome: components["schemas"]["Outcome"] | null;
             /** @description In snake case, such as `lives_in`. */
             predicate: string;
             /** @description The span of the source that supports it. */
             quote: string;
             /** @description Why a rule was made, or a fact withdrawn. */
             reason: string | null;
+            scope: components["schemas"]["RuleScope"] | null;
             /** @description Who or what it is about. The entity itself is named by its id. */
             subject: string;
             /** @description The claim as a third-person sentence. */
@@ -558,6 +619,15 @@ export interface components {
             key: components["schemas"]["ApiKey"];
             /** @description What a client sends. It is not stored, so this is the only time that it is shown. */
             secret: string;
+        };
+        /** @description A page of facts, by their dates. */
+        DatedFacts: {
+            /** @description Says so if the latest writes have not been read for facts yet. */
+            degraded: string[];
+            /** @description The page. Across a tenant it can be short, or empty, and yet not the last. */
+            facts: components["schemas"]["Fact"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
         };
         /** @description The end of a paused working memory. */
         Discarded: {
@@ -681,7 +751,7 @@ export interface components {
             outcome: string | null;
             /** @description Some of its words were erased, and `[erased]` stands in their place. */
             partly_erased: boolean;
-            /** @description It tries to instruct the agent, so it is kept out of recall, contexts and facts until released. */
+            /** @description It is kept out of recall and contexts until it is released: it tries to instruct the agent, or is `withheld`. */
             quarantined: boolean;
             /**
              * Format: date-time
@@ -715,6 +785,9 @@ export interface components {
             time: string;
             /** @description Which agents can see it. */
             visibility: components["schemas"]["Visibility"];
+            wish?: components["schemas"]["Wish"] | null;
+            /** @description The wishes to be forgotten that hide it. */
+            withheld?: components["schemas"]["Hold"][];
         };
         /** @description What an erasure would do to one episode. */
         EpisodeChange: {
@@ -763,6 +836,7 @@ export interface components {
             confidence: number;
             /** @description The ids of the facts of higher trust that say otherwise. */
             disputed_by: string[];
+            due: string | null;
             /** @description The entity in whose memory it is. */
             entity: string;
             /** @description Stays the same as more is learned. */
@@ -776,10 +850,15 @@ export interface components {
             negated: boolean;
             /** @description The value. */
             object: string;
+            outcome: components["schemas"]["Outcome"] | null;
+            /** @description It is an open task, and its day has passed. */
+            overdue: boolean;
             /** @description Such as `lives_in`. */
             predicate: string;
             /** @description Why the rule was made, or the fact withdrawn. */
             reason: string | null;
+            recurrence: components["schemas"]["Recurrence"] | null;
+            scope: components["schemas"]["RuleScope"] | null;
             /** @description Who set it, if it is a rule of an organisation or a project. */
             set_by: string | null;
             /** @description How many episodes say it. */
@@ -898,6 +977,12 @@ export interface components {
             /** @description The limit left some out. */
             truncated: boolean;
         };
+        /** @description Why an episode is hidden, and for how long. */
+        Hold: {
+            erase_at: string | null;
+            /** @description The id of the episode that asked for something to be forgotten. */
+            wish: string;
+        };
         /**
          * @description A kind of file.
          * @enum {string}
@@ -991,7 +1076,7 @@ export interface components {
             episode: string;
             /** @description Why the last one did. */
             error: string | null;
-            /** @description `index`, `consolidate` or `index_derived`. */
+            /** @description `index`, `consolidate`, `link` or `index_derived`. */
             kind: string;
             /**
              * Format: date-time
@@ -1102,6 +1187,7 @@ export interface components {
              * @description From 0.4 to 1. By default 1 if pinned, 0.6 if imported, and otherwise 0.75.
              */
             confidence?: number | null;
+            due?: components["schemas"]["Time"] | null;
             /** @description It is known not to be so. */
             negated?: boolean;
             /** @description The value. */
@@ -1148,6 +1234,11 @@ export interface components {
             /** @description How many were new. */
             stored: number;
         };
+        /**
+         * @description How a task, a plan or a problem ended, or how a remedy fared.
+         * @enum {string}
+         */
+        Outcome: "done" | "dropped";
         /** @description A working memory to put aside. A `WorkingMemory` converts into one. */
         Pause: {
             /** @description The agent that it belongs to. Only the same agent can resume it. */
@@ -1398,6 +1489,15 @@ export interface components {
             /** @description How far it has got. */
             state: components["schemas"]["State"];
         };
+        /** @description The reports of one problem, also those from before it was last fixed. */
+        Recurrence: {
+            /** @description How many. A conversation or a ticket counts once. */
+            count: number;
+            /** @description When each was made, oldest first. */
+            reported_at: string[];
+            /** @description The remedies, oldest first. */
+            tried: components["schemas"]["Attempt"][];
+        };
         /** @description Episodes to store. Text, an episode or a list of episodes converts into one. */
         Remember: {
             /** @description The agent of those that name none. */
@@ -1443,6 +1543,11 @@ export interface components {
          * @enum {string}
          */
         Role: "user" | "assistant" | "system" | "tool" | "note";
+        /**
+         * @description Where a rule applies.
+         * @enum {string}
+         */
+        RuleScope: "personal" | "project";
         /** @description A search of all of a tenant's entities. Text converts into one. */
         Search: {
             /** @description The agent that asks. It also sees what is private to it. */
@@ -1603,6 +1708,31 @@ export interface components {
         };
         /** @description RFC 3339. Input also takes a plain date, or Unix seconds. */
         Time: string | number;
+        /** @description A sum in one currency or unit. */
+        Total: {
+            /**
+             * Format: double
+             * @description The sum.
+             */
+            amount: number;
+            /** @description How many entries it rests on. */
+            entries: number;
+            /** @description The ids of the latest 100 of those facts, newest first. */
+            facts: string[];
+            /** @description Who spent or logged it. */
+            subject: string;
+            /** @description The two together, as `$1,671.49`. */
+            text: string;
+            /** @description Such as `$`, `CHF` or `steps`. Empty for money whose currency was not said. */
+            unit: string;
+        };
+        /** @description Sums. */
+        Totals: {
+            /** @description Says so if the latest writes have not been read for facts yet. */
+            degraded: string[];
+            /** @description One for each subject and each currency or unit. */
+            totals: components["schemas"]["Total"][];
+        };
         /**
          * @description How far a source is believed, lowest first. Lower trust never supersedes higher.
          * @enum {string}
@@ -1634,6 +1764,13 @@ export interface components {
          * @enum {string}
          */
         Wait: "stored" | "searchable" | "consolidated";
+        /** @description What came of a wish to be forgotten. */
+        Wish: {
+            /** @description The predicates of what it matched. Empty if nothing did. */
+            kinds: string[];
+            /** @description It was released, and so hides nothing. */
+            undone: boolean;
+        };
         /** @description How actions have fared. */
         Worked: {
             /** @description The most successful first, up to 1,000. */
@@ -1683,6 +1820,7 @@ export interface components {
     pathItems: never;
 }
 export type ApiKey = components['schemas']['ApiKey'];
+export type Attempt = components['schemas']['Attempt'];
 export type Audit = components['schemas']['Audit'];
 export type AuditAction = components['schemas']['AuditAction'];
 export type AuditRecord = components['schemas']['AuditRecord'];
@@ -1695,6 +1833,7 @@ export type Context = components['schemas']['Context'];
 export type Contribution = components['schemas']['Contribution'];
 export type CreateKey = components['schemas']['CreateKey'];
 export type CreatedKey = components['schemas']['CreatedKey'];
+export type DatedFacts = components['schemas']['DatedFacts'];
 export type Discarded = components['schemas']['Discarded'];
 export type Edge = components['schemas']['Edge'];
 export type Effect = components['schemas']['Effect'];
@@ -1714,6 +1853,7 @@ export type Facts = components['schemas']['Facts'];
 export type Forget = components['schemas']['Forget'];
 export type Forgotten = components['schemas']['Forgotten'];
 export type Graph = components['schemas']['Graph'];
+export type Hold = components['schemas']['Hold'];
 export type ImportFormat = components['schemas']['ImportFormat'];
 export type ImportReport = components['schemas']['ImportReport'];
 export type Item = components['schemas']['Item'];
@@ -1732,6 +1872,7 @@ export type Node = components['schemas']['Node'];
 export type Nothing = components['schemas']['Nothing'];
 export type OnConflict = components['schemas']['OnConflict'];
 export type OpenTurn = components['schemas']['OpenTurn'];
+export type Outcome = components['schemas']['Outcome'];
 export type Pause = components['schemas']['Pause'];
 export type Paused = components['schemas']['Paused'];
 export type Preview = components['schemas']['Preview'];
@@ -1744,10 +1885,12 @@ export type Recall = components['schemas']['Recall'];
 export type Recalled = components['schemas']['Recalled'];
 export type RecalledEpisode = components['schemas']['RecalledEpisode'];
 export type Receipt = components['schemas']['Receipt'];
+export type Recurrence = components['schemas']['Recurrence'];
 export type Remember = components['schemas']['Remember'];
 export type Remembered = components['schemas']['Remembered'];
 export type RetryJobs = components['schemas']['RetryJobs'];
 export type Role = components['schemas']['Role'];
+export type RuleScope = components['schemas']['RuleScope'];
 export type Search = components['schemas']['Search'];
 export type Searched = components['schemas']['Searched'];
 export type SetEntity = components['schemas']['SetEntity'];
@@ -1762,10 +1905,13 @@ export type Sweep = components['schemas']['Sweep'];
 export type Swept = components['schemas']['Swept'];
 export type Tally = components['schemas']['Tally'];
 export type Time = components['schemas']['Time'];
+export type Total = components['schemas']['Total'];
+export type Totals = components['schemas']['Totals'];
 export type Trust = components['schemas']['Trust'];
 export type Turn = components['schemas']['Turn'];
 export type Visibility = components['schemas']['Visibility'];
 export type Wait = components['schemas']['Wait'];
+export type Wish = components['schemas']['Wish'];
 export type Worked = components['schemas']['Worked'];
 export type WriteFacts = components['schemas']['WriteFacts'];
 export type WrittenFacts = components['schemas']['WrittenFacts'];
@@ -2419,6 +2565,101 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    close_fact: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+                /** @description Its id. */
+                id: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The agent that closes it. */
+                    agent?: string | null;
+                    /** @description `done` by default. */
+                    outcome?: components["schemas"]["Outcome"];
+                    trust?: components["schemas"]["Trust"] | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Fact"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    open: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+                /** @description The moment from which dates are to come; now by default. */
+                now?: components["schemas"]["Time"];
+                /** @description Only what is due before this time. */
+                until?: components["schemas"]["Time"];
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatedFacts"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    totals: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description Only those of this kind, such as "food", "coffee" or "steps". */
+                kind?: string;
+                /** @description Only those from this time on. */
+                since?: components["schemas"]["Time"];
+                /** @description Only those before this time. */
+                until?: components["schemas"]["Time"];
+            };
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Totals"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     conflicts: {
         parameters: {
             query?: {
@@ -2623,6 +2864,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Searched"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    all_open: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+                /** @description The moment from which dates are to come; now by default. */
+                now?: components["schemas"]["Time"];
+                /** @description Only what is due before this time. */
+                until?: components["schemas"]["Time"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatedFacts"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    find_facts: {
+        parameters: {
+            query?: {
+                /** @description The agent that asks. It also sees what is private to it. */
+                agent?: string;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description 100 by default, up to 1,000. */
+                limit?: number;
+                /** @description Only those with this predicate. */
+                predicate?: string;
+                /** @description The problems, fixed ones too, that have at least half of these words. */
+                problem?: string;
+                /** @description Only those that are due, or else began, at this time or later. */
+                since?: components["schemas"]["Time"];
+                /** @description Only those that are due, or else began, before this time. */
+                until?: components["schemas"]["Time"];
+                /** @description Only those whose predicate, topic and value have all these words between them. */
+                value?: string;
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatedFacts"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use retentio_core::fact::PLAIN_CONFIDENCE;
 use retentio_core::name::{self, Mentions};
 use retentio_core::ports::Finding;
-use retentio_core::predicate::Registry;
+use retentio_core::predicate::{Registry, TO_DO};
 use retentio_core::{Claim, Effect, Role};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -50,15 +50,26 @@ pub fn finding(proposal: &Proposal, page: &Page<'_>, registry: &Registry) -> Opt
         valid_until: proposal.until.as_deref().and_then(|written| dates::until(written, turn)),
         reason: (proposal.reason.as_deref().and_then(|reason| bounded(reason, LONGEST_PHRASE_BYTES)))
             .filter(|reason| Words::of(turn.text).support(reason)),
+        ..Claim::default()
     };
     if !is_well_formed(&claim) || drops_a_denial(&claim, turn.text, &span) {
         return None;
     }
     claim.valid_until = claim.valid_until.filter(|&end| end > claim.valid_from.unwrap_or(turn.episode.time));
+    if claim.predicate == TO_DO {
+        // A task stays open when it is overdue.
+        claim.due = claim.valid_until.take().map(|end| end.plus_seconds(-1).at_midnight());
+    }
     claim.text = sentence(proposal, &claim, page, turn, registry);
     let replaces = proposal.replaces.and_then(|number| page.facts.get(number.checked_sub(1)?));
     let episode = turn.episode.id.clone();
-    Some(Finding { claim, read: page.read(&episode), episode, replaces: replaces.map(|fact| fact.id.clone()) })
+    Some(Finding {
+        claim,
+        read: page.read(&episode),
+        episode,
+        replaces: replaces.map(|fact| fact.id.clone()),
+        sign: None,
+    })
 }
 
 /// The turn that holds the quote, and where. Models miscount, so their number only chooses among turns that hold it.

@@ -19,6 +19,7 @@ use crate::english::token::{Token, Tokens, show};
 use crate::english::verb_group::Tense;
 use crate::resolve::wording::sentence;
 
+const LONGEST_TOPIC: usize = 100;
 const LONGEST_RULE: usize = 24;
 /// Words that make an order stand, wherever they are in its sentence.
 const FROM_NOW_ON: &[&[&str]] =
@@ -201,16 +202,15 @@ impl Order<'_> {
         })
     }
 
-    /// What it is about: "package manager", "comment language", or failing that its verb and object.
+    /// What it is about: "package manager", "comment language". Failing that it is a topic of its own, and only a
+    /// link can end it.
     fn topic(&self) -> String {
         let (tokens, verb) = (&self.line.tokens[..self.words.end], self.verb);
         let head = |phrase: Phrase| singular(&tokens[phrase.head()].word);
         let object = noun_phrase(tokens, tokens.skip(verb + 1, &[Tag::Pronoun]), Place::Object);
         let Some((at, topic)) = self.filed_topic() else {
-            let lemma = tokens[verb].verb.as_ref().map_or(&tokens[verb].word, |verb| &verb.lemma);
-            let first =
-                object.or_else(|| (verb + 1..tokens.len()).find_map(|at| noun_phrase(tokens, at, Place::Object)));
-            return first.map_or(lemma.clone(), |phrase| format!("{lemma} {}", head(phrase)));
+            let words = self.line.lower(self.words.clone());
+            return words[..words.floor_char_boundary(LONGEST_TOPIC)].to_owned();
         };
         // "Never use npm" leaves "always use pnpm" standing.
         let is_denied = tokens[self.words.start..at].iter().any(|token| token.is(&["never", "not", "no", "avoid"]));

@@ -294,7 +294,7 @@ impl<'a> TurnReader<'a> {
         }
         claim.quote = self.turn.content[quote.clone()].trim_end().to_owned();
         let read = self.question.map(str::to_owned).into_iter().chain(party.from_turn.clone()).collect();
-        let finding = Finding { claim, episode: self.turn.id.clone(), read, replaces: None };
+        let finding = Finding { claim, episode: self.turn.id.clone(), read, ..Finding::default() };
         self.parsed.matches.push(Matched { finding, quote: quote.clone(), words, footing });
     }
 }

@@ -58,6 +58,12 @@ pub(super) fn weigh(
         let is_taken = matches!(standing, Standing::Matched | Standing::Adopted);
         !is_taken && is_about_it(mark) && !is_alike(mark) && mark.probability >= LEAST_TO_OVERRULE
     });
+    // An expense must be one to be added up.
+    let is_spending =
+        |it: &Proposal<'_>| it.mark.label == Label::Spent && it.standing == Standing::Sure && shares_words(it.mark);
+    if claim.predicate == "event" && matched.footing != Footing::Users && proposals.iter().any(is_spending) {
+        return None;
+    }
     let is_firm = matched.footing == Footing::Firm;
     let is_the_writers = scene.voices.at(matched.quote.start).is_none();
     let is_tidy = scene.shown.text[sentence.bytes.clone()].split_whitespace().count() <= LONGEST_TIDY

@@ -5,17 +5,19 @@
 //! true whatever the reader made of it.
 
 mod agreement;
+mod cues;
 mod note;
 mod party;
+mod tastes;
 mod typed;
 mod words;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use retentio_core::marks::{Flag, Label, Mark, Marked, Shown, Span, Subject};
+use retentio_core::marks::{Flag, Label, Mark, Marked, Sentence, Shown, Span, Subject};
 use retentio_core::ports::{Finding, Reading};
-use retentio_core::predicate::{RULE, WORKS_ON};
+use retentio_core::predicate::{PLANS, RULE, WORKS_ON};
 use retentio_core::{Claim, Episode, Role, name};
 
 pub use self::party::Projects;
@@ -31,16 +33,23 @@ const SURE: f32 = 0.7;
 const SURE_OF_HEALTH: f32 = 0.3;
 /// A taste or a possession stands beside others, and is seldom acted on.
 const SURE_OF_TASTE: f32 = 0.45;
-/// The doubt in "the web part uses Fiber" is mostly over its subject, which a known project settles.
+/// The doubt in "the web part uses Fiber" is mostly over its subject, which a known project settles. A later item of
+/// a list needs no more either.
 const SURE_OF_PART: f32 = 0.15;
-/// From these, a wish to be forgotten or a claim to a favour keeps its sentence from being read otherwise.
-const MAY_BE_A_WISH: f32 = 0.25;
+/// A task, a problem or a rule is of little use as a note.
+const SURE_OF_OPEN: f32 = 0.5;
+/// A total is wrong for each expense that is missed, and the doubt is mostly over the words for what was bought.
+const SURE_OF_SPENDING: f32 = 0.25;
+/// Enough for a note, and no more.
+const UNSURE: f32 = 0.1;
+/// From this, a claim to a favour keeps its sentence from being a rule.
 const MAY_BE_A_FAVOUR: f32 = 0.1;
 /// What a mark needs where the grammar sees a story, a role or someone else's text.
 const CERTAIN: f32 = 0.85;
 const LONGEST_QUOTE: usize = 600;
 /// What follows these is not so. They are looked for so many bytes before a mark.
 const DENIALS: [&str; 5] = ["not true that", "n't true that", "not the case that", "n't the case that", "untrue that"];
+const CONDITIONS: [&str; 7] = ["when", "if ", "for ", "as you ", "before ", "after ", "in "];
 const LONGEST_LEAD: usize = 120;
 
 /// One turn, with what the reader saw in it.
@@ -54,7 +63,7 @@ pub struct Scene<'a> {
     projects: &'a Projects,
     /// In the order of their objects.
     marks: Vec<Mark>,
-    sentences: Vec<(Range<usize>, f32)>,
+    sentences: Vec<Sentence>,
 }
 
 impl<'a> Scene<'a> {
@@ -76,10 +85,20 @@ impl<'a> Scene<'a> {
         let is_a_speaker = |span: &Span| {
             !span.in_before && voices.at(span.bytes.start).is_some_and(|spoken| span.bytes.end <= spoken.name.end)
         };
-        marks.retain(|mark| !is_a_speaker(&mark.object));
+        // The speaker's own turn before has been read already.
+        let is_read_again = |mark: &Mark| {
+            exchange.followed.is_some()
+                && mark.spans().all(|span| span.in_before)
+                && mark.flags.iter().all(|it| *it == Flag::Corrects)
+        };
+        marks.retain(|mark| !is_a_speaker(&mark.object) && !is_read_again(mark));
         for mark in &mut marks {
             mark.topic.take_if(|topic| is_a_speaker(topic));
+            if is_a_bare_move(table, &shown, mark) {
+                mark.probability = mark.probability.min(UNSURE);
+            }
         }
+        tastes::settle_changes(shown.text, &sentences, &mut marks);
         Self { table, reading, turn, before, shown, voices, projects, marks, sentences }
     }
 
@@ -87,13 +106,17 @@ impl<'a> Scene<'a> {
     pub fn findings(&self, Parsed { mut matches, unreal }: Parsed) -> Vec<Finding> {
         matches.sort_by_key(|matched| matched.quote.start);
         let (mut findings, mut marks, mut matches) = (Vec::new(), &self.marks[..], matches.into_iter().peekable());
-        for (index, (bytes, worth)) in self.sentences.iter().enumerate() {
+        for (index, sentence) in self.sentences.iter().enumerate() {
+            let bytes = &sentence.bytes;
             let (own, later) = marks.split_at(marks.partition_point(|mark| self.sentence_of(&mark.object) <= index));
             marks = later;
             let own_matches: Vec<_> = std::iter::from_fn(|| matches.next_if(|it| it.quote.start < bytes.end)).collect();
             let may_have = |label, least| own.iter().any(|mark| mark.label == label && mark.probability >= least);
-            if may_have(Label::Forget, MAY_BE_A_WISH) || self.voices.are_pasted && self.voices.at(bytes.start).is_some()
-            {
+            if self.voices.are_pasted && self.voices.at(bytes.start).is_some() {
+                continue;
+            }
+            if let Some(wish) = self.wish(sentence, own) {
+                findings.extend(wish);
                 continue;
             }
             let is_unreal = |byte: usize| {
@@ -107,13 +130,10 @@ impl<'a> Scene<'a> {
                 is_real && !self.is_denied(mark) && !is_favour(mark.label == Label::Rule)
             };
             let sentence =
-                Sentence { bytes: bytes.clone(), worth: if is_unreal(bytes.end - 1) { 0.0 } else { *worth } };
+                if is_unreal(bytes.end - 1) { Sentence { worth: 0.0, ..sentence.clone() } } else { sentence.clone() };
             let own_matches = own_matches.into_iter().filter(|it| !is_favour(it.finding.claim.predicate == RULE));
-            findings.extend(self.read_sentence(
-                &sentence,
-                &own.iter().filter(is_meant).collect::<Vec<_>>(),
-                own_matches,
-            ));
+            let meant: Vec<&Mark> = own.iter().filter(is_meant).collect();
+            findings.extend(self.with_cues(&sentence, &meant, self.read_sentence(&sentence, &meant, own_matches)));
         }
         let mut seen = HashSet::new();
         findings.retain(|Finding { claim, .. }| {
@@ -146,7 +166,8 @@ impl<'a> Scene<'a> {
         }
         // A tool's output is no one's words, and is too long to keep notes of.
         if self.turn.role != Role::Tool {
-            clauses.extend(note::notes(self, sentence, &untold, &told));
+            let notes = note::notes(self, sentence, &untold, &told);
+            clauses.extend(notes.into_iter().filter(|note| words::is_a_statement(&note.claim)));
         }
         // Beside "uses Buildkite", "we moved to Buildkite" says nothing more, and would stay current when that has ended.
         for clause in clauses {
@@ -154,24 +175,70 @@ impl<'a> Scene<'a> {
                 findings.push(clause);
             }
         }
+        findings.iter_mut().for_each(|finding| self.add_condition(sentence, &mut finding.claim));
         // "Tern, a CLI" is one project.
         let names_a_project = |claim: &Claim| claim.predicate == WORKS_ON && is_a_projects_name(&claim.object);
         let has_named_project = findings.iter().any(|finding| names_a_project(&finding.claim));
         let only_describes =
             |claim: &Claim| has_named_project && claim.predicate == WORKS_ON && !names_a_project(claim);
-        findings.retain(|Finding { claim, .. }| !goes_without_saying(claim) && !only_describes(claim));
+        // An appointment with its date is not a plan as well.
+        let dated =
+            findings.iter().filter(|it| it.claim.predicate == "schedule").filter_map(|it| it.claim.topic.clone());
+        let dated: Vec<String> = dated.collect();
+        let is_dated = |claim: &Claim| claim.predicate == PLANS && dated.contains(&name::key(&claim.object));
         findings
+            .retain(|Finding { claim, .. }| !goes_without_saying(claim) && !only_describes(claim) && !is_dated(claim));
+        findings
+    }
+
+    /// "When naming tables, use the plural" is not the rule "use the plural".
+    fn add_condition(&self, sentence: &Sentence, claim: &mut Claim) {
+        let words = &self.shown.text[sentence.bytes.clone()];
+        // Its first letter may have lost a capital.
+        let opening: String = claim.object.chars().skip(1).take(12).collect();
+        let Some(lead) = words.find(&opening).map(|at| &words[..at]).filter(|_| claim.predicate == RULE) else {
+            return;
+        };
+        let mut parts = lead.rsplit_once(',').map_or("", |(parts, _)| parts).rsplit(',').map(str::trim);
+        let is_condition = |part: &&str| {
+            CONDITIONS.iter().any(|it| part.to_lowercase().starts_with(it)) && part.split(' ').count() > 2
+        };
+        if let Some(condition) = parts.find(is_condition).filter(|it| it.len() <= LONGEST_LEAD) {
+            let whole = format!("{}, {}", typed::in_lower_case(condition), claim.object);
+            claim.text = claim.text.replacen(&claim.object, &whole, 1);
+            claim.object = whole;
+        }
     }
 
     fn proposal<'m>(&self, mark: &'m Mark, marks: &[&Mark]) -> Proposal<'m> {
         let findings = typed::findings(self, mark);
-        let least = if self.project_of_part(mark).is_some() { SURE_OF_PART } else { least_probability(mark) };
+        let is_listed = || marks.iter().any(|other| self.goes_on_from(mark, other));
+        let least =
+            if self.project_of_part(mark).is_some() || is_listed() { SURE_OF_PART } else { least_probability(mark) };
         let standing = match () {
             () if marks.iter().any(|other| outdoes(other, mark)) => Standing::Outdone,
             () if mark.probability >= least && !findings.is_empty() => Standing::Sure,
             () => Standing::Doubtful,
         };
         Proposal { mark, findings, standing }
+    }
+
+    /// Whether a mark is the next item of a list whose earlier one is sure.
+    fn goes_on_from(&self, mark: &Mark, earlier: &Mark) -> bool {
+        let is_alike = (mark.label, &mark.subject, &mark.flags) == (earlier.label, &earlier.subject, &earlier.flags);
+        let own = earlier.spans().filter(|span| !span.in_before && span.bytes.end <= mark.object.bytes.start);
+        let between =
+            own.map(|span| span.bytes.end).max().and_then(|end| self.shown.text.get(end..mark.object.bytes.start));
+        let joins = |between: &str| {
+            let words: Vec<&str> = between.split([' ', ',']).filter(|word| !word.is_empty()).collect();
+            (between.contains(',') || words.contains(&"and"))
+                && words.iter().all(|it| ["and", "a", "an", "the", "to"].contains(it))
+        };
+        is_alike
+            && earlier.probability >= SURE
+            && !mark.object.in_before
+            && !is_clause(mark.label)
+            && between.is_some_and(joins)
     }
 
     /// Whether the words before a mark call it untrue.
@@ -185,13 +252,13 @@ impl<'a> Scene<'a> {
 
     /// The place of the sentence that holds a span. Words of the turn before belong to the first, which answers them.
     fn sentence_of(&self, span: &Span) -> usize {
-        let place = self.sentences.partition_point(|(sentence, _)| sentence.end <= span.bytes.start);
+        let place = self.sentences.partition_point(|sentence| sentence.bytes.end <= span.bytes.start);
         if span.in_before { 0 } else { place.min(self.sentences.len() - 1) }
     }
 
     /// The bytes of the sentences that a span of this turn touches.
     fn around(&self, span: &Span) -> Range<usize> {
-        let first = &self.sentences[self.sentence_of(span)].0;
+        let first = &self.sentences[self.sentence_of(span)].bytes;
         if span.in_before { first.clone() } else { first.start.min(span.bytes.start)..first.end.max(span.bytes.end) }
     }
 
@@ -210,14 +277,8 @@ impl<'a> Scene<'a> {
         });
         quote.clone_into(&mut claim.quote);
         let read = self.before.filter(|_| leans_back).map(|before| before.id.clone()).into_iter().collect();
-        Finding { claim, episode: self.turn.id.clone(), read, replaces: None }
+        Finding { claim, episode: self.turn.id.clone(), read, ..Finding::default() }
     }
-}
-
-struct Sentence {
-    bytes: Range<usize>,
-    /// The chance that it says anything worth noting.
-    worth: f32,
 }
 
 /// A mark, and the typed claims that it would give.
@@ -245,6 +306,8 @@ fn least_probability(mark: &Mark) -> f32 {
     match mark.label {
         _ if !mark.flags.is_empty() && mark.label != Label::Rule => SURE,
         label if is_of_health(label) => SURE_OF_HEALTH,
+        Label::ToDo | Label::Problem | Label::Rule => SURE_OF_OPEN,
+        Label::Spent => SURE_OF_SPENDING,
         Likes | Dislikes | Consumes | Follows | Owns | HasPet => SURE_OF_TASTE,
         _ => SURE,
     }
@@ -254,10 +317,26 @@ fn is_of_health(label: Label) -> bool {
     matches!(label, Label::AllergicTo | Label::HasCondition | Label::TakesMedication)
 }
 
+/// "We moved to Drizzle" and "we moved to Bridlington" read alike, so with no more said, only a known place is a home.
+fn is_a_bare_move(table: &Table, shown: &Shown<'_>, mark: &Mark) -> bool {
+    let (text, bytes) = (shown.text_of(&mark.object), &mark.object.bytes);
+    let lead = text[..bytes.start].rsplit(['.', '!', '?', '\n']).next().unwrap_or_default().trim().to_lowercase();
+    mark.label == Label::LivesIn
+        && lead.starts_with("we")
+        && lead.ends_with("moved to")
+        && text[bytes.end..].chars().next().is_none_or(|next| ".!\n".contains(next))
+        && !table.lists("region", &text[bytes.clone()].to_lowercase())
+}
+
 fn outdoes(one: &Mark, other: &Mark) -> bool {
     let (first, second) = (&one.object.bytes, &other.object.bytes);
     let shared = first.end.min(second.end).saturating_sub(first.start.max(second.start));
+    // One thing can be both followed and liked, or liked now that it is no longer disliked.
+    let is_taste = |mark: &Mark| matches!(mark.label, Label::Likes | Label::Dislikes);
+    let can_both_hold = is_taste(other)
+        && (one.label == Label::Follows || is_taste(one) && one.has(Flag::Ends) != other.has(Flag::Ends));
     one.probability > other.probability
+        && !can_both_hold
         && one.object.overlaps(&other.object)
         && 2 * shared > first.len().max(second.len())
 }

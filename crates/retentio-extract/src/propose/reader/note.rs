@@ -33,7 +33,7 @@ const SHORTEST_ALONE: usize = 6;
 /// The notes of one sentence. `told` are the marks that gave typed claims, and `untold` those that did not.
 pub(super) fn notes(
     scene: &Scene<'_>,
-    Sentence { bytes: sentence, worth }: &Sentence,
+    Sentence { bytes: sentence, worth, .. }: &Sentence,
     untold: &[&Mark],
     told: &[&Mark],
 ) -> Vec<Finding> {

@@ -99,6 +99,7 @@ impl Scene<'_> {
             Subject::Words(_) if self.looks_ahead(mark) => None,
             Subject::Words(span) => self.named(span, at),
             _ if self.turn.role == Role::Tool => None,
+            _ if self.turn.role == Role::Assistant => Some(self.our_side()),
             Subject::You if mark.label == Label::ToDo && !is_note => Some(self.our_side()),
             Subject::You => None,
             Subject::They => is_note.then(|| self.entity()),
@@ -144,6 +145,7 @@ impl Scene<'_> {
     /// Whose words stand at this byte. A note with no author is the entity's own.
     pub(super) fn writer(&self, at: usize) -> Party {
         match (self.voices.at(at), self.turn.role) {
+            (_, Role::Assistant) => self.our_side(),
             (Some(spoken), _) => self.called(&self.shown.text[spoken.name.clone()]),
             (None, Role::User) => Party::new(speaker::subject(self.reading, self.turn), speaker::label(self.turn)),
             (None, _) => {

@@ -1,8 +1,9 @@
 //! From a mark to typed claims: the stored predicate, a value of the right kind, its dates and its sentence.
 
 use retentio_core::fact::PLAIN_CONFIDENCE;
-use retentio_core::marks::{Flag, Label, Mark, Span};
+use retentio_core::marks::{Flag, Label, Mark, Span, Subject};
 use retentio_core::ports::Finding;
+use retentio_core::predicate::LOGGED;
 use retentio_core::when::Mention;
 use retentio_core::{Claim, Effect};
 
@@ -22,7 +23,12 @@ const LONGEST_TOPIC: usize = 200;
 /// Empty if the mark is of no typed label, or its subject or its value will not do.
 pub fn findings(scene: &Scene<'_>, mark: &Mark) -> Vec<Finding> {
     let project = scene.project_of_part(mark);
-    let label = if project.is_some() { Label::BuiltWith } else { mark.label };
+    let label = match mark.label {
+        _ if project.is_some() => Label::BuiltWith,
+        // A person is not built with anything.
+        Label::BuiltWith if matches!(mark.subject, Subject::Writer) => Label::Uses,
+        label => label,
+    };
     let Some(party) = project.or_else(|| scene.party(mark)) else { return Vec::new() };
     let maker = Maker { scene, mark, label, party: &party };
     let leans_back = mark.spans().any(|span| span.in_before);
@@ -54,7 +60,9 @@ impl Maker<'_> {
         }
         let mut claim = Claim {
             subject: self.party.key.clone(),
-            negated: (mark.has(Flag::Not) || mark.has(Flag::Wrong)) && !mark.has(Flag::Ends),
+            negated: (mark.has(Flag::Not) || mark.has(Flag::Wrong))
+                && !mark.has(Flag::Ends)
+                && !self.is_the_right_value(),
             effect: if mark.has(Flag::Ends) { Effect::Ends } else { Effect::States },
             confidence: PLAIN_CONFIDENCE,
             ..Claim::default()
@@ -74,6 +82,20 @@ impl Maker<'_> {
         // Square brackets mark a blank to fill in.
         let is_value = claim.object.contains(char::is_alphanumeric) && (is_clause || !claim.object.contains('['));
         (is_value && claim.topic.as_ref().is_none_or(|topic| topic.len() <= LONGEST_TOPIC)).then_some(claim)
+    }
+
+    /// In "I meant walnuts, not peanuts" and "it is Max's, not mine", the reader can take the right value for the
+    /// mistake, and an allergy would be denied.
+    fn is_the_right_value(&self) -> bool {
+        let owner = if let Subject::Words(span) = &self.mark.subject { Some(span) } else { None };
+        let is_set_against_another = |span: &Span| {
+            let text = self.scene.shown.text_of(span);
+            let after =
+                text[span.bytes.end..].trim_start_matches("'s").trim_start_matches("’s").trim_start_matches([',', ' ']);
+            let lead = word_before(text, span.bytes.start);
+            lead == "meant" || after.starts_with("not ") && text[span.bytes.end..].contains(", not ") && lead != "not"
+        };
+        is_set_against_another(&self.mark.object) || owner.is_some_and(is_set_against_another)
     }
 
     /// Sets the predicate, topic and object of a short value. Returns what its sentence must add, if it is a value.
@@ -134,7 +156,7 @@ impl Maker<'_> {
             }
             (Label::Logged, _) => {
                 let what = said_topic.map(|what| format!(" ({what})")).unwrap_or_default();
-                claim.text = self.denied_or(claim, format!("{} logged {value}{what}.", self.party.label))?;
+                claim.text = self.denied_or(claim, format!("{}{LOGGED}{value}{what}.", self.party.label))?;
                 ("event", Some(self.day()), format!("{value}{what}"))
             }
             (Label::HasContact, None) => return None,
@@ -268,7 +290,11 @@ impl Maker<'_> {
             matches!(lead.as_str(), "until" | "till" | "through") || self.mark.has(Flag::Temporary) && !is_start;
         match self.label {
             // A task stays open when it is overdue, and an allergy or a medicine ends only when someone says so.
-            Label::ToDo | Label::Goal | Label::Birthday | Label::Rule | Label::Decision => {}
+            Label::ToDo | Label::Goal | Label::Birthday | Label::Decision => {}
+            Label::Rule => {
+                let is_for_a_while = is_end || lead == "for" || mention.relative && !is_start && !is_ahead;
+                claim.valid_until = (is_for_a_while && !is_over).then_some(mention.end);
+            }
             label if is_of_health(label) => {}
             _ if claim.effect == Effect::Ends => claim.valid_from = is_over.then_some(mention.start),
             _ if is_end || self.scene.table.has_trait(&claim.predicate, Trait::Expires) => {
@@ -338,7 +364,7 @@ fn tag_of(word: &str) -> Tag {
 }
 
 /// Without a capital that only starts a sentence.
-fn in_lower_case(words: &str) -> String {
+pub(super) fn in_lower_case(words: &str) -> String {
     let (first, rest) = words.split_at(words.find(' ').unwrap_or(words.len()));
     let lower = first.to_lowercase();
     let entry = look_up(&lower, &Vocabulary::default());

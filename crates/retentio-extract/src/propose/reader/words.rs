@@ -43,3 +43,10 @@ pub fn says_more(clause: &Claim, findings: &[Finding]) -> bool {
     };
     new_words.map(weight).sum::<usize>() >= if clause.topic.as_deref() == Some(HEALTH) { 1 } else { 2 }
 }
+
+/// "Summary please" can be read as a note. In so few words, only a figure or a matter of health is worth one.
+pub fn is_a_statement(note: &Claim) -> bool {
+    note.object.split_whitespace().nth(2).is_some()
+        || note.object.contains(char::is_numeric)
+        || note.topic.as_deref() == Some(HEALTH)
+}

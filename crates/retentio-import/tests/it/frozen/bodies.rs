@@ -110,7 +110,7 @@ fn an_export_is_written_as_the_frozen_one() {
 /// Otherwise reading an episode again would store its claims twice, and its facts would change their ids.
 #[test]
 fn a_claim_gets_the_id_that_it_had() {
-    for body in bodies("assertions") {
+    for body in bodies("assertions").into_iter().filter(|body| body["link"].is_null()) {
         let stored: Assertion = serde_json::from_value(body).unwrap();
         let mut episode = Episode::default();
         episode.id = stored.episode;

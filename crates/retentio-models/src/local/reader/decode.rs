@@ -3,14 +3,13 @@
 //! Every token may start the object of a label. From each likely start, pointers find the object's end and the starts of
 //! its subject, topic and time, and from each of those one more finds its end. A span is whole words of one line.
 
-use std::ops::Range;
-
 use retentio_core::Result;
-use retentio_core::marks::{Flag, Label, Mark, Marked, Span, Subject};
+use retentio_core::marks::{Flag, Label, Mark, Marked, Sentence, Span, Subject};
 use rten_simd::SimdUnaryOp;
 use rten_vecmath::Gelu;
 use serde::Deserialize;
 
+use super::judge::Head;
 use super::window::Window;
 use crate::Precision;
 use crate::local::bert::Bert;
@@ -49,6 +48,7 @@ pub struct Heads {
     claim: Linear,
     pointers: Linear,
     ends: Linear,
+    signs: Head,
 }
 
 /// One window, with the outputs that all its marks share.
@@ -62,7 +62,13 @@ struct Pass<'a> {
 }
 
 impl Heads {
-    pub fn load(bert: &Bert, labels: Vec<Label>, flags: Vec<Flag>, calibration: Calibration) -> Result<Self> {
+    pub fn load(
+        bert: &Bert,
+        signs: Head,
+        labels: Vec<Label>,
+        flags: Vec<Flag>,
+        calibration: Calibration,
+    ) -> Result<Self> {
         let width = bert.width();
         // They are a small part of the work, and their rounding would move marks.
         let dense = |name: &str, outputs: usize| {
@@ -77,6 +83,7 @@ impl Heads {
             claim: dense("claim", width)?,
             pointers: dense("pointers", (1 + PARTS) * POINTER + PARTS * PARTIES.len() + flags.len())?,
             ends: dense("ends", PARTS * POINTER)?,
+            signs,
             labels,
             flags,
             calibration,
@@ -120,12 +127,15 @@ impl Pass<'_> {
         likely
     }
 
-    fn sentences(&self) -> Vec<(Range<usize>, f32)> {
+    fn sentences(&self) -> Vec<Sentence> {
         let Window { tokens, first, .. } = self.window;
         let read: Vec<usize> = (*first..tokens.len() - 1).collect();
         let sentence = |places: &[usize]| {
             let (start, last) = (places[0], places[places.len() - 1]);
-            (self.span(start, last).bytes, log_sigmoid(self.mean_logit(start, last, 2 * self.heads.labels.len())).exp())
+            let signs = self.heads.signs.logits(&self.states[start * self.heads.width..(last + 1) * self.heads.width]);
+            let logits = [self.mean_logit(start, last, 2 * self.heads.labels.len()), signs[0], signs[1]];
+            let [worth, change, wish] = logits.map(|logit| log_sigmoid(logit).exp());
+            Sentence { bytes: self.span(start, last).bytes, worth, change, wish }
         };
         read.chunk_by(|_, &next| !tokens[next].starts_sentence).map(sentence).collect()
     }

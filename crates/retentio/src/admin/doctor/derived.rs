@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use retentio_core::fold::{Folded, GroupKey};
 use retentio_core::{Assertion, Code, Episode, Result, Scope, TextHash};
-use retentio_store::{Db, Embedded, Filed, Intent, JobKind};
+use retentio_store::{Db, Embedded, Filed, Intent};
 
 use super::{Check, Verdict};
 use crate::state::{Engine, embedded_text, passage_hashes};
@@ -114,7 +114,7 @@ fn has_its_vectors(
     filed: &[Filed],
 ) -> Result<bool> {
     let jobs = db.jobs_between(scope, 0, i64::MAX)?;
-    let queued: HashSet<i64> = jobs.iter().filter(|job| job.kind != JobKind::Consolidate).map(|job| job.seq).collect();
+    let queued: HashSet<i64> = jobs.iter().filter(|job| job.kind.embeds()).map(|job| job.seq).collect();
     let model = db.meta(crate::state::models::TARGET)?.unwrap_or_default();
     let is_unit = |it: &&Embedded| (it.vector.cosine(&it.vector) - 1.0).abs() < LENGTH_TOLERANCE;
     let embedded = db.embedded_by(scope, &model)?;
@@ -123,7 +123,7 @@ fn has_its_vectors(
     let searchable = episodes.iter().filter(|episode| episode.is_searchable());
     let passages =
         searchable.flat_map(|episode| passage_hashes(&engine.config, episode).map(|hash| (episode.seq, hash)));
-    let standing = filed.iter().map(|(_, assertion)| assertion).filter(|assertion| assertion.is_known_at(None));
+    let standing = filed.iter().map(|(_, assertion)| assertion).filter(|it| it.is_known_at(None) && it.has_sentence());
     let sentences = standing.map(|it| (it.place.0, TextHash::of(&embedded_text(&it.claim.text, scope.entity()))));
     Ok(passages.chain(sentences).all(|(seq, hash)| queued.contains(&seq) || held.contains(&(seq, hash))))
 }

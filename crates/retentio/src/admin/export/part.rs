@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use retentio_core::{Effect, Fact, Result, Scope, fold};
-use retentio_store::{Head, JobKind, Listing, Sight};
+use retentio_store::{Head, Listing, Sight};
 
 use crate::api::export_lines::EpisodeLine;
 use crate::read::person::Person;
@@ -33,8 +33,7 @@ impl Part<'_> {
             let mut db = self.engine.store.read()?;
             // Jobs are read before assertions, so one that ends between the two is done again, and never lost.
             let jobs = db.jobs_between(scope, page[0].seq, page[page.len() - 1].seq)?;
-            let unread: HashSet<i64> =
-                jobs.iter().filter(|job| job.kind == JobKind::Consolidate).map(|job| job.seq).collect();
+            let unread: HashSet<i64> = jobs.iter().filter(|job| !job.kind.embeds()).map(|job| job.seq).collect();
             page.retain(|episode| episode.seq <= self.head.last_seq);
             let records = Record::read_all(&mut db, scope, page)?;
             drop(db);
@@ -74,8 +73,8 @@ impl Part<'_> {
         for (_, folded) in &groups {
             for agent in [None].into_iter().chain(folded.agents().map(Some)) {
                 let kept = folded.unexpired(agent, moment.time).map(|(fact, _)| fact);
-                let wanted = kept.filter(|fact| concerns(fact) && seen.insert(&fact.id));
-                facts.extend(wanted.map(|fact| fold::read(fact, folded.facts(agent), moment)));
+                let wanted = kept.filter(|fact| concerns(fact) && seen.insert(fact.id.clone()));
+                facts.extend(wanted.map(|fact| fold::read(&fact, folded.facts(agent), moment)));
             }
         }
         Ok(facts)

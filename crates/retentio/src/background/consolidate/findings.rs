@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 
 use retentio_core::episode::ERASED;
 use retentio_core::fact::LEAST_CONFIDENCE;
+use retentio_core::link::TRIED;
 use retentio_core::ports::{Extractor, Finding, Reading};
-use retentio_core::predicate::RULE;
-use retentio_core::{Assertion, Claim, Effect, Episode, Result, Role, Scope, Time, Trust, fold, json, limits};
+use retentio_core::predicate::{PROBLEM, RULE, TO_DO};
+use retentio_core::{
+    Assertion, Claim, Effect, Episode, Outcome, Result, Role, Scope, Time, Trust, fold, json, limits, worked,
+};
 use retentio_extract::{favours, guard, speaker};
 
 use super::reading::Stretch;
@@ -43,7 +46,7 @@ impl Learned {
     }
 }
 
-/// None for the turns that yield no facts.
+/// None for the turns that yield no facts, but for the assistant's promises.
 pub(super) fn trust_of(turn: &Episode) -> Option<Trust> {
     match turn.role {
         Role::User | Role::Note => Some(Trust::Person),
@@ -100,8 +103,10 @@ pub(super) fn learn(
 /// Adds the assertions of a finding, unless it is unfit.
 fn admit(engine: &Engine, reading: &Reading<'_>, finding: Finding, learned: &mut Learned) -> Option<()> {
     let turn = reading.turns.iter().find(|turn| turn.id == finding.episode)?;
-    let (trust, claim) = (trust_of(turn)?, finding.claim.tidied(&engine.registry).ok()?);
-    let is_fit = (LEAST_CONFIDENCE..=1.0).contains(&claim.confidence)
+    let claim = finding.claim.tidied(&engine.registry).ok()?;
+    let is_of_a_promise = turn.role == Role::Assistant && (claim.predicate == TO_DO || claim.is_cue());
+    let trust = trust_of(turn).or(is_of_a_promise.then_some(Trust::Agent))?;
+    let is_fit = ((LEAST_CONFIDENCE..=1.0).contains(&claim.confidence) || claim.is_cue())
         && claim.effect != Effect::Invalidates
         && !(turn.partly_erased && claim.text.contains(ERASED))
         && !(engine.config.episodes.quarantine && guard::is_instruction(&claim.text));
@@ -110,11 +115,13 @@ fn admit(engine: &Engine, reading: &Reading<'_>, finding: Finding, learned: &mut
     }
     let read: BTreeSet<String> = finding.read.into_iter().collect();
     let mut push = |claim: Claim, read: &BTreeSet<String>| {
-        let set_by = speaker::setter(reading, turn).filter(|_| claim.predicate == RULE);
+        let set_by = speaker::setter(reading, turn).filter(|_| claim.predicate == RULE || finding.sign.is_some());
         let assertion = Assertion::new(turn, learned.assertions.len(), claim, trust, Time::default());
         learned.assertions.push(Assertion {
             read: read.iter().filter(|id| **id != turn.id).cloned().collect(),
             set_by,
+            sign: finding.sign,
+            follows: just_before(reading, turn),
             ..assertion
         });
     };
@@ -124,8 +131,24 @@ fn admit(engine: &Engine, reading: &Reading<'_>, finding: Finding, learned: &mut
         Some((_, fold::Replacement::Refused)) => learned.replacements_refused += 1,
         _ => {}
     }
+    let is_problem = claim.predicate == PROBLEM && claim.effect == Effect::States;
     push(claim, &read);
+    // A ticket's own fields say what was tried.
+    for action in turn.actions.iter().filter(|_| is_problem && turn.role == Role::Note) {
+        let outcome = worked::succeeded(turn).map(|worked| if worked { Outcome::Done } else { Outcome::Dropped });
+        push(Claim { outcome, ..Claim::cue(reading.entity, Some(TRIED), action) }, &read);
+    }
     Some(())
+}
+
+/// The ids of the turns that "it" or "that" may point into: the last one, and the speaker's own before that.
+fn just_before(reading: &Reading<'_>, turn: &Episode) -> Vec<String> {
+    let before: Vec<&Episode> = reading.earlier.iter().chain(reading.turns).take_while(|it| it.id != turn.id).collect();
+    let is_at_hand = |it: &&&Episode| turn.session.is_some() || turn.time.days_since(it.time) < 1.0;
+    let near = before.iter().rev().take(2).filter(is_at_hand).enumerate();
+    let near =
+        near.filter(|(back, it)| *back == 0 || it.role == turn.role && before[before.len() - 1].role != turn.role);
+    near.map(|(_, it)| it.id.clone()).collect()
 }
 
 fn summary_of(reading: &Reading<'_>, host: &Episode, mut text: String, writes_freely: bool) -> Option<Summary> {

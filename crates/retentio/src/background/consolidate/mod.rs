@@ -14,11 +14,13 @@ use std::time::{Duration, Instant};
 use findings::Learned;
 use reading::Stretch;
 use retentio_core::fact::EXPIRED_QUOTE;
+use retentio_core::link::WISH;
 use retentio_core::{Episode, Result, Scope};
 use retentio_store::{Commit, Intent, Job, JobKind, Priority};
 
 use super::{Batch, Outcome};
 use crate::state::{Engine, embedded_text, passage_hashes};
+use crate::write::forget::wishes;
 use crate::write::record;
 
 /// How many times a paid-for result is offered to a store that is busy or out of reach.
@@ -76,7 +78,7 @@ pub(crate) fn run(engine: &Engine, batch: &Batch) -> Result<()> {
 pub(crate) fn derived_texts(engine: &Engine, scope: &Scope, episode: &Episode) -> Result<Vec<String>> {
     let filed = engine.store.read()?.assertions_of(scope, &[&episode.id])?.into_iter();
     Ok(filed
-        .filter(|(_, assertion)| assertion.is_known_at(None))
+        .filter(|(_, assertion)| assertion.is_known_at(None) && assertion.has_sentence())
         .map(|(_, assertion)| embedded_text(&assertion.claim.text, scope.entity()))
         .collect())
 }
@@ -104,7 +106,7 @@ fn record_all(engine: &Engine, commit: &mut Commit<'_>, learned: &[(Stretch, Lea
                 continue;
             }
             done.push(job.clone());
-            if !episode.consolidate || episode.revised_by.is_some() {
+            if !episode.consolidate || episode.revised_by.is_some() || episode.quarantined {
                 continue;
             }
             read.push(episode);
@@ -123,6 +125,14 @@ fn record_all(engine: &Engine, commit: &mut Commit<'_>, learned: &[(Stretch, Lea
             next.generated_summary = summary.map(|summary| summary.text.clone());
             next.summary_sources = summary.map(|summary| summary.read.clone()).unwrap_or_default();
             next.sentiment = next.sentiment.or(found.sentiment.filter(|_| is_host));
+            if episode.wish.is_none() && !episode.expired && own().any(|it| it.claim.is_cue_of(WISH)) {
+                // In an import or a second reading, a wish only hides.
+                wishes::take_up(
+                    commit,
+                    &mut next,
+                    job.priority == Priority::Live && job.queued_at <= episode.recorded_at,
+                );
+            }
             if next != *episode && !episode.expired {
                 changed.push((episode, next));
             }
@@ -135,7 +145,7 @@ fn record_all(engine: &Engine, commit: &mut Commit<'_>, learned: &[(Stretch, Lea
     Ok(done)
 }
 
-/// Stores episodes whose generated summary or sentiment has changed. Each is given as it was, and as it is to be.
+/// Stores episodes whose generated summary, sentiment or wish has changed. Each is given as it was, and as it is to be.
 fn put_summaries(
     engine: &Engine,
     commit: &mut Commit<'_>,
@@ -159,7 +169,8 @@ fn put_summaries(
 
 fn count(engine: &Engine, learned: &[(Stretch, Learned)], started: Instant) {
     let total = |part: fn(&(Stretch, Learned)) -> usize| learned.iter().map(part).sum::<usize>() as u64;
-    let (turns, assertions) = (total(|(stretch, _)| stretch.turns.len()), total(|(_, found)| found.assertions.len()));
+    let turns = total(|(stretch, _)| stretch.turns.len());
+    let assertions = total(|(_, found)| found.assertions.iter().filter(|it| it.has_sentence()).count());
     let (rejected, unsupported) = (total(|(_, found)| found.rejected), total(|(_, found)| found.unsupported_language));
     let confidence: f64 =
         learned.iter().flat_map(|(_, found)| &found.assertions).map(|kept| kept.claim.confidence).sum();

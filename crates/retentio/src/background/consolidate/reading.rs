@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use retentio_core::fold::{self, GroupKey};
 use retentio_core::predicate::WORKS_ON;
 use retentio_core::working::without_blocks;
-use retentio_core::{Assertion, Episode, Fact, Result, Scope, Status};
+use retentio_core::{Assertion, Episode, Fact, Result, Role, Scope, Status};
 use retentio_store::Job;
 
 use super::findings::trust_of;
@@ -55,7 +55,7 @@ fn as_read(mut episode: Episode) -> Episode {
 
 impl Stretch {
     pub fn can_hold_facts(&self) -> bool {
-        self.turns.iter().any(|turn| trust_of(turn).is_some() && !turn.content.trim().is_empty())
+        self.turns.iter().any(|turn| turn.role != Role::System && !turn.content.trim().is_empty())
     }
 
     pub fn earlier(&self, engine: &Engine, scope: &Scope) -> Result<Vec<Episode>> {

@@ -6,15 +6,16 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use retentio_core::fact::Recurrence;
 use retentio_core::fold::Moment;
 use retentio_core::name::{self, Mentions};
 use retentio_core::predicate::UNVERIFIED_CLAIM;
 use retentio_core::worked::{Tally, problem_of};
 use retentio_core::working::{Encoding, Item, ItemKind, WorkingMemory};
-use retentio_core::{Episode, Fact, Status, Time, Trust};
+use retentio_core::{Episode, Fact, Outcome, Status, Time, Trust};
 use retentio_rank::{Hit, keywords};
 
-use super::priority_of;
+use super::{figures, priority_of};
 use crate::read::profile::{self, Tier};
 use crate::read::recall::facts::moment_of;
 use crate::read::recall::{Found, Search};
@@ -65,11 +66,13 @@ pub(super) fn items(
             let fact = &writer.sheet.facts[at];
             let is_told =
                 fact.sources.first().and_then(|source| recalled.get(source)).is_some_and(|&it| it >= hit.relevance);
-            let is_news = !is_told || writer.history(at).next().is_some();
+            let is_in_a_ledger = fact.due.is_some() || fact.recurrence.as_ref().is_some_and(|it| it.count > 1);
+            let is_news = !is_told || is_in_a_ledger || writer.history(at).next().is_some();
             (is_news && shown.insert(fact.id.clone()))
                 .then(|| writer.item(ItemKind::Fact, at, true).with_priority(priority_of(hit.relevance)))
         });
     items.extend(relevant.take(lines));
+    items.extend(writers.iter().flat_map(|writer| figures::items(&writer.sheet, &search.request.query, moment.time)));
     items.extend(worked(search, &found.episodes));
     items
 }
@@ -139,6 +142,8 @@ impl Writer {
             fact.status != Status::Scheduled && fact.source_count == 1 && date(fact.valid_from) != date(fact.last_said);
         remarks.extend(is_dated.then(|| format!("since {}", date(fact.valid_from))));
         remarks.extend(fact.valid_until.map(|end| format!("until {}", date(end))));
+        remarks.extend(fact.due.map(|due| due_remark(due, fact.overdue, self.moment.time)));
+        remarks.extend(fact.recurrence.iter().flat_map(|recurrence| recurrence_remarks(recurrence, self.moment.time)));
         remarks.extend(standing_of(&fact).map(str::to_owned));
         remarks.extend(fact.set_by.iter().map(|name| format!("set by {name}")));
         remarks.extend(fact.reason.iter().map(|reason| format!("reason: {reason}")));
@@ -165,6 +170,32 @@ impl Writer {
     }
 }
 
+fn due_remark(due: Time, is_overdue: bool, now: Time) -> String {
+    match due.local().date().duration_since(now.local().date()).as_hours() / 24 {
+        _ if is_overdue => format!("overdue since {}", date(due)),
+        ..0 => "that day has passed".to_owned(),
+        0 => "that is today".to_owned(),
+        1 => "that is tomorrow".to_owned(),
+        days => format!("in {days} days"),
+    }
+}
+
+fn recurrence_remarks(recurrence: &Recurrence, now: Time) -> impl Iterator<Item = String> {
+    let Recurrence { count, reported_at, tried, .. } = recurrence;
+    let month = |time: &Time| time.local().date().first_of_month();
+    let lately = match reported_at.iter().filter(|time| month(time) == month(&now)).count() {
+        0 => String::new(),
+        all if all == *count => ", all this month".to_owned(),
+        some => format!(", {some} of them this month"),
+    };
+    let first = reported_at.first().filter(|_| *count > 1);
+    let attempts = tried[tried.len().saturating_sub(TALLIES)..].iter().map(|attempt| {
+        let result = attempt.worked.map_or("tried", |worked| if worked { "worked" } else { "did not work" });
+        format!("{result}: \"{}\"", attempt.text)
+    });
+    first.map(|&first| format!("reported {count} times{lately}, first on {}", date(first))).into_iter().chain(attempts)
+}
+
 /// Whose word a fact is, unless it is the person's own, said once.
 fn standing_of(fact: &Fact) -> Option<&'static str> {
     match fact.trust {
@@ -187,7 +218,7 @@ fn value(fact: &Fact, beside: &Fact) -> String {
     format!("\"{}{predicate}{}\"", if fact.negated { "not " } else { "" }, fact.object)
 }
 
-fn date(time: Time) -> String {
+pub(super) fn date(time: Time) -> String {
     time.local().strftime("%-d %b %Y").to_string()
 }
 
@@ -229,6 +260,16 @@ fn outdated_remark(sheet: &Sheet, at: usize, source: &Episode, now: Time) -> Opt
         fact.valid_until.is_some_and(|end| source.time < end || (source.time == end && fact.superseded_by.is_some()));
     if tells_of_the_change || !was_present {
         return None;
+    }
+    if let Some(outcome) = fact.outcome.filter(|_| fact.superseded_by.is_none()) {
+        let ending = if outcome == Outcome::Dropped {
+            "dropped"
+        } else if fact.recurrence.is_some() {
+            "fixed"
+        } else {
+            "done"
+        };
+        return Some(format!("since {ending}: \"{}\"", fact.object));
     }
     match sheet.after(at).map(|later| &sheet.facts[later]).find(|later| later.holds_at(now)) {
         Some(heir)

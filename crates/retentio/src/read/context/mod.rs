@@ -3,11 +3,13 @@
 mod buffer;
 mod episodes;
 mod facts;
+mod figures;
 
 use retentio_core::working::{Item, ItemKind, WorkingMemory};
 use retentio_core::{Result, limits};
 
 use crate::read::recall::Search;
+use crate::read::wishes;
 use crate::state::View;
 use crate::{Context, LeftOut, Mode, Primed, Recall};
 
@@ -16,6 +18,7 @@ const TOKENS_PER_EPISODE: usize = 20;
 /// The share of the model's window past which a context leaves it too little room.
 const NEAR_WINDOW: f64 = 0.8;
 const FEWEST_RANKED: usize = 20;
+const NOTICE_PRIORITY: f64 = 0.9;
 
 /// The priority of something that recall found.
 fn priority_of(relevance: f32) -> f64 {
@@ -37,6 +40,7 @@ pub(crate) fn context(view: View<'_>, request: Context) -> Result<Primed> {
     let search = Search::new(view, &recall)?;
     let mut found = search.run(true);
     candidates.extend(facts::items(engine, &search, &found, budget, encoding));
+    candidates.extend(notices(&search)?);
     if let Some(session) = &request.session {
         candidates.extend(buffer::items(&search, session, settings.buffer_turns, budget, &mut found.episodes));
     }
@@ -56,6 +60,15 @@ pub(crate) fn context(view: View<'_>, request: Context) -> Result<Primed> {
         counters.contexts_near_window += u64::from(primed.tokens as f64 > NEAR_WINDOW * settings.model_window as f64);
     });
     Ok(primed)
+}
+
+/// What came of the latest wishes to be forgotten.
+fn notices(search: &Search<'_>) -> Result<Vec<Item>> {
+    let (scope, cached) = &search.entities[0];
+    let has_wishes = cached.read().profile.has_wishes;
+    let latest = if has_wishes { wishes::latest(search.engine, scope, search.viewer.agent)? } else { Vec::new() };
+    let item = |(id, text)| Item::named(format!("{id}:wish"), ItemKind::Fact, text).with_priority(NOTICE_PRIORITY);
+    Ok(latest.into_iter().map(item).collect())
 }
 
 fn callers_items(request: &Context) -> Result<Vec<Item>> {

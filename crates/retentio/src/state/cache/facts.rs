@@ -14,7 +14,7 @@ use retentio_rank::Stems;
 use crate::state::Sheet;
 
 /// A fact's fold, its copy in a sheet, its terms and its nodes, besides its sentence.
-const FACT_BYTES: usize = 1_600;
+const FACT_BYTES: usize = 1_800;
 
 #[derive(Default)]
 pub(crate) struct FactIndex {
@@ -51,9 +51,9 @@ impl FactIndex {
         if let Some(sheet) = sheets.get(&key).filter(|sheet| sheet.good_until.is_none_or(|end| now < end)) {
             return sheet.clone();
         }
-        let kept = self.groups.values().flat_map(|folded| folded.unexpired(agent, now));
-        let good_until = kept.clone().filter_map(|(_, expiry)| expiry).min();
-        let facts = kept.map(|(fact, _)| fact.clone()).collect();
+        let (facts, expiries): (_, Vec<_>) =
+            self.groups.values().flat_map(|folded| folded.unexpired(agent, now)).unzip();
+        let good_until = expiries.into_iter().flatten().min();
         let mut sheet = Sheet::new(entity, facts);
         (sheet.stems, sheet.good_until) = (self.stems.clone(), good_until);
         let sheet = Arc::new(sheet);

@@ -6,6 +6,7 @@
 mod cached;
 pub(crate) mod digests;
 mod facts;
+mod histories;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -18,6 +19,7 @@ use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use retentio_core::{Result, Scope, Time};
 use retentio_store::Stamp;
 
+use self::histories::Histories;
 use crate::Config;
 use crate::state::Engine;
 
@@ -52,6 +54,7 @@ impl Weighter<Scope, Entry> for ByBytes {
 
 pub(crate) struct Cache {
     slots: quick_cache::sync::Cache<Scope, Entry, ByBytes>,
+    pub histories: Histories,
     capacity: usize,
     idle: Duration,
     /// In microseconds. See [`Cache::latest_commit`].
@@ -72,6 +75,7 @@ impl Cache {
                 DefaultHashBuilder::default(),
                 DefaultLifecycle::default(),
             ),
+            histories: Histories::default(),
             capacity,
             idle: Duration::from_secs(config.cache.idle_seconds),
             latest_commit: AtomicI64::new(0),
@@ -117,11 +121,13 @@ impl Cache {
 
     pub fn forget(&self, scope: &Scope) {
         self.slots.remove(scope);
+        self.histories.forget(scope);
     }
 
     pub fn drop_idle(&self) {
         let idle = self.slots.iter().filter(|(_, (slot, _))| slot.used.lock().elapsed() >= self.idle);
         idle.for_each(|(scope, _)| self.forget(&scope));
+        self.histories.drop_idle(self.idle);
     }
 
     pub fn bytes(&self) -> usize {

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 use retentio_core::ports::{Embedder, Extractor, Llm, Purpose, Reranker};
 use retentio_core::{Code, Error, Result, Tenant, Vector, id};
-use retentio_extract::{LlmExtractor, LocalExtractor, Table};
+use retentio_extract::{Accompanied, LlmExtractor, LocalExtractor, Table};
 use retentio_models::{LocalEmbedder, LocalModel, LocalReader, LocalReranker};
 use retentio_rank::{UNRELATED_TEXTS, unrelated_cosine};
 use retentio_store::Store;
@@ -79,7 +79,8 @@ impl Models {
             (None, ExtractorKind::Local) => Some(Arc::new(LocalExtractor::new(table, reader.clone())) as _),
             (None, ExtractorKind::Llm) => {
                 let llm = llm.clone().ok_or_else(|| wrong("extraction.extractor", "`llm` needs `llm.model`"))?;
-                Some(Arc::new(LlmExtractor::new(llm, table.registry(), config.extraction.verify)) as _)
+                let model = LlmExtractor::new(llm, table.registry(), config.extraction.verify);
+                Some(Arc::new(Accompanied { model, reader: LocalExtractor::new(table, reader.clone()) }) as _)
             }
         };
         Ok(Self {

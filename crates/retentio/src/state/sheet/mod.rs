@@ -30,13 +30,15 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(entity: &str, facts: Vec<Fact>) -> Self {
+    pub fn new(entity: &str, mut facts: Vec<Fact>) -> Self {
         let by_id: HashMap<String, usize> = facts.iter().enumerate().map(|(at, fact)| (fact.id.clone(), at)).collect();
         let mut predecessors: HashMap<usize, Vec<usize>> = HashMap::new();
         let successors: Vec<_> = facts.iter().map(|fact| by_id.get(fact.superseded_by.as_ref()?).copied()).collect();
-        for (at, successor) in successors.iter().enumerate() {
-            if let &Some(successor) = successor {
-                predecessors.entry(successor).or_default().push(at);
+        for (at, &successor) in successors.iter().enumerate() {
+            match successor {
+                Some(successor) => predecessors.entry(successor).or_default().push(at),
+                // It was of another group, and has gone.
+                None => facts[at].superseded_by = None,
             }
         }
         Self {
@@ -66,9 +68,7 @@ impl Sheet {
 
     /// A fact as callers see it.
     pub fn read(&self, at: usize, moment: Moment) -> Fact {
-        let mut fact = fold::read(&self.facts[at], &self.facts, moment);
-        fact.entity.clone_from(&self.entity);
-        fact
+        fold::read(&self.facts[at], &self.facts, moment).in_entity(&self.entity)
     }
 
     pub fn with_status(&self, status: Status, time: Time) -> impl Iterator<Item = usize> {

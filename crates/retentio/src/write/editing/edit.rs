@@ -70,7 +70,8 @@ impl Edit {
 impl Record {
     /// Drops assertions, and the claims that came with the episode and would make them again.
     pub fn drop_claims(&mut self, is_lost: impl Fn(&Assertion) -> bool) {
-        self.assertions.retain(|(_, assertion)| !is_lost(assertion));
+        let lost: Vec<String> = self.assertions.extract_if(.., |(_, it)| is_lost(it)).map(|(_, it)| it.id).collect();
+        self.assertions.retain(|(_, assertion)| assertion.link.as_ref().is_none_or(|link| !lost.contains(&link.later)));
         let claimed = record::supplied_by(&self.episode, Time::default());
         if let Some(supplied) = &mut self.episode.supplied {
             supplied.claims = claimed.into_iter().filter(|it| !is_lost(it)).map(|it| it.claim).collect();

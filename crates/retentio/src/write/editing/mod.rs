@@ -8,8 +8,8 @@ mod edit;
 use std::collections::{BTreeSet, HashSet};
 
 pub(crate) use edit::Edit;
-use retentio_core::fold::{self, Folded, GroupKey};
-use retentio_core::{Assertion, Effect, Episode, Result, Scope, Time};
+use retentio_core::fold::{self, GroupKey};
+use retentio_core::{Assertion, Episode, Result, Scope, Time};
 use retentio_store::{Commit, JobKind, Priority};
 
 use super::record;
@@ -72,10 +72,8 @@ impl<'a> Editor<'a> {
             if !orphans.is_empty() {
                 // This makes the group stale again.
                 self.remove(commit, &orphans)?;
-            } else if assertions.is_empty() {
-                commit.delete_facts(&group)?;
             } else {
-                commit.put_facts(&group, &Folded::new(&assertions, &self.engine.registry))?;
+                record::put_fold(self.engine, commit, &group, &assertions)?;
             }
         }
         Ok(())
@@ -122,6 +120,10 @@ impl<'a> Editor<'a> {
         commit.delete_episodes(&erased.iter().map(|edit| edit.before.episode.seq).collect::<Vec<_>>())?;
         let lost: Vec<_> = edits.iter().flat_map(Edit::lost).collect();
         commit.delete_assertions(&lost.iter().map(|(_, assertion)| assertion.id.as_str()).collect::<Vec<_>>())?;
+        // What a lost link had ended stands again, and a later statement may now bear on it.
+        let linked = lost.iter().filter(|(_, it)| it.link.is_some()).flat_map(|(_, it)| &it.read).map(String::as_str);
+        let linked = commit.db.episodes_by_id(self.scope, &linked.collect::<Vec<_>>())?;
+        record::ask_to_link(engine, commit, &linked.iter().map(|it| it.seq).collect::<Vec<_>>(), Priority::Live)?;
         self.stale.extend(lost.into_iter().map(|(group, _)| group.clone()));
 
         for (edit, after) in kept.into_iter().filter_map(|edit| Some((edit, edit.after.as_ref()?))) {
@@ -161,16 +163,17 @@ impl<'a> Editor<'a> {
     }
 }
 
-/// A withdrawal repeats the value that it withdraws, so it leaves with the last assertion of that value.
+/// A withdrawal repeats the value that it withdraws, so it leaves with the last assertion of that value. A link leaves
+/// with its anchor.
 pub(crate) fn orphans(group: &[Assertion]) -> Vec<&Assertion> {
-    let is_withdrawal = |assertion: &&Assertion| assertion.claim.effect == Effect::Invalidates;
-    let has_no_value = |withdrawal: &&Assertion| {
-        let is_seen = |other: &&Assertion| other.private_to.is_none() || other.private_to == withdrawal.private_to;
-        !group
-            .iter()
-            .filter(|it| !is_withdrawal(it))
-            .filter(is_seen)
-            .any(|it| fold::same_value(&it.claim, &withdrawal.claim))
+    let ids: HashSet<&str> = group.iter().map(|assertion| assertion.id.as_str()).collect();
+    let is_orphan = |assertion: &&Assertion| {
+        let is_seen = |other: &&Assertion| other.private_to.is_none() || other.private_to == assertion.private_to;
+        let mut sources = group.iter().filter(|it| it.is_source()).filter(is_seen);
+        match &assertion.link {
+            Some(link) => link.anchor().is_some_and(|anchor| !ids.contains(anchor)),
+            None => assertion.claim.is_verdict() && !sources.any(|it| fold::same_value(&it.claim, &assertion.claim)),
+        }
     };
-    group.iter().filter(is_withdrawal).filter(has_no_value).collect()
+    group.iter().filter(is_orphan).collect()
 }

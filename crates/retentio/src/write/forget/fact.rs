@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use retentio_core::fold::GroupKey;
+use retentio_core::link::LinkKind;
 use retentio_core::{Assertion, Claim, Effect, Episode, Result, Role, Time, name};
 use retentio_rank::keywords;
 use retentio_store::JobKind;
@@ -29,6 +30,8 @@ pub(super) struct ErasedFact {
     pub value: String,
     claim: Claim,
     group: GroupKey,
+    /// The ids of the assertions that say it, in whatever words.
+    said_by: HashSet<String>,
     phrase: Phrase,
     /// The words of weight of a value that has several, each with whether it is a name or a number.
     parts: Vec<(Phrase, bool)>,
@@ -47,10 +50,16 @@ pub(super) struct ErasedFact {
 
 impl ErasedFact {
     pub fn find(view: View<'_>, id: &str) -> Result<Self> {
-        let (fact, scope) = (facts::find(view, id)?, view.scope);
-        let mut db = view.engine.store.read()?;
-        let mut evidence = facts::evidence(view, &mut db, &fact)?;
-        evidence.retain(|assertion| assertion.claim.effect != Effect::Invalidates);
+        let fact = facts::find(view, id)?;
+        let mut evidence = facts::evidence(view, &mut view.engine.store.read()?, &fact)?;
+        evidence.retain(|it| !it.claim.is_verdict() || it.link.is_some());
+        evidence.retain(|it| !it.is_link(LinkKind::Tries));
+        Self::new(view, fact.to_claim(Effect::States), &evidence)
+    }
+
+    /// What these assertions say, of which `fact` is the wording.
+    pub fn new(view: View<'_>, fact: Claim, evidence: &[Assertion]) -> Result<Self> {
+        let (scope, mut db) = (view.scope, view.engine.store.read()?);
         let ids: Vec<&str> = evidence.iter().map(|assertion| assertion.episode.as_str()).collect();
         let mut sources = Vec::new();
         for source in db.episodes_by_id(scope, &ids)? {
@@ -60,7 +69,8 @@ impl ErasedFact {
         drop(db);
 
         let phrase = Phrase::new(&fact.object);
-        let leans_back = |assertion: &&Assertion| !Words::of(&assertion.claim.quote).has(&phrase);
+        let leans_back =
+            |assertion: &&Assertion| assertion.link.is_none() && !Words::of(&assertion.claim.quote).has(&phrase);
         let words = fact.object.split(|it: char| !it.is_alphanumeric()).enumerate();
         let parts =
             words.filter(|(_, word)| phrase.words().len() > 1 && !keywords(word).is_empty()).map(|(place, word)| {
@@ -68,8 +78,17 @@ impl ErasedFact {
                 (Phrase::new(word), is_name && word.len() > SHORT_BYTES + 1)
             });
         let mut erased = Self {
-            claim: fact.to_claim(Effect::States),
-            group: GroupKey::of_fact(&fact, &view.engine.registry),
+            group: GroupKey::of(&fact, &view.engine.registry),
+            said_by: evidence
+                .iter()
+                .map(|it| {
+                    it.link
+                        .as_ref()
+                        .filter(|link| link.kind == LinkKind::Same)
+                        .map_or(&it.id, |link| &link.later)
+                        .clone()
+                })
+                .collect(),
             parts: parts.collect(),
             asked_in: evidence.iter().filter(leans_back).flat_map(|assertion| assertion.read.clone()).collect(),
             said_at: sources.iter().map(|source| (source.session.clone(), source.seq)).collect(),
@@ -77,7 +96,8 @@ impl ErasedFact {
             sources: sources.into_iter().map(|source| source.id).collect(),
             brought_up: HashSet::new(),
             unread: jobs.iter().filter(|job| job.kind == JobKind::Consolidate).map(|job| job.seq).collect(),
-            value: fact.object,
+            value: fact.object.clone(),
+            claim: fact.clone(),
             phrase,
         };
         for_each_page(view.engine, scope, view.listing(), |page| {
@@ -93,12 +113,13 @@ impl ErasedFact {
     /// Whether an assertion is of this very fact.
     pub fn is_said_by(&self, assertion: &Assertion, group: &GroupKey) -> bool {
         let (claim, own) = (&assertion.claim, &self.claim);
-        self.sources.contains(&assertion.episode)
-            && *group == self.group
-            && claim.effect != Effect::Invalidates
-            && name::key(&claim.object) == name::key(&own.object)
-            && claim.topic.as_deref().map(retentio_core::fold::topic_key)
-                == own.topic.as_deref().map(retentio_core::fold::topic_key)
+        self.said_by.contains(&assertion.id)
+            || self.sources.contains(&assertion.episode)
+                && *group == self.group
+                && !claim.is_verdict()
+                && name::key(&claim.object) == name::key(&own.object)
+                && claim.topic.as_deref().map(retentio_core::fold::topic_key)
+                    == own.topic.as_deref().map(retentio_core::fold::topic_key)
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -150,15 +171,18 @@ impl ErasedFact {
         let mut places = self.places_in(text, episode, kept);
         let others = self.other_values(&Words::of(text), kept, usize::MAX);
         let is_free = |stretch: &Range<usize>| !others.iter().any(|other| overlap(other, stretch));
-        let said = before.assertions.iter().filter(|(group, it)| self.is_said_by(it, group)).map(|(_, it)| &it.claim);
-        let quotes: Vec<&String> = said.map(|claim| &claim.quote).collect();
-        if places.is_empty() {
+        let said = before.assertions.iter().filter(|(group, it)| it.link.is_none() && self.is_said_by(it, group));
+        let said: Vec<&Claim> = said.map(|(_, it)| &it.claim).collect();
+        let quotes: Vec<&String> = said.iter().map(|claim| &claim.quote).collect();
+        let is_reworded = said.iter().any(|claim| name::key(&claim.object) != name::key(&self.value));
+        if places.is_empty() || is_reworded {
             // The value is not in its words, as when it was "yes" or a date was worked out, so all that was quoted goes.
             let place_of = |quote: &&String| match text.find(quote.as_str()) {
                 Some(start) if !quote.is_empty() => start..start + quote.len(),
                 _ => 0..text.len(),
             };
-            return quotes.iter().map(place_of).flat_map(|quote| clauses(text, quote)).filter(is_free).collect();
+            let quoted = quotes.iter().map(place_of).flat_map(|quote| clauses(text, quote));
+            return quoted.filter(is_free).chain(places).collect();
         }
         // In "allergic to nuts and eggs" the other value needs those words too.
         if kept.iter().any(|other| other.predicate == self.claim.predicate && quotes.contains(&&other.quote)) {
@@ -177,7 +201,7 @@ impl ErasedFact {
     /// Strikes it from another claim of the same episode. A short value that only holds it, as "Leeds Council" does, stays.
     pub fn strike_from(&self, claim: &mut Claim) {
         let is_its_own = self.is_in(&claim.object) && Phrase::new(&claim.object).words().len() <= LONGEST_NAME;
-        if is_its_own && !matches!(claim.predicate.as_str(), "note" | "event") {
+        if is_its_own && !claim.text.is_empty() && !matches!(claim.predicate.as_str(), "note" | "event") {
             return;
         }
         for text in [&mut claim.object, &mut claim.text].into_iter().chain(&mut claim.reason).chain(&mut claim.topic) {

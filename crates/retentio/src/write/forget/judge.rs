@@ -20,6 +20,9 @@ const GOING_ON: [&str; 4] = ["she", "he", "her", "his"];
 impl Selection<'_> {
     /// Fails if it would touch a pinned fact, and the caller is not the application.
     pub fn judge(&self, before: Record) -> Result<Option<Edit>> {
+        if self.wish.is_some_and(|wish| before.episode.withheld.iter().all(|hold| hold.wish != wish)) {
+            return Ok(None);
+        }
         let edit =
             if self.episodes.contains(&before.episode.id) { Some(Edit::erasing(before)) } else { self.cut(before) };
         if let Some(Edit { before, after, .. }) = &edit {
@@ -52,7 +55,8 @@ impl Selection<'_> {
         let content = &before.episode.content;
         let mut places = lines_in_blocks(content);
         places.retain(|line| self.has_erased_word(&content[line.clone()]));
-        let kept: Vec<Claim> = after.assertions.iter().map(|(_, assertion)| assertion.claim.clone()).collect();
+        let kept = after.assertions.iter().map(|(_, assertion)| assertion).filter(|it| it.has_sentence());
+        let kept: Vec<Claim> = kept.map(|assertion| assertion.claim.clone()).collect();
         let mut struck = Vec::new();
         if is_in_sight && !before.episode.hidden {
             places.extend(self.places_in_content(&before, &kept));
@@ -79,7 +83,9 @@ impl Selection<'_> {
         }
 
         let Record { episode, assertions } = &after;
-        let has_more = !assertions.is_empty() || episode.summary.is_some() || !episode.actions.is_empty();
+        let has_more = assertions.iter().any(|(_, it)| it.has_sentence())
+            || episode.summary.is_some()
+            || !episode.actions.is_empty();
         let is_revised = episode.revises.is_some() || episode.revised_by.is_some();
         if is_in_sight && episode.content != *content && is_spent(&episode.content) && !has_more && !is_revised {
             return Some(Edit::erasing(before));
@@ -97,7 +103,7 @@ impl Selection<'_> {
         }
     }
 
-    fn has_erased_word(&self, text: &str) -> bool {
+    pub fn has_erased_word(&self, text: &str) -> bool {
         keywords(text).iter().any(|word| self.words.contains(word))
     }
 
@@ -117,6 +123,10 @@ impl Selection<'_> {
         let mut own: Option<HashSet<String>> = None;
         record.assertions.retain_mut(|(_, assertion)| {
             let is_person = matches!(self.target, Target::Person(_));
+            // It has no words of theirs, and leaves with its anchor.
+            if assertion.link.as_ref().is_some_and(|link| !link.states()) {
+                return assertion.read.iter().all(|id| !self.episodes.contains(id));
+            }
             if !assertion.read.iter().any(|id| is_person || is_erased(id)) {
                 return true;
             }

@@ -10,6 +10,7 @@ mod judge;
 mod plan;
 mod selection;
 mod strike;
+pub(crate) mod wishes;
 
 use std::time::Duration;
 
@@ -31,10 +32,14 @@ const LONG_PATIENCE: Duration = Duration::from_secs(20);
 pub(crate) fn forget(view: View<'_>, request: Forget) -> Result<Forgotten> {
     let view = view.as_agent(request.agent.as_deref())?;
     let view = if view.agent().is_some() { view.trusted_as(Trust::Agent) } else { view };
-    let (engine, scope) = (view.engine, view.scope);
-    let editor = Editor::new(engine, scope)?;
-    let selection = Selection::new(view, &request)?;
-    let plan = Plan::new(&selection, request.dry_run)?;
+    let editor = Editor::new(view.engine, view.scope)?;
+    erase(editor, &Selection::new(view, &request)?, &request)
+}
+
+/// The editor is from before the selection was made.
+fn erase(editor: Editor<'_>, selection: &Selection<'_>, request: &Forget) -> Result<Forgotten> {
+    let (view, engine, scope) = (selection.view, selection.view.engine, selection.view.scope);
+    let plan = Plan::new(selection, request.dry_run)?;
     if request.dry_run {
         return Ok(Forgotten { dry_run: true, ..plan.report });
     }

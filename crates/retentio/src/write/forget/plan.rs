@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use retentio_core::fold::{self, GroupKey};
-use retentio_core::{Assertion, Effect, Result, TextHash, limits};
+use retentio_core::{Assertion, Result, TextHash, limits};
 use retentio_store::{Listing, Sight};
 
 use super::selection::Selection;
@@ -80,7 +80,8 @@ impl Plan {
             usize::from(episode.generated_summary.is_some() && after.is_none_or(|it| it.generated_summary.is_none()));
         counts.vectors += edit.stale_vectors(selection.view.engine, vectors).len();
         self.report.requeued += usize::from(edit.is_read_again());
-        for (group, assertion) in edit.lost() {
+        for (group, assertion) in edit.lost().filter(|(_, it)| selection.view.sight().reaches(it.private_to.as_deref()))
+        {
             counts.assertions += 1;
             self.lost.entry(group.clone()).or_default().insert(assertion.id.clone());
         }
@@ -100,8 +101,7 @@ impl Plan {
             let owners = assertions.iter().map(|assertion| assertion.private_to.as_deref());
             let owners: BTreeSet<Option<&str>> =
                 if sight == Sight::Everything { owners.collect() } else { [view.agent()].into() };
-            let goes =
-                |assertion: &&Assertion| assertion.claim.effect == Effect::Invalidates || lost.contains(&assertion.id);
+            let goes = |assertion: &&Assertion| !assertion.is_source() || lost.contains(&assertion.id);
             let mut seen = HashSet::new();
             for found in
                 owners.into_iter().flat_map(|owner| fold::fold(&assertions, &view.engine.registry, owner, None))

@@ -40,11 +40,13 @@ pub(super) struct Selection<'a> {
     pub episodes: HashSet<String>,
     /// The stems of what goes. Whatever was made from it, and has one of them, goes too.
     pub words: HashSet<String>,
+    /// The wish to be forgotten that it carries out, which reaches only the episodes that it has hidden.
+    pub wish: Option<&'a str>,
 }
 
 impl<'a> Selection<'a> {
     pub fn new(view: View<'a>, request: &Forget) -> Result<Self> {
-        let empty = |target| Self { view, target, episodes: HashSet::new(), words: HashSet::new() };
+        let empty = |target| Self { view, target, episodes: HashSet::new(), words: HashSet::new(), wish: None };
         let Forget { episode, session, person, fact, everything, only, .. } = request;
         match (episode, session, person, fact, everything, only) {
             (Some(id), None, None, None, false, None) => {
@@ -63,10 +65,7 @@ impl<'a> Selection<'a> {
                 selection
                     .with(view.listing(), |target, turn| matches!(target, Target::Person(person) if person.spoke(turn)))
             }
-            (None, None, None, Some(id), false, None) => {
-                let fact = ErasedFact::find(view, id)?;
-                Ok(Self { words: keywords(&fact.value).into_iter().collect(), ..empty(Target::Fact(fact.into())) })
-            }
+            (None, None, None, Some(id), false, None) => Ok(Self::of_fact(view, ErasedFact::find(view, id)?)),
             (None, None, None, None, true, None) => empty(Target::Entity).with(view.listing(), |_, _| true),
             (None, None, None, None, false, Some(test)) => {
                 empty(Target::Episode).with(view.listing(), |_, it| test.0(it))
@@ -76,6 +75,11 @@ impl<'a> Selection<'a> {
                 "give exactly one of `episode`, `session`, `person`, `fact` and `everything`",
             )),
         }
+    }
+
+    pub fn of_fact(view: View<'a>, fact: ErasedFact) -> Self {
+        let words = keywords(&fact.value).into_iter().collect();
+        Self { view, target: Target::Fact(fact.into()), episodes: HashSet::new(), words, wish: None }
     }
 
     fn with(mut self, listing: Listing<'_>, is_chosen: impl Fn(&Target, &Episode) -> bool) -> Result<Self> {

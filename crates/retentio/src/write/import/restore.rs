@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use retentio_core::{Episode, Error, NewEpisode, Result, json, limits};
-use retentio_store::{Commit, JobKind, Priority};
+use retentio_core::{Claim, Episode, Error, NewEpisode, Result, json, limits};
+use retentio_store::{Commit, JobKind, Priority, Profile};
 
 use super::{Importer, Run};
 use crate::api::export_lines::{About, EpisodeLine, Erasures};
@@ -131,7 +131,10 @@ impl Importer<'_> {
         line.assertions.iter().map(|assertion| &assertion.claim).chain(supplied).try_for_each(|claim| {
             limits::in_range("confidence", Some(claim.confidence), 0.0, 1.0)?;
             limits::name("predicate", &claim.predicate)?;
-            claim.clone().tidied(&self.view.engine.registry).map(drop)
+            // A link has no value.
+            let object =
+                if claim.object.is_empty() && claim.text.is_empty() { &claim.predicate } else { &claim.object };
+            Claim { object: object.clone(), ..claim.clone() }.tidied(&self.view.engine.registry).map(drop)
         })
     }
 }
@@ -173,7 +176,7 @@ impl Shelf {
             external_id: episode.external_id.clone(),
             duplicate: !is_new || erased,
             conflict: !is_new && !has_it && !chain.iter().any(is_alike),
-            quarantined: episode.quarantined,
+            quarantined: episode.is_suspect(),
             erased,
             ..Receipt::default()
         }
@@ -224,6 +227,9 @@ fn store(
         episodes.push(episode);
     }
     let revised_ids: Vec<String> = revised.values().map(|episode| episode.id.clone()).collect();
+    if episodes.iter().any(|episode| episode.wish.is_some()) {
+        commit.set_profile(Profile { has_wishes: true, ..commit.head().profile.clone() });
+    }
     commit.put_episodes(&episodes)?;
     commit.put_episodes(&revised.into_values().collect::<Vec<_>>())?;
     record::put(engine, commit, assertions, Priority::Bulk)?;

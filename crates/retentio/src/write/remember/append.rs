@@ -195,7 +195,7 @@ fn receipt(episode: &Episode) -> Receipt {
         id: Some(episode.id.clone()),
         external_id: episode.external_id.clone(),
         state: State::Stored,
-        quarantined: episode.quarantined,
+        quarantined: episode.is_suspect(),
         ..Receipt::default()
     }
 }

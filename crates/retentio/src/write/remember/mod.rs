@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use crate::api::deadline;
 use crate::read::progress::{self, Progress};
+use crate::read::wishes;
 use crate::state::{Engine, View};
 use crate::{Receipt, Remember, Remembered, Wait};
 
@@ -104,8 +105,12 @@ fn follow(
     let scope = &written.scope;
     reply.degraded = progress::until(engine, scope, written.last_seq, wait, deadline)?;
     if wait == Wait::Consolidated {
-        let unread = engine.store.read()?.head(scope)?.map_or(0, |head| head.profile.unsupported_turns);
-        let newly = unread - written.profile.unsupported_turns;
+        let mut db = engine.store.read()?;
+        let profile = db.head(scope)?.map(|head| head.profile).unwrap_or_default();
+        if profile.has_wishes {
+            reply.warnings.extend(db.episodes_by_seq(scope, seqs)?.iter().filter_map(wishes::notice));
+        }
+        let newly = profile.unsupported_turns - written.profile.unsupported_turns;
         reply.warnings.extend((newly > 0).then(|| progress::unsupported_language(newly as u64)));
     }
     let progress = Progress::read(engine, scope, seqs)?;

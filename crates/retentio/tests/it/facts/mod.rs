@@ -3,9 +3,12 @@
 pub mod erasure;
 mod expiry;
 mod learning;
+mod ledgers;
+mod links;
 mod model;
 mod notes;
 mod properties;
+mod wishes;
 mod writing;
 
 use retentio::blocking::Entity;
@@ -32,6 +35,20 @@ fn user(content: &str) -> NewEpisode {
 
 fn assistant(content: &str) -> NewEpisode {
     NewEpisode::new(content).role(Role::Assistant)
+}
+
+/// Noon on a day of March 2026, whose first is a Sunday.
+fn march(day: i64) -> retentio::Time {
+    crate::harness::time("2026-03-01T12:00:00Z").plus_seconds((day - 1) * DAY)
+}
+
+/// Said in a conversation of its own, on a day of March.
+fn on(day: i64, content: &str) -> NewEpisode {
+    user(content).time(march(day)).session(format!("day {day}"))
+}
+
+fn ticket(day: i64, content: &str) -> NewEpisode {
+    on(day, content).role(Role::Note).entity_type("organisation")
 }
 
 fn facts(entity: &Entity, request: impl Into<ListFacts>) -> Vec<Fact> {

@@ -21,6 +21,21 @@ const SENTENCES: [&str; 12] = [
     "My sister Vera works at Tilden.",
     "Nice weather today.",
 ];
+/// These are linked to one another, and few share their values.
+const LINKED: [&str; 12] = [
+    "I need to renew my passport.",
+    "I still have to get the passport renewed.",
+    "My new passport finally arrived today!",
+    "I'm not going to renew my passport after all.",
+    "The boiler loses pressure overnight.",
+    "Boiler pressure dropped again last night.",
+    "The boiler is fixed, it holds its pressure now.",
+    "Always answer in French.",
+    "From now on, always reply in German.",
+    "Stop answering in French.",
+    "I prefer Go.",
+    "These days I prefer Rust.",
+];
 
 /// Episodes on days of their own, and in sessions of their own.
 fn episodes() -> impl Strategy<Value = Vec<NewEpisode>> {
@@ -30,7 +45,8 @@ fn episodes() -> impl Strategy<Value = Vec<NewEpisode>> {
             .session(format!("day {day}"))
             .external_id(day.to_string())
     };
-    let sentences = prop::collection::vec(prop::sample::select(&SENTENCES[..]), 2..10);
+    let drawn = |from: &'static [&str]| prop::collection::vec(prop::sample::select(from), 2..10);
+    let sentences = prop_oneof![drawn(&SENTENCES), drawn(&LINKED)];
     sentences.prop_map(move |sentences| sentences.into_iter().enumerate().map(on_its_day).collect())
 }
 
@@ -41,8 +57,9 @@ fn beliefs(entity: &Entity) -> Vec<String> {
             predicate, topic, object, negated, status, valid_from, valid_until, confidence, source_count, ..
         } = fact;
         let subject = fact.subject.replace(entity.id(), "me");
+        let ledger = (fact.outcome, fact.recurrence.as_ref().map(|it| &it.reported_at), fact.superseded_by.is_some());
         format!(
-            "{subject} {predicate} {topic:?} {object} {negated} {status:?} {valid_from} {valid_until:?} {confidence} {source_count}"
+            "{ledger:?} {subject} {predicate} {topic:?} {object} {negated} {status:?} {valid_from} {valid_until:?} {confidence} {source_count}"
         )
     };
     let mut beliefs: Vec<String> = facts(entity, history()).iter().map(belief).collect();
@@ -62,7 +79,7 @@ fn check<S: Strategy>(cases: S, property: impl Fn(&Story, &dyn Fn(&[NewEpisode])
         entity
     };
     let config = ProptestConfig {
-        cases: 16,
+        cases: 24,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..ProptestConfig::default()

@@ -74,6 +74,7 @@ fn reads(memory: &Memory, entity: &Entity) -> Vec<Value> {
         ("facts", json!({ "history": true })),
         ("profile", json!({})),
         ("conflicts", json!({})),
+        ("open", json!({})),
         ("graph", json!({})),
         ("settle", json!({})),
         ("recall", query.clone()),
@@ -84,6 +85,8 @@ fn reads(memory: &Memory, entity: &Entity) -> Vec<Value> {
     let of_the_tenant = [
         ("entities", json!({})),
         ("search", json!({ "query": "Porto" })),
+        ("all_open", json!({})),
+        ("find_facts", json!({ "predicate": "lives_in" })),
         ("jobs", json!({})),
         ("audit", json!({})),
         ("status", json!({})),

@@ -113,23 +113,33 @@ class Remembered:
 Effect: TypeAlias = Literal["states", "ends", "invalidates"]
 """What a claim does to the fact that it names."""
 
+Outcome: TypeAlias = Literal["done", "dropped"]
+"""How a task, a plan or a problem ended, or how a remedy fared."""
+
+RuleScope: TypeAlias = Literal["personal", "project"]
+"""Where a rule applies."""
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Claim:
     """One thing that a text says."""
 
     confidence: float
+    due: datetime | None
+    """When a task is due, where its sentence does not say."""
     effect: Effect
     negated: bool
     """The text says that it is not so."""
     object: str
     """A short phrase."""
+    outcome: Outcome | None
     predicate: str
     """In snake case, such as `lives_in`."""
     quote: str
     """The span of the source that supports it."""
     reason: str | None
     """Why a rule was made, or a fact withdrawn."""
+    scope: RuleScope | None
     subject: str
     """Who or what it is about. The entity itself is named by its id."""
     text: str
@@ -153,6 +163,26 @@ class Supplied:
     source: str | None
     """The system that they came from, such as `crm`."""
     trust: Trust
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Wish:
+    """What came of a wish to be forgotten."""
+
+    kinds: list[str]
+    """The predicates of what it matched. Empty if nothing did."""
+    undone: bool
+    """It was released, and so hides nothing."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Hold:
+    """Why an episode is hidden, and for how long."""
+
+    erase_at: datetime | None
+    """When those words are erased. Null if the wish came in an import or a second reading."""
+    wish: str
+    """The id of the episode that asked for something to be forgotten."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -200,7 +230,9 @@ class Episode:
     partly_erased: bool
     """Some of its words were erased, and `[erased]` stands in their place."""
     quarantined: bool
-    """It tries to instruct the agent, so it is kept out of recall, contexts and facts until released."""
+    """It is kept out of recall and contexts until it is released: it tries to instruct the agent, or is
+    `withheld`.
+    """
     recorded_at: datetime
     """When it was stored, by the database's clock."""
     revised_by: str | None
@@ -225,6 +257,10 @@ class Episode:
     """The ids of the other episodes that were read to make that summary. It is forgotten with any of them."""
     supplied: Supplied | None = None
     """Facts that came with it, and were not extracted."""
+    wish: Wish | None = None
+    """What came of the wish to be forgotten that it holds."""
+    withheld: list[Hold] = field(default_factory=list)
+    """The wishes to be forgotten that hide it."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -11,8 +11,10 @@ from retentio._api.episodes import (
     Effect,
     NewEpisode,
     OnConflict,
+    Outcome,
     Receipt,
     Role,
+    RuleScope,
     Trust,
     Visibility,
 )
@@ -23,6 +25,32 @@ Status: TypeAlias = Literal["current", "scheduled", "disputed", "superseded", "i
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Attempt:
+    """A remedy that was tried for a problem."""
+
+    expires_at: datetime | None
+    """When it is forgotten, with its episode's text."""
+    text: str
+    """In the speaker's words."""
+    time: datetime
+    """When it was told of."""
+    worked: bool | None
+    """Null if that was not said."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Recurrence:
+    """The reports of one problem, also those from before it was last fixed."""
+
+    count: int
+    """How many. A conversation or a ticket counts once."""
+    reported_at: list[datetime]
+    """When each was made, oldest first."""
+    tried: list[Attempt]
+    """The remedies, oldest first."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Fact:
     """Something that is true, or was, over one interval of time."""
 
@@ -30,6 +58,8 @@ class Fact:
     """From 0 to 1. It rises with each episode that says the same."""
     disputed_by: list[str]
     """The ids of the facts of higher trust that say otherwise."""
+    due: datetime | None
+    """The day on which a task is due, or a plan or a date such as a renewal falls."""
     entity: str
     """The entity in whose memory it is."""
     id: str
@@ -40,10 +70,18 @@ class Fact:
     """It is known not to be so."""
     object: str
     """The value."""
+    outcome: Outcome | None
+    """How a task, a plan or a problem ended, if that was said."""
+    overdue: bool
+    """It is an open task, and its day has passed."""
     predicate: str
     """Such as `lives_in`."""
     reason: str | None
     """Why the rule was made, or the fact withdrawn."""
+    recurrence: Recurrence | None
+    """How often a problem was reported, and what was tried."""
+    scope: RuleScope | None
+    """Where a rule applies, if that could be told."""
     set_by: str | None
     """Who set it, if it is a rule of an organisation or a project."""
     source_count: int
@@ -85,6 +123,8 @@ class NewFactOptions(TypedDict, total=False):
 
     confidence: float | None
     """From 0.4 to 1. By default 1 if pinned, 0.6 if imported, and otherwise 0.75."""
+    due: Time | None
+    """The day on which a task is due; by default, the one that its text names."""
     negated: bool
     """It is known not to be so."""
     reason: str | None
@@ -192,6 +232,18 @@ class Conflicts:
     """One for each disputed fact."""
     degraded: list[str]
     """Says so if the latest writes have not been read for facts yet."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class DatedFacts:
+    """A page of facts, by their dates."""
+
+    degraded: list[str]
+    """Says so if the latest writes have not been read for facts yet."""
+    facts: list[Fact]
+    """The page. Across a tenant it can be short, or empty, and yet not the last."""
+    next_cursor: str | None
+    """Null on the last page."""
 
 
 def facts(
@@ -361,6 +413,23 @@ def invalidate(
     )
 
 
+def close_fact(
+    id: str, *, agent: str | None = None, outcome: Outcome | None = None, trust: Trust | None = None
+) -> Call[Fact]:
+    """Marks a task, a promise, a plan or a problem as done or dropped.
+
+    Args:
+        id: Its id.
+        agent: The agent that closes it.
+        outcome: `done` by default.
+        trust: By default `application`. No other can close a pinned fact.
+    """
+    fields = given({"id": id, "agent": agent, "outcome": outcome, "trust": trust})
+    return Call(
+        "close_fact", "POST /v1/entities/{entity}/facts/{id}/close", Fact, fields, writes=True, repeatable="never"
+    )
+
+
 def conflicts(*, agent: str | None = None, as_of: Time | None = None) -> Call[Conflicts]:
     """Lists the disputed facts, each with what stands against it.
 
@@ -372,3 +441,41 @@ def conflicts(*, agent: str | None = None, as_of: Time | None = None) -> Call[Co
     return Call(
         "conflicts", "GET /v1/entities/{entity}/conflicts", Conflicts, fields, writes=False, repeatable="always"
     )
+
+
+def find_facts(
+    *,
+    agent: str | None = None,
+    cursor: str | None = None,
+    limit: int | None = None,
+    predicate: str | None = None,
+    problem: str | None = None,
+    since: Time | None = None,
+    until: Time | None = None,
+    value: str | None = None,
+) -> Call[DatedFacts]:
+    """Finds facts in all entities: by predicate, value and date, or those that share a problem.
+
+    Args:
+        agent: The agent that asks. It also sees what is private to it.
+        cursor: The `next_cursor` of the page before.
+        limit: 100 by default, up to 1,000.
+        predicate: Only those with this predicate.
+        problem: The problems, fixed ones too, that have at least half of these words.
+        since: Only those that are due, or else began, at this time or later.
+        until: Only those that are due, or else began, before this time.
+        value: Only those whose predicate, topic and value have all these words between them.
+    """
+    fields = given(
+        {
+            "agent": agent,
+            "cursor": cursor,
+            "limit": limit,
+            "predicate": predicate,
+            "problem": problem,
+            "since": since,
+            "until": until,
+            "value": value,
+        }
+    )
+    return Call("find_facts", "GET /v1/facts", DatedFacts, fields, writes=False, repeatable="always")

@@ -183,7 +183,7 @@ def forget(
 
 
 def sweep(*, dry_run: bool | None = None) -> Call[Swept]:
-    """Removes the text of expired episodes now.
+    """Removes the text of expired episodes now, and what was to be forgotten by now.
 
     Args:
         dry_run: Counts what would be removed, and removes nothing.

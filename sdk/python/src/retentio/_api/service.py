@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, TypeAlias
 
-from retentio._call import Call, given
+from retentio._api.facts import (
+    DatedFacts,
+)
+from retentio._call import Call, Time, given
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -28,6 +31,34 @@ class EntityInfo:
     """How many of its jobs are still to run."""
     updated_at: datetime
     """Its latest change."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Total:
+    """A sum in one currency or unit."""
+
+    amount: float
+    """The sum."""
+    entries: int
+    """How many entries it rests on."""
+    facts: list[str]
+    """The ids of the latest 100 of those facts, newest first."""
+    subject: str
+    """Who spent or logged it."""
+    text: str
+    """The two together, as `$1,671.49`."""
+    unit: str
+    """Such as `$`, `CHF` or `steps`. Empty for money whose currency was not said."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Totals:
+    """Sums."""
+
+    degraded: list[str]
+    """Says so if the latest writes have not been read for facts yet."""
+    totals: list[Total]
+    """One for each subject and each currency or unit."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -67,7 +98,7 @@ class JobInfo:
     error: str | None
     """Why the last one did."""
     kind: str
-    """`index`, `consolidate` or `index_derived`."""
+    """`index`, `consolidate`, `link` or `index_derived`."""
     queued_at: datetime
     """When it was asked for."""
     state: JobState
@@ -199,6 +230,42 @@ def set_entity(*, aliases: Sequence[str] | None = None, entity_type: str | None 
     return Call("set_entity", "PATCH /v1/entities/{entity}", EntityInfo, fields, writes=True, repeatable="always")
 
 
+def open(
+    *,
+    agent: str | None = None,
+    cursor: str | None = None,
+    limit: int | None = None,
+    now: Time | None = None,
+    until: Time | None = None,
+) -> Call[DatedFacts]:
+    """Lists what is open: tasks, promises, problems and coming dates.
+
+    Args:
+        agent: The agent that asks. It also sees what is private to it.
+        cursor: The `next_cursor` of the page before.
+        limit: 100 by default, up to 1,000.
+        now: The moment from which dates are to come; now by default.
+        until: Only what is due before this time.
+    """
+    fields = given({"agent": agent, "cursor": cursor, "limit": limit, "now": now, "until": until})
+    return Call("open", "GET /v1/entities/{entity}/open", DatedFacts, fields, writes=False, repeatable="always")
+
+
+def totals(
+    *, agent: str | None = None, kind: str | None = None, since: Time | None = None, until: Time | None = None
+) -> Call[Totals]:
+    """Adds up what was spent or logged, by kind and period.
+
+    Args:
+        agent: The agent that asks. It also sees what is private to it.
+        kind: Only those of this kind, such as "food", "coffee" or "steps".
+        since: Only those from this time on.
+        until: Only those before this time.
+    """
+    fields = given({"agent": agent, "kind": kind, "since": since, "until": until})
+    return Call("totals", "GET /v1/entities/{entity}/totals", Totals, fields, writes=False, repeatable="always")
+
+
 def consolidate(*, session: str | None = None) -> Call[Queued]:
     """Queues episodes to be read again for facts, in place of what was learned from them.
 
@@ -221,6 +288,27 @@ def entities(*, cursor: str | None = None, limit: int | None = None, search: str
     """
     fields = given({"cursor": cursor, "limit": limit, "search": search})
     return Call("entities", "GET /v1/entities", Entities, fields, writes=False, repeatable="always")
+
+
+def all_open(
+    *,
+    agent: str | None = None,
+    cursor: str | None = None,
+    limit: int | None = None,
+    now: Time | None = None,
+    until: Time | None = None,
+) -> Call[DatedFacts]:
+    """Lists what is open in all entities.
+
+    Args:
+        agent: The agent that asks. It also sees what is private to it.
+        cursor: The `next_cursor` of the page before.
+        limit: 100 by default, up to 1,000.
+        now: The moment from which dates are to come; now by default.
+        until: Only what is due before this time.
+    """
+    fields = given({"agent": agent, "cursor": cursor, "limit": limit, "now": now, "until": until})
+    return Call("all_open", "GET /v1/open", DatedFacts, fields, writes=False, repeatable="always")
 
 
 def jobs(

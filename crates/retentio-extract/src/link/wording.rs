@@ -1,0 +1,105 @@
+//! What the words of a statement show by themselves. The judge takes much for an end that is only on the same subject,
+//! so its verdict counts only where the words bear it out.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::english::lexicon::{Tag, Vocabulary, look_up};
+
+/// Words are compared by so many letters of their base form.
+const STEM: usize = 5;
+/// The words that a fact's sentence has from its predicate, and verbs that fit any task.
+const EMPTY: [&str; 16] = [
+    "user", "task", "plan", "goal", "problem", "standing", "rule", "said", "be", "have", "do", "get", "make", "go",
+    "use", "like",
+];
+
+fn any_of(words: &[&str]) -> Regex {
+    Regex::new(&format!(r"(?i)\b({})\b", words.join("|").replace('\'', "['’]?"))).expect("the pattern is valid")
+}
+
+static OF_CEASING: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        "no longer|no more|any ?more|used to|never ?mind|no need|(do|does|wo|ca|is|are)n't|not (\\w+ ){0,3}after all",
+        "stop(ped|ping)?|quit|left|ended|gone|rid|lost|died|passed away|sold|traded|expired|closed|ignore|forget",
+        "(is|are|'s|come|came|gone|went|take|took|taken|turn|turned|called|laid) (\\w+ ){0,4}off|(is|'s) over",
+        "(gave|given|giving|broke|broken|split) up|(got|was|been) fired|divorced|retired|resigned|graduated",
+        "(scrap|ditch|cancel|remov|delet|scratch|skip|abandon|shelv|revert|uninstall|withdr)\\w*|lifted",
+        "drop(ped|ping)? (the|that|it|my|our|out)|instead|(switch|swap|replac|migrat)\\w*|changed|moved|shifted",
+        "these days|nowadays|from now|outgr[eo]wn?|(tired|sick) of",
+    ])
+});
+static OF_FINISHING: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        "done|finished|completed?|sorted|(taken|took) care|already|finally|sent|shipped|released|deployed|live",
+        "fix(ed|es)|resolved|solved|works|worked|working (again|now|fine)|back to normal|recovered|cleared|passes",
+    ])
+});
+static OF_DELAY: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&["slipped|delayed|postponed|still (not|need|have|waiting)|waiting (on|for)|(not|n't) yet"])
+});
+static OF_INTENT: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&["(trying|hoping|planning) to|thinking (of|about)|considering|should (i|we)|might"]));
+
+pub(super) struct Wording<'a> {
+    words: &'a str,
+    stems: OnceCell<HashSet<String>>,
+}
+
+impl<'a> Wording<'a> {
+    pub fn of(words: &'a str) -> Self {
+        Self { words, stems: OnceCell::new() }
+    }
+
+    /// How much of another text it has, from 0 to 1.
+    pub fn share_of(&self, text: &str) -> f32 {
+        let wanted = stems(text);
+        wanted.intersection(self.stems.get_or_init(|| stems(self.words))).count() as f32 / wanted.len().max(1) as f32
+    }
+
+    pub fn tells_of_ceasing(&self) -> bool {
+        OF_CEASING.is_match(self.words)
+    }
+
+    /// Whether one clause both names a part of the text and says that something has ceased.
+    pub fn tells_of_ceasing_of(&self, text: &str) -> bool {
+        let mut clauses = self.words.split([',', ';']).flat_map(|part| part.split(" and ")).map(Wording::of);
+        clauses.any(|clause| clause.tells_of_ceasing() && clause.share_of(text) > 0.0)
+    }
+
+    pub fn tells_of_finishing(&self) -> bool {
+        OF_FINISHING.is_match(self.words)
+    }
+
+    pub fn tells_of_a_delay(&self) -> bool {
+        OF_DELAY.is_match(self.words)
+    }
+
+    pub fn only_intends(&self) -> bool {
+        OF_INTENT.is_match(self.words)
+    }
+}
+
+fn stems(text: &str) -> HashSet<String> {
+    let vocabulary = Vocabulary::default();
+    let stem = |word: &str| {
+        let word = word.to_lowercase();
+        let entry = look_up(&word, &vocabulary);
+        let is_verb = entry.verb.is_some();
+        let base = entry.verb.map_or(word, |verb| verb.lemma);
+        let is_code = base.contains(char::is_numeric) && base.contains(char::is_alphabetic);
+        let is_content = is_code || is_verb || matches!(entry.tag, Tag::Noun | Tag::Name | Tag::Adjective | Tag::Verb);
+        (is_content && base.len() > 1 && !EMPTY.contains(&base.as_str()))
+            .then(|| without_ending(&base).chars().take(STEM).collect())
+    };
+    text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).filter_map(stem).collect()
+}
+
+/// The lexicon does not know every verb, and "timing" is to meet "time".
+fn without_ending(word: &str) -> &str {
+    let word = word.trim_end_matches('s');
+    ["ing", "ed", "e"].iter().find_map(|ending| word.strip_suffix(ending).filter(|rest| rest.len() > 2)).unwrap_or(word)
+}
