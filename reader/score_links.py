@@ -1,8 +1,8 @@
 """Scores a built `retentio`, with default settings, on wishes to be forgotten and on what the stories leave open.
 
-A wish is honoured if its words are in no recall, context or fact, and the other fact's word still is in one. A look-alike
-is acted on if anything is hidden. An open thing is found if `open` lists a fact with its key words. A closed thing is
-stale if it does.
+A wish is honoured if its words are in no recall, context or fact, and the other fact's word still is in one. A
+look-alike is acted on if anything is hidden. An open thing is found if `open` lists a fact with its key words. A closed
+thing is stale if it does.
 """
 
 import argparse

@@ -4,6 +4,7 @@ A run that is stopped goes on from its last epoch when it is started again with 
 """
 
 import argparse
+import json
 import random
 import re
 import time
@@ -30,6 +31,8 @@ RATE = 2e-3
 WARM_UP = 0.06
 #: The share of linked statements that each epoch also sets against a stranger.
 STRANGERS = 0.25
+#: How many facts each epoch sets against ordinary talk. Wishes are set against twice as much.
+BYSTANDERS = 3500
 #: How many sentences of each kind the signs are learned from.
 SIGNS = 8000
 
@@ -63,6 +66,32 @@ def strangers(files: list[list[Pair]], chance: random.Random) -> list[Pair]:
             other = chance.choice(named)
             found += [Pair(other.earlier, pair.later, "unrelated")] if other.earlier != pair.earlier else []
     return found
+
+
+def talk(data: Path, corpus: Path | None) -> list[str]:
+    """Ordinary sentences, none of which asks for anything to be forgotten."""
+    turns = [one.text for one in labels.read(data / "train", {}) if all(it.name != "forget" for it in one.labels)]
+    if corpus:
+        turns += [json.loads(line)["text"] for line in corpus.read_text(encoding="utf-8").splitlines()]
+    sentences = (sentence.strip() for turn in turns for sentence in re.split(r"(?<=[.!?])\s+|\n", turn))
+    return [one for one in sentences if 3 < len(one) < 200 and not re.search("(?i)forg[eo]t|erase|delete", one)]
+
+
+def bystanders(pairs: list[Pair], ordinary: list[str], chance: random.Random) -> list[Pair]:
+    """Most of a history is talk that bears on nothing. Without these, the judge finds a wish's match all over it."""
+    named = [pair for pair in pairs if pair.earlier]
+    found = [Pair(pair.earlier, chance.choice(ordinary), "unrelated") for pair in chance.sample(named, BYSTANDERS)]
+    for pair in chance.choices([pair for pair in pairs if pair.link == "forgets"], k=2 * BYSTANDERS):
+        words = chance.choice(ordinary).rstrip(".!?")
+        earlier = chance.choice([words, words, f"The user said: {words}.", chance.choice(named).earlier])
+        found.append(Pair(earlier, pair.later, "unrelated"))
+    return found
+
+
+def as_said(pairs: list[Pair]) -> list[Pair]:
+    """A wish is also matched against sentences that gave no fact."""
+    notes = [(pair, re.fullmatch(r"[\w ]+ said: (.+)\.", pair.earlier)) for pair in pairs if pair.link == "forgets"]
+    return [replace(pair, earlier=note[1]) for pair, note in notes if note]
 
 
 def alone(pairs: list[Pair], chance: random.Random) -> list[Pair]:
@@ -128,7 +157,7 @@ def sentence_states(encoder: Shipped, tokenizer: Tokenizer, sentences: list[str]
     return result
 
 
-def train_signs(encoder: Shipped, tokenizer: Tokenizer, pairs: list[Pair], data: Path) -> Head:
+def train_signs(encoder: Shipped, tokenizer: Tokenizer, pairs: list[Pair], data: Path, ordinary: list[str]) -> Head:
     """From the reader's own states of a sentence: that it changes something, and that it is a wish to be forgotten."""
     chance = random.Random(0)
     changes = [p.later for p in pairs if p.link in LINKS[2:6] or (p.link == "same" and "problem:" in p.earlier)]
@@ -143,6 +172,7 @@ def train_signs(encoder: Shipped, tokenizer: Tokenizer, pairs: list[Pair], data:
     rows = [(text, 1.0, 0.0) for text in chance.sample(changes, SIGNS)]
     rows += [(text, 0.0, 0.0) for text in chance.sample(quiet, SIGNS)]
     rows += [(p.later, unknown, float(p.link == "forgets")) for p in pairs if p.link == "forgets" or not p.earlier]
+    rows += [(text, unknown, 0.0) for text in chance.sample(ordinary, 2 * SIGNS)]
     chance.shuffle(rows)
     states = sentence_states(encoder, tokenizer, [text for text, _, _ in rows])
     wanted, held = torch.tensor([row[1:] for row in rows]), len(rows) // HELD_OUT
@@ -188,6 +218,7 @@ def report(judge: Judge, gist: Gist, tokenizer: Tokenizer, held: list[Pair]) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, nargs="?", help="more ordinary talk, as JSON Lines of {text}")
     parser.add_argument("--data", type=Path, default=HERE / "data")
     parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--work", type=Path, default=HERE.parent / ".tools/reader")
@@ -209,10 +240,13 @@ def main() -> None:
     gist = Gist(judge.encoder.words)
     train_gist(gist, tokenizer, training)
     chances_of = map(random.Random, range(options.epochs))
-    epochs = [training + strangers(files, chance) + alone(training, chance) for chance in chances_of]
+    ordinary, given = talk(options.data, options.corpus), training + as_said(training)
+    epochs = [
+        given + strangers(files, it) + alone(training, it) + bystanders(training, ordinary, it) for it in chances_of
+    ]
     options.work.mkdir(parents=True, exist_ok=True)
     train_judge(judge, tokenizer, epochs, options.work / "judge.pt")
-    signs = train_signs(Shipped(folder).eval(), tokenizer, training, options.data)
+    signs = train_signs(Shipped(folder).eval(), tokenizer, training, options.data, ordinary)
 
     named = judge.tensors() | {f"heads.signs.{name}": one.data for name, one in signs.named_parameters()}
     named |= {f"heads.gist.{name}": one.data for name, one in gist.project.named_parameters()}

@@ -178,6 +178,7 @@ def test_no_method_gives_anything_to_the_wrong_key(client: Client, server: Serve
     reads: dict[str, dict[str, Any]] = {
         "Recall": {"query": "where do I live?", "min_relevance": 0},
         "Context": {"query": "where do I live?"},
+        "Brief": {},
         "ListEpisodes": {},
         "GetEpisode": {"id": receipt.id},
         "Buffer": {"session": "s"},

@@ -20,7 +20,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 pytestmark = pytest.mark.anyio
 
-TOOLS = ["remember", "recall", "context", "profile", "open", "close", "correct", "forget"]
+TOOLS = ["remember", "recall", "context", "profile", "brief", "open", "close", "correct", "forget"]
 REVISIONS = [("auto", "2026-07-28"), ("legacy", "2025-11-25")]
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 
@@ -95,6 +95,7 @@ async def use_every_tool(client: Client) -> None:
     assert "No rules or facts" in await call(client, "profile")
 
     await call(client, "remember", text="Rota.", facts=[{"predicate": "to_do", "object": "send the rota"}])
+    assert "### Open and coming (1)" in await call(client, "brief")
     task = id_beside("send the rota", await call(client, "open"))
     for _ in range(2):
         assert "Closed" in await call(client, "close", id=task, outcome="dropped")
@@ -305,6 +306,7 @@ async def test_no_tool_gives_anything_to_the_wrong_key(server: Server) -> None:
         "recall": {"query": SECRET},
         "context": {"query": "home"},
         "profile": {},
+        "brief": {},
         "open": {},
     }
     writes: dict[str, dict[str, Any]] = {

@@ -5,6 +5,7 @@
 
 mod case;
 mod convert;
+mod kinds;
 mod models;
 mod newton;
 mod ranking;
@@ -25,7 +26,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[derive(Parser)]
 struct Options {
     /// locomo10.json, longmemeval_s.json, or JSON Lines of labelled conversations
-    #[arg(required = true)]
+    #[arg(required_unless_present = "kinds")]
     files: Vec<PathBuf>,
     /// Use only the conversations whose ids this file lists
     #[arg(long, value_name = "FILE")]
@@ -33,6 +34,9 @@ struct Options {
     /// Print the conversations as JSON Lines, and fit nothing
     #[arg(long)]
     convert: bool,
+    /// Fit the kinds of question, and write their weights to this file
+    #[arg(long, value_name = "FILE")]
+    kinds: Option<PathBuf>,
     /// Where vectors and cross-encoder scores are kept between runs
     #[arg(long, value_name = "FOLDER", default_value = "target/recall-cache")]
     cache: PathBuf,
@@ -55,6 +59,9 @@ fn main() {
 }
 
 fn run(options: &Options) -> Result<()> {
+    if let Some(output) = &options.kinds {
+        return kinds::fit(&mut Models::open(&options.cache)?, output);
+    }
     let only = options.only.as_deref().map(case::read_text).transpose()?;
     let is_chosen = |case: &Case| only.as_ref().is_none_or(|ids| ids.split_whitespace().any(|id| id == case.id));
     let mut sets = Vec::new();

@@ -4,19 +4,27 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
-use retentio_core::ports::{Embedder, Purpose, Reranker};
-use retentio_core::{TextHash, Vector, id};
-use retentio_models::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, LocalModel, LocalReranker};
+use retentio_core::ports::{Embedder, Extractor, Purpose, Reading, Reranker};
+use retentio_core::{Claim, Episode, Role, TextHash, Vector, id};
+use retentio_extract::{LocalExtractor, Table};
+use retentio_models::{
+    DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, LocalModel, LocalReader, LocalReranker, Precision,
+};
 use retentio_rank::RERANK_TOKENS;
 
 use crate::Result;
+
+/// So that a turn's claims fit a record.
+const MOST_CLAIMS: usize = 24;
 
 type Key = [u8; 16];
 
 pub struct Models {
     embedder: LocalEmbedder,
     reranker: LocalReranker,
+    extractor: LocalExtractor,
     known: HashMap<Key, Vec<u8>>,
     /// Records of a key, a length in two bytes, and a value.
     file: File,
@@ -43,7 +51,13 @@ impl Models {
         // A run that was stopped may have left half a record.
         file.set_len((bytes.len() - rest.len()) as u64)?;
         let embedder = LocalEmbedder::load(&LocalModel::named(DEFAULT_EMBEDDER))?;
-        Ok(Self { embedder, reranker: LocalReranker::load(&LocalModel::named(DEFAULT_RERANKER))?, known, file })
+        let reranker = LocalReranker::load(&LocalModel::named(DEFAULT_RERANKER))?;
+        let extractor = LocalExtractor::new(Table::builtin(), Arc::new(LocalReader::new(Precision::Int8)));
+        Ok(Self { embedder, reranker, extractor, known, file })
+    }
+
+    pub fn fingerprint(&self) -> &str {
+        self.embedder.fingerprint()
     }
 
     pub fn vectors(&mut self, texts: &[&str]) -> Result<Vec<Vector>> {
@@ -57,6 +71,26 @@ impl Models {
         keys.iter()
             .map(|key| Ok(Vector::from_bytes(&self.known[key]).ok_or("the cache is damaged; delete it")?))
             .collect()
+    }
+
+    /// What the reader finds in each turn, read by itself.
+    pub fn claims(&mut self, turns: &[&Episode]) -> Result<Vec<Vec<Claim>>> {
+        let key = |turn: &Episode| id::digest(&[b"claims", turn.speaker().as_bytes(), turn.content.as_bytes()]);
+        let missing: Vec<&Episode> =
+            turns.iter().copied().filter(|it| it.role == Role::User && !self.known.contains_key(&key(it))).collect();
+        let read = |turn: &&Episode| {
+            let turns = std::slice::from_ref(*turn);
+            let reading = Reading { entity: "user", entity_type: None, aliases: &[], earlier: &[], turns, facts: &[] };
+            let claims = self.extractor.extract(&reading)?.findings.into_iter().map(|finding| finding.claim);
+            Ok(claims.filter(|claim| claim.confidence > 0.0).take(MOST_CLAIMS).collect())
+        };
+        let found: retentio_core::Result<Vec<Vec<Claim>>> = missing.iter().map(read).collect();
+        for (turn, claims) in missing.into_iter().zip(found?) {
+            self.keep(key(turn), serde_json::to_vec(&claims)?)?;
+        }
+        let stored =
+            |turn: &&Episode| self.known.get(&key(turn)).map_or(Ok(Vec::new()), |it| serde_json::from_slice(it));
+        Ok(turns.iter().map(stored).collect::<serde_json::Result<_>>()?)
     }
 
     pub fn logits(&mut self, query: &str, texts: &[&str]) -> Result<Vec<f32>> {

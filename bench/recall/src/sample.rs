@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use retentio_core::{Episode, Role, TextHash, Vector};
+use retentio_core::{Claim, Episode, Role, TextHash, Vector};
 use retentio_rank::fitting::{Trace, trace};
-use retentio_rank::{Hit, Index, Query, UNRELATED_TEXTS, passages, unrelated_cosine};
+use retentio_rank::{Hit, Index, Intent, Query, Told, UNRELATED_TEXTS, key_of, passages, unrelated_cosine};
 
 use crate::Result;
 use crate::case::{Case, Message, Question, Set};
@@ -52,10 +52,21 @@ pub fn search(set: &Set, models: &mut Models, embed_all: bool) -> Result<Samples
         let asked: Vec<String> = case.questions.iter().map(|asked| index.text_to_embed(&asked.text, None)).collect();
         let vectors = models.vectors(&asked.iter().map(String::as_str).collect::<Vec<_>>())?;
         if set.has_vectors {
-            embed(&mut index, &episodes, (!embed_all).then(|| &vectors[0]), models)?;
+            // A history with several questions has no part that is far from all of them.
+            let is_whole = embed_all || case.questions.iter().filter(|it| !it.evidence.is_empty()).count() > 1;
+            embed(&mut index, &episodes, (!is_whole).then(|| &vectors[0]), models)?;
         }
+        let facts = facts_by_key(&episodes, models)?;
         for (question, vector) in case.questions.iter().zip(&vectors) {
+            let told = |key: u32| {
+                let and = |told: Told, (predicate, sentence): &(String, Vector)| {
+                    told.and(predicate, set.has_vectors.then(|| sentence.cosine(vector)))
+                };
+                facts.get(&key).into_iter().flatten().fold(Told::default(), and)
+            };
             let query = Query {
+                intent: Intent::of(&question.text, set.has_vectors.then_some((vector, models.fingerprint()))),
+                told: Some(&told),
                 vector: set.has_vectors.then_some(vector),
                 unrelated_cosine: unrelated_cosine(vector, &unrelated),
                 ..Query::new(&question.text, question.asked_at)
@@ -65,6 +76,17 @@ pub fn search(set: &Set, models: &mut Models, embed_all: bool) -> Result<Samples
         }
     }
     Ok(samples)
+}
+
+/// The predicate of each fact, and the vector of its sentence.
+fn facts_by_key(episodes: &[Arc<Episode>], models: &mut Models) -> Result<HashMap<u32, Vec<(String, Vector)>>> {
+    let claims = models.claims(&episodes.iter().map(Arc::as_ref).collect::<Vec<_>>())?;
+    let sentences: Vec<&str> = claims.iter().flatten().map(|claim| claim.text.as_str()).collect();
+    let mut vectors = models.vectors(&sentences)?.into_iter();
+    let of_episode = |(episode, claims): (&Arc<Episode>, Vec<Claim>)| {
+        (key_of(&episode.id), claims.into_iter().map(|claim| claim.predicate).zip(vectors.by_ref()).collect())
+    };
+    Ok(episodes.iter().zip(claims).map(of_episode).collect())
 }
 
 fn label(case: &Case, question: &Question, mut trace: Trace) -> Sample {

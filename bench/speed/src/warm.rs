@@ -55,10 +55,10 @@ pub fn run(workload: &Workload, args: &Args) -> Result<()> {
     parts.reranker = Some(reranker.clone());
     let memory = fill::open(&args.store, parts)?;
     let entity = memory.entity(ENTITY)?;
-    let context = |question| entity.context(Context::new(question).mode(Mode::Fast).min_relevance(0.0).deadline_ms(0));
+    let context = |question| entity.context(Context::new(question).min_relevance(0.0).deadline_ms(0));
     context("Warm up".to_owned())?;
 
-    let [mut embeddings, mut recalls, mut contexts, mut bests] = <[Times; 4]>::default();
+    let [mut embeddings, mut recalls, mut contexts, mut briefs, mut bests] = <[Times; 5]>::default();
     let (mut questions, mut tokens) = ((0..).map(|number| workload.question(number)), 0);
     for _ in 0..args.rounds {
         let asked: Vec<String> = questions.by_ref().take(RUN).collect();
@@ -72,12 +72,14 @@ pub fn run(workload: &Workload, args: &Args) -> Result<()> {
             tokens += contexts.time(|| context(question))?.tokens;
         }
         for question in questions.by_ref().take(RUN / 8) {
+            briefs.time(|| entity.brief(()))?;
             bests.time(|| recall(&entity, question, Mode::Best))?;
         }
     }
     report("recall, fast", recalls.p50(), "the query's embedding", embeddings.p50());
-    let full = format!("context of {} tokens, fast", tokens / contexts.count().max(1));
+    let full = format!("context of {} tokens", tokens / contexts.count().max(1));
     report(&full, contexts.p50(), "the query's embedding", embeddings.p50());
+    report("brief", briefs.p50(), "the query's embedding", embeddings.p50());
     let passes = reranker.1.lock().unwrap_or_else(PoisonError::into_inner).p50();
     report("recall, best", bests.p50(), "the reranker's pass", passes);
     println!("cached: {} MiB", memory.counters().cache_bytes >> 20);

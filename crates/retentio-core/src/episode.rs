@@ -363,6 +363,16 @@ impl Episode {
         self.supplied.take_if(|_| self.facts_expire);
     }
 
+    /// Its `external_id`, if that is one which people use, such as `TK-152`, and not a program's own.
+    #[doc(hidden)]
+    pub fn label(&self) -> Option<&str> {
+        let is_plain = |id: &&str| id.chars().all(|it| it.is_alphanumeric() || "-_#./ ".contains(it));
+        let id = self.external_id.as_deref().filter(|id| (4..=20).contains(&id.len()) && is_plain(id));
+        let count = |id: &str, is_one: fn(&char) -> bool| id.chars().filter(is_one).count();
+        // "m17" is a place in a file.
+        id.filter(|id| count(id, char::is_ascii_digit) >= if count(id, |it| !it.is_ascii_digit()) > 1 { 1 } else { 4 })
+    }
+
     /// Whether it is held back for trying to instruct the agent.
     #[doc(hidden)]
     pub fn is_suspect(&self) -> bool {

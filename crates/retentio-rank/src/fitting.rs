@@ -10,6 +10,7 @@ use crate::search::rank;
 use crate::search::rerank;
 use crate::{Hit, Index, Query};
 
+pub use crate::query::intent::{KINDS, UNIT, WORD_INPUTS, inputs};
 pub use crate::score::relevance::Verdict;
 
 /// The shipped weight of the cross-encoder's logit.

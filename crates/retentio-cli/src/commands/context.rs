@@ -1,4 +1,5 @@
-use retentio::{Context, Mode, Result};
+use retentio::blocking::Entity;
+use retentio::{Context, Mode, Primed, Result};
 use retentio_core::limits;
 
 use super::recall::Asker;
@@ -17,12 +18,15 @@ pub struct Args {
     /// The most tokens in the text [default: 6000]
     #[arg(long)]
     budget: Option<usize>,
-    /// fast, best or classic [default: best]
+    /// fast, best or classic [default: fast]
     #[arg(long)]
     mode: Option<Mode>,
     /// Show the last turns of this session too
     #[arg(long)]
     session: Option<String>,
+    /// A turn before the query, with which a follow-up is read; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    history: Vec<String>,
     /// A rule that is always shown; may be repeated
     #[arg(long = "constraint", value_name = "TEXT")]
     constraints: Vec<String>,
@@ -33,7 +37,7 @@ pub struct Args {
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let asker = args.asker;
-    let mut request = Context::default().constraints(args.constraints);
+    let mut request = Context::default().constraints(args.constraints).history(args.history);
     request.query = args.query.map(|query| text_or_standard_input(query, limits::QUERY_BYTES)).transpose()?;
     (request.budget, request.mode, request.session, request.task) = (args.budget, args.mode, args.session, args.task);
     (request.agent, request.now, request.min_relevance) = (asker.agent, asker.now, asker.min_relevance);
@@ -41,12 +45,16 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let memory = app.open()?;
     let (id, also) = project::resolve_all(&memory, &asker.entity, &asker.also)?;
     let entity = memory.entity(&id)?;
-    let reply = entity.context(request.also(also))?;
+    show(app, &entity, &entity.context(request.also(also))?)
+}
+
+/// Prints the text, and on standard error how much of the budget it took.
+pub(super) fn show(app: &App, entity: &Entity, reply: &Primed) -> Result<Exit> {
     if reply.items.is_empty() && reply.left_out.is_empty() {
-        warn_if_unknown(&entity)?;
+        warn_if_unknown(entity)?;
     }
     terminal::warn(&reply.degraded);
-    let exit = app.reply(&reply, |page, reply| {
+    let exit = app.reply(reply, |page, reply| {
         page.put(PLAIN, &reply.text);
     })?;
     if !app.json {

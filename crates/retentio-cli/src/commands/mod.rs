@@ -45,6 +45,7 @@ pub struct Cli {
 }
 
 mod backup;
+mod brief;
 mod chat;
 mod completions;
 mod consolidate;
@@ -91,6 +92,7 @@ commands! {
     Search => search,
     Feedback => feedback,
     Facts => facts,
+    Brief => brief,
     Open => open,
     Totals => totals,
     Find => find,

@@ -66,6 +66,9 @@ struct Filters {
     /// Only this kind; may be repeated
     #[arg(long = "kind", value_name = "KIND")]
     kinds: Vec<String>,
+    /// Only this outcome, such as success
+    #[arg(long)]
+    outcome: Option<String>,
     /// Only from this time on
     #[arg(long, value_name = "TIME")]
     since: Option<Time>,
@@ -87,7 +90,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         .metadata(metadata(filters.metadata))
         .diverse(args.diverse)
         .explain(args.explain);
-    (request.limit, request.mode) = (args.limit, args.mode);
+    (request.limit, request.mode, request.outcome) = (args.limit, args.mode, filters.outcome);
     (request.agent, request.now, request.min_relevance) = (asker.agent, asker.now, asker.min_relevance);
     (request.session, request.role, request.from_agent) = (filters.session, filters.role, filters.from_agent);
     (request.since, request.until, request.min_importance) = (filters.since, filters.until, filters.min_importance);

@@ -50,7 +50,16 @@ pub(super) struct Interval<'a> {
 }
 
 pub(super) fn into_facts<'a>(intervals: &[Interval<'a>]) -> Vec<Supported<'a>> {
-    let ids: Vec<String> = intervals.iter().map(Interval::id).collect();
+    // One end can be the first that was recorded of several intervals.
+    let mut taken = HashSet::new();
+    let unique = |interval: &Interval<'a>| {
+        let mut id = interval.id();
+        while !taken.insert(id.clone()) {
+            id = id::derived("fact", &[&id, &interval.wording.id]);
+        }
+        id
+    };
+    let ids: Vec<String> = intervals.iter().map(unique).collect();
     let mut problems: HashMap<&Value<'a>, Recurrence> = HashMap::new();
     let mut facts = Vec::with_capacity(intervals.len());
     for (interval, id) in intervals.iter().zip(&ids) {

@@ -235,6 +235,8 @@ impl Judged<'_> {
         let mut changed = old.iter().zip(&new).filter(|(old, new)| !old.eq_ignore_ascii_case(new));
         let is_its_opposite =
             old.len() == new.len() && changed.next().is_some_and(|(old, _)| !is_exact(old)) && changed.next().is_none();
-        is_read && later.identity.slot == earlier.identity.slot && self.verdict.ends() < NO_CONFLICT && !is_its_opposite
+        let is_apart = self.candidate.fit < OF_ONE_KIND && self.overlap(later) < HALF;
+        let has_no_conflict = is_apart || self.verdict.ends() < NO_CONFLICT && !is_its_opposite;
+        is_read && later.identity.slot == earlier.identity.slot && has_no_conflict
     }
 }

@@ -5,6 +5,7 @@
 
 pub(crate) mod digest;
 pub(crate) mod layout;
+mod lookup;
 pub(crate) mod packing;
 pub(crate) mod style;
 pub(crate) mod timeline;
@@ -62,6 +63,8 @@ pub struct Index {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct IndexedEpisode {
     pub seq: i64,
+    /// See [`key_of`].
+    pub key: u32,
     pub micros: i64,
     /// In microseconds; the greatest number if it never does.
     pub expires: i64,
@@ -114,6 +117,11 @@ pub(crate) struct IndexedPassage {
     /// A bit for each keyword, by a hash of its stem.
     pub signature: u64,
     pub span: Option<Range<u32>>,
+}
+
+/// A short stand-in for an episode's id. Two ids can share one, though seldom.
+pub fn key_of(id: &str) -> u32 {
+    crc32fast::hash(id.as_bytes())
 }
 
 /// Days since 1970: exact to a few minutes, which is enough to compare with a date.
@@ -176,15 +184,6 @@ impl Index {
         self.attempts.iter().filter_map(|&seq| self.episode(seq))
     }
 
-    /// The last `count` turns of a session that pass `filter`, oldest first.
-    pub fn last_turns(&self, session: &str, count: usize, filter: &dyn Fn(&Episode) -> bool) -> Vec<Arc<Episode>> {
-        let Some(number) = self.session_names.get(session).filter(|_| !session.is_empty()) else { return Vec::new() };
-        let newest_first = self.sessions[number as usize].iter().rev().filter_map(|&slot| self.in_slot(slot));
-        let mut turns: Vec<_> = newest_first.filter(|episode| filter(episode)).take(count).cloned().collect();
-        turns.reverse();
-        turns
-    }
-
     /// How many episodes it holds.
     pub fn len(&self) -> usize {
         self.slots.len()
@@ -237,6 +236,10 @@ impl Index {
         }
         let (first_passage, first_mention) = (self.passages.len() as u32, self.mentions.len() as u32);
         let mut all_keywords = 0;
+        // Found by its words, and left out of what is embedded, where it would mean nothing.
+        if let Some(label) = episode.label() {
+            self.vocabulary.add(first_passage, label);
+        }
         for passage in passages {
             let (keywords, signature) = self.vocabulary.add(self.passages.len() as u32, &passage.text);
             all_keywords += keywords;
@@ -252,6 +255,7 @@ impl Index {
         self.mentions.extend(mentions.iter().map(|mention| day(mention.start)..day(mention.end)));
         let turn = IndexedEpisode {
             seq: episode.seq,
+            key: key_of(&episode.id),
             micros: episode.time.micros(),
             expires: episode.expires_at.map_or(i64::MAX, Time::micros),
             passages: first_passage..self.passages.len() as u32,

@@ -1,5 +1,6 @@
 //! What is asked: the caller's settings here, and what the words of the query say in the files beside it.
 
+pub(crate) mod intent;
 pub(crate) mod main_question;
 pub(crate) mod question;
 
@@ -8,6 +9,7 @@ use retentio_core::{Time, Vector};
 use crate::index::layout::Viewer;
 use crate::index::timeline::{Filter, Timeline};
 use crate::index::{IndexedEpisode, day_number};
+use crate::query::intent::Intent;
 use crate::simd::columns::halved;
 
 /// A named term of a score.
@@ -41,6 +43,28 @@ impl Default for Boosts {
     }
 }
 
+/// What was learned from one episode. Its facts are further keys to it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Told {
+    pub facts: usize,
+    /// Whether one of them is a rule or a taste, which bears on more than its own subject.
+    pub is_standing: bool,
+    /// That of the nearest of their sentences to the query.
+    pub cosine: Option<f32>,
+}
+
+impl Told {
+    /// Takes in one more fact.
+    #[must_use]
+    pub fn and(self, predicate: &str, cosine: Option<f32>) -> Self {
+        Self {
+            facts: self.facts + 1,
+            is_standing: self.is_standing || ["rule", "prefers", "likes", "dislikes"].contains(&predicate),
+            cosine: self.cosine.into_iter().chain(cosine).reduce(f32::max),
+        }
+    }
+}
+
 /// What to search for. Start from [`Query::new`].
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
@@ -51,6 +75,9 @@ pub struct Query<'a> {
     /// Its cosine to texts that have nothing to do with it: see [`unrelated_cosine`](crate::unrelated_cosine).
     pub unrelated_cosine: f32,
     pub now: Time,
+    pub intent: Intent,
+    /// By the [`key_of`](crate::key_of) an episode's id.
+    pub told: Option<&'a dyn Fn(u32) -> Told>,
     pub scoring: Scoring,
     /// With none, private and expired episodes are searched too.
     pub viewer: Option<Viewer<'a>>,
@@ -71,6 +98,8 @@ impl<'a> Query<'a> {
             vector: None,
             unrelated_cosine: 0.0,
             now,
+            intent: Intent::default(),
+            told: None,
             scoring,
             viewer: None,
             wanted: None,

@@ -41,8 +41,6 @@ pub struct Asks {
     pub when: bool,
     pub number: bool,
     pub name: bool,
-    /// A list, a count or a comparison, whose parts are likely to be spread over conversations.
-    pub several: bool,
     pub assistant: bool,
 }
 
@@ -188,13 +186,10 @@ impl Asks {
     fn of(words: &[String]) -> Self {
         let among = |word: &String, list: &str| list.split(' ').any(|listed| listed == word);
         let has = |list: &str| words.iter().any(|word| among(word, list));
-        let follows = |first: &str, reach: usize, is_wanted: &dyn Fn(&String) -> bool| {
+        let pair = |first: &str, reach: usize, second: &str| {
             let starts = (0..words.len()).filter(|&at| among(&words[at], first));
-            starts.flat_map(|at| words[at + 1..].iter().take(reach)).any(is_wanted)
+            starts.flat_map(|at| words[at + 1..].iter().take(reach)).any(|word| among(word, second))
         };
-        let pair = |first: &str, reach: usize, second: &str| follows(first, reach, &|word| among(word, second));
-        let is_plural = |word: &String| word.ends_with('s') && !word.ends_with("ss") && !english::is_stop_word(word);
-        let is_participle = |word: &String| word.ends_with("ed") || english::regular_form(word) != word;
         Self {
             when: pair("when", 1, "did was is were will has have does do")
                 || pair("how", 1, "long")
@@ -202,10 +197,6 @@ impl Asks {
                 || pair("many", 1, "days weeks months years"),
             number: pair("how", 1, "many much long old often"),
             name: has("where who which name names called"),
-            several: has("total both all order first between")
-                || pair("how", 1, "many")
-                || follows("what which", 2, &is_plural)
-                || follows("has have", 2, &is_participle),
             assistant: has("assistant bot chatbot agent")
                 || pair("you", 2, "said told mentioned suggested recommended provided gave wrote listed explained")
                 || pair("did", 1, "you")

@@ -35,17 +35,17 @@ const fn sign(name: &'static str, weight: f32, value: fn(&Outlook<'_>) -> f32) -
 
 /// The terms of the log-odds that the query has an answer.
 pub const SIGNS: &[Sign] = &[
-    sign("bias", -4.16, |_| 1.0),
-    sign("score", 3.21, |it| it.ranked[0].1 / 10.0),
-    sign("rivals", -0.19, |it| it.ranked.iter().map(|(_, score)| (score - it.ranked[0].1).exp()).sum::<f32>().ln()),
-    sign("closeness_of_first", 2.15, |it| it.best(1, closeness)),
-    sign("closeness_of_leaders", 2.95, |it| it.first(LEADERS).map(closeness).sum::<f32>() / LEADERS as f32),
-    sign("closeness_of_closest", 2.99, |it| it.best(10, closeness)),
-    sign("words_share", 3.17, |it| it.near_cover()),
-    sign("words_rarity", 1.01, |it| (it.near_cover() * it.matches.words.whole / 10.0).min(3.0)),
-    sign("turns", -0.52, |it| it.log_turns()),
-    sign("date_named", -2.07, |it| (!it.matches.question.days.is_empty()).into()),
-    sign("date_met", 3.36, |it| it.best(LEADERS, |it| it.matches.dated(it.turn))),
+    sign("bias", -4.30, |_| 1.0),
+    sign("score", 2.87, |it| it.ranked[0].1 / 10.0),
+    sign("rivals", -0.14, |it| it.ranked.iter().map(|(_, score)| (score - it.ranked[0].1).exp()).sum::<f32>().ln()),
+    sign("closeness_of_first", 1.12, |it| it.best(1, closeness)),
+    sign("closeness_of_leaders", 3.47, |it| it.first(LEADERS).map(closeness).sum::<f32>() / LEADERS as f32),
+    sign("closeness_of_closest", 3.82, |it| it.best(10, closeness)),
+    sign("words_share", 3.09, |it| it.near_cover()),
+    sign("words_rarity", 1.00, |it| (it.near_cover() * it.matches.words.whole / 10.0).min(3.0)),
+    sign("turns", -0.45, |it| it.log_turns()),
+    sign("date_named", -1.93, |it| (!it.matches.question.days.is_empty()).into()),
+    sign("date_met", 3.50, |it| it.best(LEADERS, |it| it.matches.dated(it.turn))),
 ];
 
 /// How a query fared as a whole.

@@ -50,6 +50,8 @@ pub struct Meaning {
     pub closeness: Vec<f32>,
     /// By position.
     pub z: Vec<f32>,
+    /// What a closeness is multiplied by in a z-score.
+    pub per_spread: f32,
     /// 1 where neighbours share a subject, as in a conversation, and 0 where they do not, as in a pile of notes.
     pub coherence: f32,
 }
@@ -75,7 +77,7 @@ impl Meaning {
         let correlation = neighbour_correlation(timeline, &closeness, sum / turns);
         let likeness = (correlation / CONVERSATION_CORRELATION).max(timeline.turn_taking() / CONVERSATION_TURN_TAKING);
         let coherence = likeness.clamp(0.0, 1.0) * (turns / IMAGINED_TURNS / 2.0).min(1.0);
-        Self { passage_closeness, closeness, z, coherence }
+        Self { passage_closeness, closeness, z, per_spread, coherence }
     }
 }
 

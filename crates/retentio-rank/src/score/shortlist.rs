@@ -5,11 +5,12 @@ use std::ops::Range;
 use crate::index::timeline::Timeline;
 use crate::index::vectors::Cosines;
 use crate::index::{IndexedEpisode, day_number, voices};
+use crate::query::intent::Intent;
 use crate::query::question::Question;
-use crate::query::{Query, Scoring, sum};
+use crate::query::{Query, Scoring, Told, sum};
 use crate::score::lexical::{POOR_MATCH, Words};
 use crate::score::second_hop;
-use crate::score::semantic::Meaning;
+use crate::score::semantic::{Meaning, closeness};
 use crate::simd::columns::{divide_by_best, halved, widely};
 
 const LENGTH: usize = 256;
@@ -24,6 +25,7 @@ pub const EXACT_WEIGHT: f32 = 8.0;
 pub struct Matches<'a> {
     pub timeline: Timeline<'a>,
     pub question: Question,
+    pub intent: Intent,
     pub words: Words,
     pub meaning: Meaning,
     /// By position, and divided by the best.
@@ -31,6 +33,7 @@ pub struct Matches<'a> {
     pub wide: Vec<f32>,
     /// The share of the question's weight that a `near` of 1 stands for.
     pub near_share: f32,
+    pub unrelated_cosine: f32,
 }
 
 /// A turn on the shortlist.
@@ -45,6 +48,9 @@ pub struct Candidate<'a> {
     /// How many turns of its conversation the first guess put ahead of it.
     pub rivals: usize,
     pub shared_words: f32,
+    pub told: Told,
+    /// That of the nearest of its facts, or 0.
+    pub closeness_of_facts: f32,
 }
 
 impl<'a> Matches<'a> {
@@ -56,7 +62,17 @@ impl<'a> Matches<'a> {
         let (mut near, mut wide) = words.spread(&timeline, &meaning.z);
         let near_share = divide_by_best(&mut near, POOR_MATCH * words.whole) / words.whole;
         divide_by_best(&mut wide, POOR_MATCH * words.whole);
-        Self { timeline, question, words, meaning, near, wide, near_share }
+        Self {
+            timeline,
+            question,
+            intent: query.intent,
+            words,
+            meaning,
+            near,
+            wide,
+            near_share,
+            unrelated_cosine: query.unrelated_cosine,
+        }
     }
 
     /// The likeliest of the turns that the query wants, likeliest first.
@@ -92,6 +108,7 @@ impl<'a> Matches<'a> {
         let describe = |(at, _): (usize, f32)| {
             let conversation = timeline.conversation_of[at] as usize;
             met[conversation] += 1;
+            let told = query.told.map(|told| told(timeline.turn(at).key)).unwrap_or_default();
             Candidate {
                 matches: self,
                 at,
@@ -99,6 +116,10 @@ impl<'a> Matches<'a> {
                 conversation_share: mass[conversation] / all_mass,
                 conversation_meaning: meaning[conversation],
                 rivals: met[conversation] - 1,
+                told,
+                closeness_of_facts: told
+                    .cosine
+                    .map_or(0.0, |cosine| closeness(cosine, query.unrelated_cosine).max(0.0)),
                 shared_words: shared_words.get(&at).copied().unwrap_or(0.0),
             }
         };

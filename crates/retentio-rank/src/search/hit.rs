@@ -8,7 +8,7 @@ use retentio_core::Episode;
 use crate::index::IndexedPassage;
 use crate::index::timeline::Timeline;
 use crate::score::shortlist::Matches;
-use crate::text::passage::PASSAGE_BYTES;
+use crate::text::passage::{PASSAGE_BYTES, passages};
 
 /// Of a passage's match, closeness counts so many times as much as words.
 const CLOSENESS_WEIGHT: f32 = 2.0;
@@ -57,6 +57,23 @@ impl Hit {
             row: first.map(|first| first.row),
             signature: first.map_or(0, |first| first.signature),
         })
+    }
+
+    /// An episode that is to be shown, though no search found it.
+    pub fn of(episode: Arc<Episode>, relevance: f32) -> Self {
+        let span = passages(&episode, &[]).into_iter().next().and_then(|first| first.span);
+        let (further_spans, contributions) = Default::default();
+        Self {
+            episode,
+            span,
+            further_spans,
+            score: 0.0,
+            relevance,
+            contributions,
+            answers: None,
+            row: None,
+            signature: 0,
+        }
     }
 
     pub(crate) fn choose_passages(&mut self, matches: &Matches<'_>, at: usize) {

@@ -80,7 +80,7 @@ pub(crate) fn words(text: &str) -> Vec<String> {
 }
 
 /// The sentences of a text, each with its closing mark. A line is a sentence too.
-pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start();

@@ -9,7 +9,7 @@ const REASONS_SHOWN = 6;
 const asked = new Map();
 
 export async function playground(entity) {
-  const last = asked.get(entity.id) ?? { query: "", mode: "best", budget: 1000 };
+  const last = asked.get(entity.id) ?? { query: "", mode: "fast", budget: 1000 };
   const query = h("input", {
     type: "text",
     required: true,
@@ -19,7 +19,7 @@ export async function playground(entity) {
   const mode = h(
     "select",
     {},
-    ["best", "fast", "classic"].map((name) => h("option", { selected: name === last.mode }, name)),
+    ["fast", "best", "classic"].map((name) => h("option", { selected: name === last.mode }, name)),
   );
   const budget = h("input", { type: "number", required: true, min: 1, value: last.budget });
   const results = h(

@@ -59,6 +59,7 @@ fn search_options(message: proto::SearchOptions) -> Result<Recall> {
     request.session = message.session;
     request.role = proto::Role::decode("role", message.role)?;
     request.kinds = message.kinds;
+    request.outcome = message.outcome;
     request.since = decode_time("since", message.since)?;
     request.until = decode_time("until", message.until)?;
     request.min_importance = message.min_importance;
@@ -84,11 +85,21 @@ pub(super) fn context(message: proto::ContextRequest) -> Result<Context> {
     request.agent = message.agent;
     request.also = message.also;
     request.constraints = message.constraints;
+    request.history = message.history;
     request.task = message.task;
     request.tool_results = message.tool_results;
     request.thoughts = message.thoughts;
     request.deadline_ms = message.deadline_ms;
     request.recall = message.options.map(search_options).transpose()?;
+    Ok(request)
+}
+
+pub(super) fn brief(message: proto::BriefRequest) -> Result<Brief> {
+    let mut request = Brief::default().also(message.also);
+    request.budget = message.budget.map(count);
+    request.encoding = proto::Encoding::decode("encoding", message.encoding)?;
+    request.now = decode_time("now", message.now)?;
+    (request.session, request.agent, request.deadline_ms) = (message.session, message.agent, message.deadline_ms);
     Ok(request)
 }
 

@@ -37,6 +37,7 @@ methods! {
     remember(RememberRequest) -> RememberResponse = remember, remember;
     recall(RecallRequest) -> RecallResponse = recall, recall;
     context(ContextRequest) -> WorkingMemory = context, context;
+    brief(BriefRequest) -> WorkingMemory = brief, brief;
     list_episodes(ListEpisodesRequest) -> ListEpisodesResponse = list_episodes, episodes;
     get_episode(IdRequest) -> Episode = get_episode, episode;
     buffer(BufferRequest) -> ListEpisodesResponse = buffer, buffer;

@@ -9,7 +9,10 @@ use utoipa::ToSchema;
 const REFERENCES: &str = "#/components/schemas/";
 
 /// The fields of replies that are left out when empty (`skip_serializing_if`).
-const OMITTED_WHEN_EMPTY: [(&str, &str); 5] = [
+const OMITTED_WHEN_EMPTY: [(&str, &str); 8] = [
+    ("Claim", "due"),
+    ("Claim", "outcome"),
+    ("Claim", "scope"),
     ("Episode", "withheld"),
     ("Episode", "wish"),
     ("Episode", "summary_sources"),

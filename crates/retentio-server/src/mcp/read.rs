@@ -1,6 +1,6 @@
-//! The tools that read: recall, context, profile and open.
+//! The tools that read: recall, context, brief, profile and open.
 
-use retentio::{Code, Context, Fact, ItemKind, ListOpen, Recall, Result, Viewpoint};
+use retentio::{Brief, Code, Context, Fact, ItemKind, ListOpen, Recall, Result, Viewpoint};
 use retentio_core::limits;
 use serde::Deserialize;
 
@@ -107,11 +107,24 @@ pub(super) fn profile(mcp: &Mcp, arguments: ProfileArguments) -> Result<String> 
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct OpenArguments {
+pub(super) struct BudgetArguments {
     budget: Option<usize>,
 }
 
-pub(super) fn open(mcp: &Mcp, arguments: OpenArguments) -> Result<String> {
+pub(super) fn brief(mcp: &Mcp, arguments: BudgetArguments) -> Result<String> {
+    let mut request = Brief::default().budget(result::room(arguments.budget)?).also(mcp.scope.also.clone());
+    (request.session, request.agent) = (mcp.scope.session.clone(), mcp.scope.agent.clone());
+    request.deadline_ms = mcp.deadline_ms;
+    let primed = mcp.open(&mcp.scope.entity)?.brief(request)?;
+    let ending = match (primed.items.is_empty(), primed.left_out.is_empty()) {
+        (true, true) => "Nothing is remembered yet.\n",
+        (_, false) => "There is more than this. Use `open`, `profile` or `recall`, or raise `budget`.\n",
+        _ => "",
+    };
+    Ok(primed.text + ending + &result::warning(&primed.degraded))
+}
+
+pub(super) fn open(mcp: &Mcp, arguments: BudgetArguments) -> Result<String> {
     let (room, mut items, mut degraded) = (result::room(arguments.budget)?, Vec::new(), Vec::new());
     for entity in mcp.entities() {
         let mut request = ListOpen::default().limit(limits::PAGE);

@@ -90,8 +90,8 @@ fn the_servers_deadline_applies_unless_the_request_has_its_own() {
     post("episodes", json!({ "episodes": [{ "content": "The boiler is leaking." }], "wait": "consolidated" }));
     let late = post("recall", json!({ "query": "boiler", "mode": "best" }));
     assert!(late["episodes"][0].is_object() && late["degraded"][0].as_str().unwrap().contains("reranker"), "{late}");
-    post("context", json!({ "query": "boiler" }));
-    assert_eq!(post("context", json!({ "query": "boiler", "deadline_ms": 0 }))["degraded"], json!([]));
+    post("context", json!({ "query": "boiler", "mode": "best" }));
+    assert_eq!(post("context", json!({ "query": "boiler", "mode": "best", "deadline_ms": 0 }))["degraded"], json!([]));
     assert_eq!(*watched.0.lock(), [true, true, false]);
 }
 

@@ -85,7 +85,7 @@ fn only_the_right_key_gets_anything(backend: Backend) {
         telling.extend(reply.text.contains(SECRET).then(|| route.name()));
     }
     let readers = ["episodes", "episode", "buffer", "recall", "context", "resume", "facts", "graph", "search", "keys"];
-    let readers = [&readers[..], &["open", "all_open", "find_facts"]].concat();
+    let readers = [&readers[..], &["brief", "open", "all_open", "find_facts"]].concat();
     assert!(readers.iter().all(|reader| telling.contains(reader)), "{telling:?}");
 }
 

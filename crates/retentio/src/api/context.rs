@@ -14,7 +14,7 @@ request! {
         pub budget: Option<usize>,
         /// The vocabulary in which they are counted.
         pub encoding: Option<Encoding>,
-        /// `best` by default.
+        /// `fast` by default.
         pub mode: Option<Mode>,
         /// The moment against which ages, and phrases such as "last week", are read.
         pub now: Option<Time>,
@@ -22,6 +22,8 @@ request! {
         pub min_relevance: Option<f64>,
         /// The session whose last turns are shown.
         pub session: Option<String>,
+        /// The turns before the query, oldest first, with which a follow-up is read. By default, those of `session`.
+        pub history: Vec<String>,
         /// The agent that asks. It also sees what is private to it.
         pub agent: Option<String>,
         /// Other entities of the tenant to draw on as well.
@@ -44,7 +46,7 @@ request! {
 setters!(Context {
     text: [session, agent, task],
     optional: [budget: usize, encoding: Encoding, mode: Mode, now: Time, min_relevance: f64, recall: Recall, deadline_ms: u64],
-    plain: [also: Vec<String>, constraints: Vec<String>, tool_results: Vec<String>, thoughts: Vec<String>],
+    plain: [history: Vec<String>, also: Vec<String>, constraints: Vec<String>, tool_results: Vec<String>, thoughts: Vec<String>],
 });
 from_unit!(Context);
 
@@ -60,6 +62,33 @@ impl From<&str> for Context {
         Self::new(query)
     }
 }
+
+request! {
+    /// A request for the text to start a conversation with.
+    pub struct Brief {
+        /// The most tokens in the text; 1,500 by default.
+        pub budget: Option<usize>,
+        /// The vocabulary in which they are counted.
+        pub encoding: Option<Encoding>,
+        /// The moment at which things are open, due or recent.
+        pub now: Option<Time>,
+        /// The session that is starting, and so is not the last conversation.
+        pub session: Option<String>,
+        /// The agent that asks. It also sees what is private to it.
+        pub agent: Option<String>,
+        /// Other entities of the tenant to draw on as well.
+        pub also: Vec<String>,
+        /// How long to wait for the latest writes to be read. 0 means without limit.
+        pub deadline_ms: Option<u64>,
+    }
+}
+
+setters!(Brief {
+    text: [session, agent],
+    optional: [budget: usize, encoding: Encoding, now: Time, deadline_ms: u64],
+    plain: [also: Vec<String>],
+});
+from_unit!(Brief);
 
 response! {
     /// A working memory, rendered.

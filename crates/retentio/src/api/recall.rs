@@ -30,6 +30,8 @@ request! {
         pub role: Option<Role>,
         /// Only episodes of one of these kinds.
         pub kinds: Vec<String>,
+        /// Only episodes with this outcome, in any letter case.
+        pub outcome: Option<String>,
         /// Only episodes from this time on.
         pub since: Option<Time>,
         /// Only episodes before this time.
@@ -62,7 +64,7 @@ request! {
 }
 
 setters!(Recall {
-    text: [agent, from_agent, session],
+    text: [agent, from_agent, session, outcome],
     optional: [
         limit: usize, mode: Mode, now: Time, min_relevance: f64, role: Role, since: Time, until: Time, min_importance: f64,
         diversity_lambda: f64, recency_weight: f64, importance_weight: f64, feedback_weight: f64, half_life_days: f64,

@@ -157,6 +157,9 @@ operations! { of_an_entity: Entity under "/v1/entities/{entity}";
     /// Writes what is worth knowing as text for a prompt, inside a token budget.
     context(Context) -> Primed = read::context::context,
         Read, Search, POST "/context";
+    /// Writes who this is, what is open, what keeps going wrong, what changed, and where the last conversation stopped.
+    brief(Brief) -> Primed = read::context::brief::brief,
+        Read, Search, POST "/brief";
     /// Primes a context for a conversation, and stores its new messages. It is the first half of a turn.
     begin_turn(Turn) -> OpenTurn = write::turn::begin,
         Write, Search, POST "/turns/begin";

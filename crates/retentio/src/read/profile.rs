@@ -23,8 +23,8 @@ pub(crate) enum Tier {
     Other,
 }
 
-/// The places of the profile's facts, in order.
-pub(crate) fn ranked(engine: &Engine, sheet: &Sheet, moment: Moment) -> Vec<(Tier, usize)> {
+/// The places of the profile's facts in order, with only so many of those that are merely recent.
+pub(crate) fn first(engine: &Engine, sheet: &Sheet, moment: Moment, recent: usize) -> Vec<(Tier, usize)> {
     let tier = |at: usize| {
         let fact = &sheet.facts[at];
         match () {
@@ -41,10 +41,16 @@ pub(crate) fn ranked(engine: &Engine, sheet: &Sheet, moment: Moment) -> Vec<(Tie
             () => Some(Tier::Other),
         }
     };
+    let current = sheet.with_status(Status::Current, moment.time);
     let mut ranked: Vec<_> =
-        sheet.with_status(Status::Current, moment.time).filter_map(|at| Some((tier(at)?, at))).collect();
-    ranked.sort_by_cached_key(|&(tier, at)| (tier, Reverse(sheet.facts[at].last_said)));
-    ranked
+        current.filter_map(|at| Some((tier(at)?, Reverse(sheet.facts[at].last_said), at))).collect();
+    let kept = ranked.iter().filter(|(tier, ..)| *tier < Tier::Other).count().saturating_add(recent);
+    if kept < ranked.len() {
+        ranked.select_nth_unstable(kept);
+        ranked.truncate(kept);
+    }
+    ranked.sort_unstable();
+    ranked.into_iter().map(|(tier, _, at)| (tier, at)).collect()
 }
 
 pub(crate) fn profile(view: View<'_>, request: Viewpoint) -> Result<Profile> {
@@ -52,7 +58,7 @@ pub(crate) fn profile(view: View<'_>, request: Viewpoint) -> Result<Profile> {
     let degraded = super::facts::catch_up(view)?;
     let (engine, sheet) = (view.engine, view.sheet()?);
     let (moment, mut profile) = (engine.moment(request.as_of), Profile { degraded, ..Profile::default() });
-    for (_, at) in ranked(engine, &sheet, moment) {
+    for (_, at) in first(engine, &sheet, moment, usize::MAX) {
         if sheet.facts[at].predicate == RULE { &mut profile.rules } else { &mut profile.facts }
             .push(sheet.read(at, moment));
     }

@@ -24,6 +24,11 @@ pub(crate) fn begin(view: View<'_>, mut request: Turn) -> Result<OpenTurn> {
     // The context comes first, or the question would be recalled as its own best answer.
     let mut wanted = Context { agent: None, ..request.context };
     wanted.query = wanted.query.or_else(|| last_question(&turns));
+    if wanted.history.is_empty() {
+        let asked = turns.iter().rposition(|turn| turn.role == Role::User).unwrap_or(0);
+        let said = turns[..asked].iter().rev().filter(|turn| turn.role != Role::Tool).take(2);
+        said.for_each(|turn| wanted.history.insert(0, turn.content.clone()));
+    }
     let context = without_turns(context::context(view, wanted)?, &turns)?;
     // A turn with no text, such as a picture alone, still gets the profile.
     if turns.is_empty() {

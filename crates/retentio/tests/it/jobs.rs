@@ -106,7 +106,8 @@ fn with_no_model_writes_succeed_and_recall_says_that_it_used_words() {
     assert_eq!(reply.episodes[0].state, State::Stored);
     assert!(reply.degraded[0].contains("no-embedder"), "{:?}", reply.degraded);
 
-    let context = story.ana.context("When was the train late?").unwrap();
+    let context =
+        story.ana.context(retentio::Context::new("When was the train late?").mode(retentio::Mode::Best)).unwrap();
     assert!(context.text.contains("The train was late"), "{}", context.text);
     let degraded = context.degraded.join("; ");
     assert!(degraded.contains("words alone") && degraded.contains("reranker"), "{degraded}");

@@ -23,6 +23,11 @@ export abstract class EntityOperations extends Caller {
     return this.call({"method":"POST","path":"/v1/entities/{entity}/context","repeatable":"always"}, request, options);
   }
 
+  /** Writes who this is, what is open, what keeps going wrong, what changed, and where the last conversation stopped. */
+  brief(request: Request<"brief"> = {}, options?: CallOptions): Promise<Reply<"brief">> {
+    return this.call({"method":"POST","path":"/v1/entities/{entity}/brief","repeatable":"always"}, request, options);
+  }
+
   /** Primes a context for a conversation, and stores its new messages. */
   beginTurn(request: Request<"begin_turn"> = {}, options?: CallOptions): Promise<Reply<"begin_turn">> {
     return this.call({"method":"POST","path":"/v1/entities/{entity}/turns/begin","repeatable":"always"}, request, options);

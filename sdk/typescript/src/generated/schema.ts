@@ -33,6 +33,15 @@ export interface paths {
          */
         post: operations["context"];
     };
+    "/v1/entities/{entity}/brief": {
+        parameters: {
+        };
+        /**
+         * Writes who this is, what is open, what keeps going wrong, what changed, and where the last conversation stopped
+         * @description Needs the role `read`.
+         */
+        post: operations["brief"];
+    };
     "/v1/entities/{entity}/turns/begin": {
         parameters: {
         };
@@ -499,24 +508,42 @@ export interface components {
              */
             time: string;
         };
+        /** @description A request for the text to start a conversation with. */
+        Brief: {
+            /** @description The agent that asks. It also sees what is private to it. */
+            agent?: string | null;
+            /** @description Other entities of the tenant to draw on as well. */
+            also?: string[];
+            /** @description The most tokens in the text; 1,500 by default. */
+            budget?: number | null;
+            /**
+             * Format: int64
+             * @description How long to wait for the latest writes to be read. 0 means without limit.
+             */
+            deadline_ms?: number | null;
+            encoding?: components["schemas"]["Encoding"] | null;
+            now?: components["schemas"]["Time"] | null;
+            /** @description The session that is starting, and so is not the last conversation. */
+            session?: string | null;
+        };
         /** @description One thing that a text says. */
         Claim: {
             /** Format: double */
             confidence: number;
-            due: string | null;
+            due?: string | null;
             effect: components["schemas"]["Effect"];
             /** @description The text says that it is not so. */
             negated: boolean;
             /** @description A short phrase. */
             object: string;
-            outcome: components["schemas"]["Outcome"] | null;
+            outcome?: components["schemas"]["Outcome"] | null;
             /** @description In snake case, such as `lives_in`. */
             predicate: string;
             /** @description The span of the source that supports it. */
             quote: string;
             /** @description Why a rule was made, or a fact withdrawn. */
             reason: string | null;
-            scope: components["schemas"]["RuleScope"] | null;
+            scope?: components["schemas"]["RuleScope"] | null;
             /** @description Who or what it is about. The entity itself is named by its id. */
             subject: string;
             /** @description The claim as a third-person sentence. */
@@ -566,6 +593,8 @@ export interface components {
              */
             deadline_ms?: number | null;
             encoding?: components["schemas"]["Encoding"] | null;
+            /** @description The turns before the query, oldest first, with which a follow-up is read. By default, those of `session`. */
+            history?: string[];
             /**
              * Format: double
              * @description Hits of lower relevance are left out.
@@ -1402,6 +1431,8 @@ export interface components {
             min_relevance?: number | null;
             mode?: components["schemas"]["Mode"] | null;
             now?: components["schemas"]["Time"] | null;
+            /** @description Only episodes with this outcome, in any letter case. */
+            outcome?: string | null;
             /** @description What to find. With none, recency and importance decide the order. */
             query?: string;
             /**
@@ -1824,6 +1855,7 @@ export type Attempt = components['schemas']['Attempt'];
 export type Audit = components['schemas']['Audit'];
 export type AuditAction = components['schemas']['AuditAction'];
 export type AuditRecord = components['schemas']['AuditRecord'];
+export type Brief = components['schemas']['Brief'];
 export type Claim = components['schemas']['Claim'];
 export type Code = components['schemas']['Code'];
 export type Conflict = components['schemas']['Conflict'];
@@ -2016,6 +2048,31 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": components["schemas"]["Context"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Primed"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    brief: {
+        parameters: {
+            path: {
+                /** @description The id of a user, customer or project: any text, percent-encoded. */
+                entity: string;
+            };
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Brief"];
             };
         };
         responses: {

@@ -6,6 +6,7 @@ export type {
   Audit,
   AuditAction,
   AuditRecord,
+  Brief,
   Claim,
   Code,
   Conflict,

@@ -1,7 +1,12 @@
 //! From a mark to typed claims: the stored predicate, a value of the right kind, its dates and its sentence.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+use retentio_core::Role;
 use retentio_core::fact::PLAIN_CONFIDENCE;
 use retentio_core::marks::{Flag, Label, Mark, Span, Subject};
+use retentio_core::name::Mentions;
 use retentio_core::ports::Finding;
 use retentio_core::predicate::LOGGED;
 use retentio_core::when::Mention;
@@ -19,6 +24,16 @@ use crate::table::Trait;
 const LONGEST_VALUE: usize = 120;
 const LONGEST_CLAUSE: usize = 400;
 const LONGEST_TOPIC: usize = 200;
+
+static OF_NAMING: LazyLock<Regex> = LazyLock::new(|| {
+    let words =
+        r"(?i)\b(\w*names?|named|call(s|ed)?|i['’]?m|i am|this is|it['’]?s|go(es)? by|known as|here|speaking|who)\b";
+    Regex::new(words).expect("the pattern is valid")
+});
+static OF_MEDICINE: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"(?i)\d ?(mg|mcg|ml|units)\b|\b(med\w*|prescri\w+|dos(e|age)|pills?|tablets?|patient|pt|daily|nightly|rx|\w+ for (his|her|their))\b|\b(takes|is on|started|stopped)\b";
+    Regex::new(words).expect("the pattern is valid")
+});
 
 /// Empty if the mark is of no typed label, or its subject or its value will not do.
 pub fn findings(scene: &Scene<'_>, mark: &Mark) -> Vec<Finding> {
@@ -114,6 +129,13 @@ impl Maker<'_> {
             (Label::Age | Label::Spent | Label::Logged, _) if !has_number() => return None,
             // In "Thanks, Odile!" from someone with a name of their own, Odile is someone else.
             (Label::Name, _) if self.scene.is_addressed(&mark.object) => return None,
+            (Label::Name, _) if !self.introduces(&lower) => return None,
+            // A colleague who is "taking Harrowmere" has a new account.
+            (Label::TakesMedication, _)
+                if self.scene.turn.role == Role::Note && !self.has_a_word_of_medicine(&value) =>
+            {
+                return None;
+            }
             (Label::HasCondition, _) if describes_a_patient(&lower) => {
                 let is = Claim { predicate: "is".to_owned(), ..claim.clone() };
                 claim.text = sentence(table, &is, &self.party.label, &value);
@@ -173,6 +195,19 @@ impl Maker<'_> {
         };
         (claim.predicate, claim.topic, claim.object) = (predicate.to_owned(), topic, object);
         Some(remark)
+    }
+
+    /// A signature and a lone word are read as names too, and a speaker's own name is no news.
+    fn introduces(&self, name: &str) -> bool {
+        let scene = self.scene;
+        let is_known =
+            scene.turn.name.as_deref().is_some_and(|it| Mentions::of(it).has(name) && self.party.label == it);
+        let asked = scene.before.map_or("", |turn| &turn.content);
+        !is_known && (OF_NAMING.is_match(scene.shown.text_of(&self.mark.object)) || OF_NAMING.is_match(asked))
+    }
+
+    fn has_a_word_of_medicine(&self, value: &str) -> bool {
+        !value.starts_with(char::is_uppercase) || OF_MEDICINE.is_match(self.scene.shown.text)
     }
 
     /// A detail's predicate follows from the kind of its value.

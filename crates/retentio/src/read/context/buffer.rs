@@ -5,7 +5,8 @@ use retentio_core::working::{Item, ItemKind, without_blocks};
 use retentio_core::{Episode, Role};
 use retentio_rank::Hit;
 
-use super::priority_of;
+use super::lines::Writer;
+use super::{priority_of, stale};
 use crate::read::recall::Search;
 
 const NEWEST_PRIORITY: f64 = 0.75;
@@ -15,6 +16,7 @@ const SHORTEST_CUT_BYTES: usize = 400;
 /// Takes out of `recalled` the turns that are shown here whole.
 pub(super) fn items(
     search: &Search<'_>,
+    writers: &[Writer],
     session: &str,
     length: usize,
     budget: usize,
@@ -33,7 +35,11 @@ pub(super) fn items(
         let shown = &text[..text.floor_char_boundary(longest)];
         let mut item =
             Item::new(ItemKind::Turn, shown).speaker(turn.speaker()).order([turn.time.micros(), -(age as i64), 0]);
-        item.remark = turn.outcome.clone().filter(|outcome| outcome == INCOMPLETE);
+        item.remark = turn
+            .outcome
+            .clone()
+            .filter(|outcome| outcome == INCOMPLETE)
+            .or_else(|| stale::remark(writers, turn, shown));
         let mut priority = NEWEST_PRIORITY - step * age as f64;
         if shown.len() < text.len() {
             item = item.id(format!("{}:start", turn.id)).remark("cut short");

@@ -1,21 +1,28 @@
 //! Recalled episodes as items: in time order, under a date and an age for each session.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use jiff::civil::Date;
 use retentio_core::working::{Item, ItemKind, without_blocks};
-use retentio_core::{Episode, Time};
-use retentio_rank::Hit;
+use retentio_core::{Episode, Role, Time};
+use retentio_rank::{Hit, keywords, main_question};
 
-use super::{facts, priority_of};
+use super::lines::Writer;
+use super::{extract, priority_of, stale};
 use crate::read::recall::Search;
-use crate::state::Engine;
 
 /// So many of the first hits show every passage that matches, and the rest only their best.
 const FULLY_SHOWN: usize = 3;
+/// And so many show that whole, and the rest an extract.
+const WHOLE_PASSAGES: usize = 6;
 /// A reply this short, such as "Yes, since March", means nothing without its question.
 const SHORT_REPLY_BYTES: usize = 60;
+
+/// Of the last conversation. The person's turns are shown, and the last of the others.
+const LAST_TURNS: usize = 12;
+/// Each earlier one counts so much less.
+const STEP_BACK: f64 = 0.07;
 
 /// One day of one session of one entity.
 type Sitting<'a> = (&'a str, Option<&'a str>, Date);
@@ -24,7 +31,53 @@ fn sitting(episode: &Episode) -> Sitting<'_> {
     (&episode.entity, episode.session.as_deref(), episode.time.local().date())
 }
 
-pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<Item> {
+/// Where the last conversation outside `session` stopped, with `priority` for its last turn.
+pub(super) fn last_conversation(
+    search: &Search<'_>,
+    writers: &[Writer],
+    session: Option<&str>,
+    priority: f64,
+) -> Vec<Item> {
+    let index = &search.entities[0].1;
+    let now = writers[0].moment.time;
+    let mut turns = index.read().index.last_conversation(search.viewer, now, session, LAST_TURNS);
+    if turns.iter().any(|turn| says_something(&turn.content)) {
+        turns.retain(|turn| says_something(&turn.content));
+    }
+    let mut has_reply = false;
+    turns.retain(|turn| match turn.role {
+        Role::Assistant => !std::mem::replace(&mut has_reply, true),
+        role => role != Role::System && role != Role::Tool,
+    });
+    crate::state::observe::served_episodes(search.engine, turns.iter().map(|turn| &**turn));
+    let hits: Vec<Hit> = turns.into_iter().map(|turn| Hit::of(turn, 0.0)).collect();
+    let item = |(age, mut item): (usize, Item)| {
+        item.heading = item.heading.map(|heading| format!("The last conversation, {heading}"));
+        item.with_priority((priority - STEP_BACK * age as f64).max(0.0))
+    };
+    written(search, writers, &hits, &HashSet::new(), 0).into_iter().enumerate().map(item).collect()
+}
+
+pub(super) fn items(search: &Search<'_>, writers: &[Writer], hits: &[Hit]) -> Vec<Item> {
+    let terms: HashSet<String> = keywords(main_question(&search.request.query)).into_iter().collect();
+    // "Ugh" is found for what was said around it.
+    let is_worth_showing = |hit: &&Hit| {
+        let own = &hit.episode.content;
+        says_something(own)
+            || hit.answers.is_some()
+            || hit.relevance >= hits[0].relevance
+            || keywords(own).iter().any(|it| terms.contains(it))
+    };
+    let hits: Vec<Hit> = hits.iter().filter(is_worth_showing).cloned().collect();
+    written(search, writers, &hits, &terms, if search.intent.is_spread() { 0 } else { WHOLE_PASSAGES })
+}
+
+fn says_something(text: &str) -> bool {
+    text.len() > SHORT_REPLY_BYTES || keywords(text).len() > 2
+}
+
+/// After the first `whole`, each is cut to an extract about the terms.
+fn written(search: &Search<'_>, writers: &[Writer], hits: &[Hit], terms: &HashSet<String>, whole: usize) -> Vec<Item> {
     let sittings: Vec<Sitting<'_>> = hits.iter().map(|hit| sitting(&hit.episode)).collect();
     let (mut starts, mut on_day) = (HashMap::<Sitting<'_>, (Time, i64)>::new(), HashMap::<Date, usize>::new());
     for (&key, episode) in sittings.iter().zip(hits.iter().map(|hit| &*hit.episode)) {
@@ -36,7 +89,6 @@ pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<I
     let mut seqs: Vec<i64> = hits.iter().map(|hit| hit.episode.seq).collect();
     seqs.sort_unstable();
     let rank = |seq: i64| seqs.partition_point(|&other| other < seq) as i64;
-    let of_facts = facts::remarks_on(engine, search, hits);
     let item = |(place, hit): (usize, &Hit)| {
         let episode = &*hit.episode;
         let key = sittings[place];
@@ -46,10 +98,14 @@ pub(super) fn items(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> Vec<I
             heading = format!("{heading}, in {}", episode.entity);
         }
         let question = unshown_question(hit, &hits[..place]);
-        let remarks = [&episode.kind, &episode.outcome, &question].map(Option::as_ref).into_iter();
-        let remarks = remarks.chain([of_facts.get(&episode.id)]);
-        let remarks: Vec<&str> = remarks.flatten().map(String::as_str).collect();
-        let mut item = Item::named(&episode.id, ItemKind::Episode, excerpt(hit, place < FULLY_SHOWN))
+        let text = match place < whole {
+            true => excerpt(hit, place < FULLY_SHOWN),
+            false => extract::about(&excerpt(hit, false), terms),
+        };
+        let staleness = stale::remark(writers, episode, &text);
+        let remarks = [&episode.kind, &episode.outcome, &question, &staleness].map(Option::as_deref);
+        let remarks: Vec<&str> = episode.label().into_iter().chain(remarks.into_iter().flatten()).collect();
+        let mut item = Item::named(&episode.id, ItemKind::Episode, text)
             .speaker(episode.speaker())
             .heading(heading)
             .order([start.micros(), rank(first_seq), episode.time.micros().saturating_add(rank(episode.seq))])

@@ -1,102 +1,159 @@
-//! Facts as items: the profile, those that bear on the query, and what worked.
+//! Facts as items: the profile, the ledgers that are asked for, and those that bear on the query.
 //!
-//! Every token here pushes out evidence. So a fact is one line, with its past values and any dispute as remarks, and one
-//! is left out if the episode that says it will be shown.
+//! Every token here pushes out evidence. So a fact is shown once, and is left out if the episode that says it will be.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
-use retentio_core::fact::Recurrence;
-use retentio_core::fold::Moment;
-use retentio_core::name::{self, Mentions};
-use retentio_core::predicate::UNVERIFIED_CLAIM;
-use retentio_core::worked::{Tally, problem_of};
-use retentio_core::working::{Encoding, Item, ItemKind, WorkingMemory};
-use retentio_core::{Episode, Fact, Outcome, Status, Time, Trust};
-use retentio_rank::{Hit, keywords};
+use retentio_core::Status;
+use retentio_core::predicate::{HEALTH, OF_SAFETY};
+use retentio_core::working::{Item, ItemKind, WorkingMemory};
+use retentio_rank::{Hit, Kind};
 
-use super::{figures, priority_of};
+use super::ledgers::{self, Ledger};
+use super::lines::Writer;
+use super::{figures, priority_of, worked};
 use crate::read::profile::{self, Tier};
-use crate::read::recall::facts::moment_of;
 use crate::read::recall::{Found, Search};
-use crate::state::{Engine, Sheet, observe};
+use crate::state::observe;
 
-const CONFIRMED: f64 = 0.8;
 const LEAST_RELEVANT_CONFIDENCE: f64 = 0.5;
 /// Facts that are merely recent get a line in the profile for each so many tokens of the budget, within bounds. Those
-/// that bear on the query get as many again.
+/// that bear on the query get as many again, or twice as many if it asks for several things.
 const TOKENS_PER_LINE: usize = 200;
 const LINES: std::ops::RangeInclusive<usize> = 8..=40;
 /// The profile is taken to be full once this many lines have not fitted.
 const MISFITS: usize = 8;
-const PAST_VALUES: usize = 2;
-const TALLIES: usize = 4;
-/// How many of the best episodes say what kind of problem is at hand, if they have this share of the best's relevance.
-const TELLING_HITS: usize = 3;
-const TELLING_SHARE: f32 = 0.5;
+/// A line that is merely recent, doubtful or of someone else gives way to an episode that is likely to answer.
+const RECENT_PRIORITY: f64 = 0.43;
+/// A fact that says no more than its episode counts for this share of its relevance.
+const PLAIN_SHARE: f32 = 0.5;
+/// About how much of episodes a context holds for each token of its budget, and what each takes besides its text.
+const BYTES_OF_EPISODES: usize = 3;
+const LINE_BYTES: usize = 40;
+const SAFETY_PRIORITY: f64 = 0.9;
+const MOST_OF_SAFETY: usize = 12;
+/// To show an allergy needlessly costs a line, so a slight chance that it matters will do.
+const MAY_MATTER: f32 = 0.15;
+/// A ledger is shown from this chance that it is asked for, and counts for more as that grows.
+const ASKED: f32 = 0.25;
 
-pub(super) fn items(
-    engine: &Engine,
-    search: &Search<'_>,
-    found: &Found,
-    budget: usize,
-    encoding: Encoding,
-) -> Vec<Item> {
-    let moment = moment_of(engine, search);
-    let writers: Vec<Writer> = sheets(search).map(|sheet| Writer::new(sheet, moment)).collect();
+/// `room` is an empty working memory, in which the profile is tried for size.
+pub(super) fn items(search: &Search<'_>, writers: &[Writer], found: &Found, room: WorkingMemory) -> Vec<Item> {
+    let (intent, budget) = (search.intent, room.budget());
     let lines = (budget / TOKENS_PER_LINE).clamp(*LINES.start(), *LINES.end());
-    let mut items = profile_items(engine, &writers, lines, WorkingMemory::with_encoding(budget, encoding));
-    for Writer { sheet, .. } in &writers {
-        let profile = items.iter().filter_map(|item| Some(sheet.read(sheet.find(&item.id)?, moment)));
-        observe::served_facts(engine, moment.time, profile.collect::<Vec<_>>().iter());
-    }
+    let asked = [
+        (Ledger::Open, intent[Kind::Open].max(intent[Kind::State]).max(intent[Kind::Resume] / 2.0)),
+        (Ledger::Problems, intent[Kind::Problems].max(intent[Kind::State])),
+        (Ledger::Changes, intent[Kind::Changed].max(intent[Kind::State] / 2.0)),
+    ];
+    let asked: Vec<_> = asked.into_iter().filter(|&(_, chance)| chance >= ASKED).collect();
+    let mut items = ledgers::items(search, writers, &asked, &found.facts);
+    let listed: HashSet<&str> = items.iter().map(|item| item.id.as_str()).collect();
+    let mut profile = profile_items(search, writers, lines, room, &listed);
+    items.retain(|item| profile.iter().all(|line| line.id != item.id));
+    let lines = if intent.is(Kind::Several) { 2 * lines } else { lines };
     let mut shown: HashSet<String> = items.iter().map(|item| item.id.clone()).collect();
-    let recalled: HashMap<&String, f32> = found.episodes.iter().map(|hit| (&hit.episode.id, hit.relevance)).collect();
-
-    let relevant =
-        found.facts.iter().filter(|hit| hit.fact.confidence >= LEAST_RELEVANT_CONFIDENCE).filter_map(|hit| {
-            let (writer, at) = writers.iter().find_map(|writer| Some((writer, writer.sheet.find(&hit.fact.id)?)))?;
-            // A disputed claim is a remark on the fact that stands against it.
-            let at = writer
-                .sheet
-                .standing_against(at, moment.time)
-                .next()
-                .filter(|_| hit.fact.status == Status::Disputed)
-                .unwrap_or(at);
-            let fact = &writer.sheet.facts[at];
-            let is_told =
-                fact.sources.first().and_then(|source| recalled.get(source)).is_some_and(|&it| it >= hit.relevance);
-            let is_in_a_ledger = fact.due.is_some() || fact.recurrence.as_ref().is_some_and(|it| it.count > 1);
-            let is_news = !is_told || is_in_a_ledger || writer.history(at).next().is_some();
-            (is_news && shown.insert(fact.id.clone()))
-                .then(|| writer.item(ItemKind::Fact, at, true).with_priority(priority_of(hit.relevance)))
-        });
-    items.extend(relevant.take(lines));
-    items.extend(writers.iter().flat_map(|writer| figures::items(&writer.sheet, &search.request.query, moment.time)));
-    items.extend(worked(search, &found.episodes));
+    let mut relevant = relevant(writers, found, budget);
+    relevant.retain(|(item, is_news)| *is_news || profile.iter().any(|line| line.id == item.id));
+    for item in of_safety(search, writers).chain(relevant.into_iter().map(|(item, _)| item).take(lines)) {
+        match profile.iter_mut().find(|line| line.id == item.id) {
+            Some(line) => line.priority = Some(line.priority().max(item.priority())),
+            None => items.extend(shown.insert(item.id.clone()).then_some(item)),
+        }
+    }
+    let figures = |it: &Writer| figures::items(&it.sheet, &search.request.query, intent, it.moment.time);
+    items.extend(writers.iter().flat_map(figures));
+    items.extend(worked::items(search, &found.episodes));
+    items.extend(profile);
     items
 }
 
-fn sheets(search: &Search<'_>) -> impl Iterator<Item = Arc<Sheet>> {
-    let (agent, now) = (search.viewer.agent, search.viewer.clock);
-    search.entities.iter().map(move |(scope, cached)| cached.read().facts.sheet(scope.entity(), agent, now))
+/// Each with whether it says more than a recalled episode does.
+fn relevant(writers: &[Writer], found: &Found, budget: usize) -> Vec<(Item, bool)> {
+    let mut room = BYTES_OF_EPISODES * budget;
+    let is_likely_to_fit = |hit: &&Hit| {
+        room = room.saturating_sub(hit.passage().len() + LINE_BYTES);
+        room > 0
+    };
+    let recalled: HashMap<&String, &Hit> =
+        found.episodes.iter().take_while(is_likely_to_fit).map(|hit| (&hit.episode.id, hit)).collect();
+    let sure = found.facts.iter().filter(|hit| hit.fact.confidence >= LEAST_RELEVANT_CONFIDENCE);
+    sure.take(*LINES.end() * 2)
+        .filter_map(|hit| {
+            let (writer, at) = writers.iter().find_map(|writer| Some((writer, writer.sheet.find(&hit.fact.id)?)))?;
+            // A disputed claim is a remark on the fact that stands against it.
+            let against = writer.sheet.standing_against(at, writer.moment.time).next();
+            let at = against.filter(|_| hit.fact.status == Status::Disputed).unwrap_or(at);
+            let fact = &writer.sheet.facts[at];
+            let mut told = fact.sources.iter().filter_map(|source| recalled.get(source));
+            let is_told = told.any(|hit| hit.episode.content.len() <= 2 * hit.passage().len());
+            let is_in_a_ledger = fact.due.is_some() || fact.recurrence.as_ref().is_some_and(|it| it.count > 1);
+            let says_more = is_in_a_ledger || writer.history(at).next().is_some();
+            let relevance = if says_more { hit.relevance } else { PLAIN_SHARE * hit.relevance };
+            Some((writer.item(ItemKind::Fact, at, true).with_priority(priority_of(relevance)), says_more || !is_told))
+        })
+        .collect()
 }
 
-/// `room` is an empty working memory, in which the profile is tried for size.
-fn profile_items(engine: &Engine, writers: &[Writer], lines: usize, room: WorkingMemory) -> Vec<Item> {
+/// What bears on a meal or a medicine unasked, whoever it is of.
+fn of_safety<'a>(search: &Search<'_>, writers: &'a [Writer]) -> impl Iterator<Item = Item> + 'a {
+    let [is_food, is_health] = [Kind::Food, Kind::Health].map(|kind| search.intent[kind] >= MAY_MATTER);
+    let of_writer = move |writer: &'a Writer| {
+        let weight = |at: usize| {
+            let fact = &writer.sheet.facts[at];
+            let weight = match fact.predicate.as_str() {
+                "allergic_to" => Some(0.0),
+                "diet" => is_food.then_some(0.01),
+                "takes_medication" => is_health.then_some(0.0),
+                name if OF_SAFETY.contains(&name) => Some(if is_health { 0.02 } else { 0.35 }),
+                _ => (is_health && fact.topic.as_deref() == Some(HEALTH)).then_some(0.3),
+            };
+            weight.filter(|_| !fact.negated).map(|weight: f64| (SAFETY_PRIORITY - weight, at))
+        };
+        let current = writer.sheet.with_status(Status::Current, writer.moment.time);
+        let mut found: Vec<(f64, usize)> = current.filter_map(weight).collect();
+        let last_said = |at: usize| writer.sheet.facts[at].last_said;
+        found.sort_by(|one, other| other.0.total_cmp(&one.0).then(last_said(other.1).cmp(&last_said(one.1))));
+        let item = move |(priority, at)| writer.item(ItemKind::Fact, at, true).with_priority(priority);
+        found.into_iter().take(MOST_OF_SAFETY).map(item)
+    };
+    writers.iter().filter(move |_| is_food || is_health).flat_map(of_writer)
+}
+
+/// The profile's facts in order, without those of the lesser tiers that are `listed` elsewhere.
+pub(super) fn profile_of<'a>(
+    search: &Search<'_>,
+    writers: &'a [Writer],
+    recent: usize,
+    listed: &HashSet<&str>,
+) -> Vec<(Tier, &'a Writer, usize)> {
     let mut ranked = Vec::new();
     for writer in writers {
-        ranked.extend(
-            profile::ranked(engine, &writer.sheet, writer.moment).into_iter().map(|(tier, at)| (tier, writer, at)),
-        );
+        let own = profile::first(search.engine, &writer.sheet, writer.moment, recent + listed.len()).into_iter();
+        let own = own.filter(|&(tier, at)| tier <= Tier::Rule || !listed.contains(writer.sheet.facts[at].id.as_str()));
+        ranked.extend(own.map(|(tier, at)| (tier, writer, at)));
     }
     ranked.sort_by_key(|&(tier, ..)| tier);
-    ranked.truncate(ranked.partition_point(|&(tier, ..)| tier < Tier::Other) + lines);
+    ranked.truncate(ranked.partition_point(|&(tier, ..)| tier < Tier::Other) + recent);
+    ranked
+}
+
+fn profile_items(
+    search: &Search<'_>,
+    writers: &[Writer],
+    lines: usize,
+    room: WorkingMemory,
+    listed: &HashSet<&str>,
+) -> Vec<Item> {
+    let ranked = profile_of(search, writers, lines, listed);
     let fill = |with_history: bool| {
         let (mut room, mut items, mut misfits) = (room.clone(), Vec::new(), Vec::new());
         let mut admit = room.filler();
         for &(tier, writer, at) in &ranked {
-            let item = writer.item(ItemKind::Profile, at, with_history).order([items.len() as i64, 0, 0]);
+            let mut item = writer.item(ItemKind::Profile, at, with_history).order([items.len() as i64, 0, 0]);
+            let is_of_another = writer.sheet.facts[at].subject != writer.sheet.entity();
+            let gives_way = matches!(tier, Tier::Other | Tier::SafetyNote) || tier == Tier::Identity && is_of_another;
+            item.priority = gives_way.then_some(RECENT_PRIORITY);
             if admit(item.clone()) {
                 items.push(item)
             } else {
@@ -109,208 +166,13 @@ fn profile_items(engine: &Engine, writers: &[Writer], lines: usize, room: Workin
         (items, misfits.first().is_none_or(|tier| *tier > Tier::Safety))
     };
     // Anyone can dispute a fact, and remarks must not crowd out what is pinned or bears on safety.
-    match fill(true) {
+    let items = match fill(true) {
         (items, true) => items,
         _ => fill(false).0,
-    }
-}
-
-/// Writes the facts of one entity as lines.
-struct Writer {
-    sheet: Arc<Sheet>,
-    moment: Moment,
-    /// The disputed claims against each fact.
-    disputes: HashMap<usize, Vec<usize>>,
-}
-
-impl Writer {
-    fn new(sheet: Arc<Sheet>, moment: Moment) -> Self {
-        let mut disputes: HashMap<usize, Vec<usize>> = HashMap::new();
-        for claim in sheet.with_status(Status::Disputed, moment.time) {
-            sheet.standing_against(claim, moment.time).for_each(|fact| disputes.entry(fact).or_default().push(claim));
-        }
-        Self { sheet, moment, disputes }
-    }
-
-    fn item(&self, kind: ItemKind, at: usize, with_history: bool) -> Item {
-        let fact = self.sheet.read(at, self.moment);
-        let mut remarks = vec![match fact.status {
-            Status::Scheduled => format!("from {}", date(fact.valid_from)),
-            _ => date(fact.last_said),
-        }];
-        let is_dated =
-            fact.status != Status::Scheduled && fact.source_count == 1 && date(fact.valid_from) != date(fact.last_said);
-        remarks.extend(is_dated.then(|| format!("since {}", date(fact.valid_from))));
-        remarks.extend(fact.valid_until.map(|end| format!("until {}", date(end))));
-        remarks.extend(fact.due.map(|due| due_remark(due, fact.overdue, self.moment.time)));
-        remarks.extend(fact.recurrence.iter().flat_map(|recurrence| recurrence_remarks(recurrence, self.moment.time)));
-        remarks.extend(standing_of(&fact).map(str::to_owned));
-        remarks.extend(fact.set_by.iter().map(|name| format!("set by {name}")));
-        remarks.extend(fact.reason.iter().map(|reason| format!("reason: {reason}")));
-        remarks.extend(self.history(at).filter(|_| with_history));
-        Item::named(&fact.id, kind, fact.text.trim_end_matches('.')).remark(remarks.join("; "))
-    }
-
-    /// What the fact replaced, and what is claimed against it.
-    fn history(&self, at: usize) -> impl Iterator<Item = String> {
-        let facts = &self.sheet.facts;
-        let is_past = |&past: &usize| self.sheet.status(past, self.moment.time) == Status::Superseded;
-        let past = self.sheet.before(at).take_while(is_past).take(PAST_VALUES).map(move |past| {
-            format!(
-                "was {} until {}",
-                value(&facts[past], &facts[at]),
-                date(facts[past].valid_until.unwrap_or_default())
-            )
-        });
-        let claims = self.disputes.get(&at).into_iter().flatten().rev().take(PAST_VALUES);
-        past.chain(claims.map(move |&claim| {
-            let by = facts[claim].set_by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
-            format!("disputed claim{by}: {}", value(&facts[claim], &facts[at]))
-        }))
-    }
-}
-
-fn due_remark(due: Time, is_overdue: bool, now: Time) -> String {
-    match due.local().date().duration_since(now.local().date()).as_hours() / 24 {
-        _ if is_overdue => format!("overdue since {}", date(due)),
-        ..0 => "that day has passed".to_owned(),
-        0 => "that is today".to_owned(),
-        1 => "that is tomorrow".to_owned(),
-        days => format!("in {days} days"),
-    }
-}
-
-fn recurrence_remarks(recurrence: &Recurrence, now: Time) -> impl Iterator<Item = String> {
-    let Recurrence { count, reported_at, tried, .. } = recurrence;
-    let month = |time: &Time| time.local().date().first_of_month();
-    let lately = match reported_at.iter().filter(|time| month(time) == month(&now)).count() {
-        0 => String::new(),
-        all if all == *count => ", all this month".to_owned(),
-        some => format!(", {some} of them this month"),
     };
-    let first = reported_at.first().filter(|_| *count > 1);
-    let attempts = tried[tried.len().saturating_sub(TALLIES)..].iter().map(|attempt| {
-        let result = attempt.worked.map_or("tried", |worked| if worked { "worked" } else { "did not work" });
-        format!("{result}: \"{}\"", attempt.text)
-    });
-    first.map(|&first| format!("reported {count} times{lately}, first on {}", date(first))).into_iter().chain(attempts)
-}
-
-/// Whose word a fact is, unless it is the person's own, said once.
-fn standing_of(fact: &Fact) -> Option<&'static str> {
-    match fact.trust {
-        Trust::Application => Some("pinned"),
-        Trust::Import => Some("imported"),
-        Trust::Agent => Some("from an agent"),
-        Trust::Tool => Some("from a tool"),
-        _ => (fact.confidence > CONFIRMED).then_some("confirmed"),
+    for Writer { sheet, moment, .. } in writers {
+        let served = items.iter().filter_map(|item| Some(sheet.read(sheet.find(&item.id)?, *moment)));
+        observe::served_facts(search.engine, moment.time, served.collect::<Vec<_>>().iter());
     }
-}
-
-/// The fewest words that tell a fact from another of its group.
-fn value(fact: &Fact, beside: &Fact) -> String {
-    let is_same_object = name::key(&fact.object) == name::key(&beside.object);
-    let predicate = if is_same_object || fact.predicate != beside.predicate {
-        format!("{} ", fact.predicate.replace('_', " "))
-    } else {
-        String::new()
-    };
-    format!("\"{}{predicate}{}\"", if fact.negated { "not " } else { "" }, fact.object)
-}
-
-pub(super) fn date(time: Time) -> String {
-    time.local().strftime("%-d %b %Y").to_string()
-}
-
-/// A remark for each recalled episode, by id, that makes an unverified claim, or says what has since been superseded or withdrawn.
-pub(super) fn remarks_on(engine: &Engine, search: &Search<'_>, hits: &[Hit]) -> HashMap<String, String> {
-    let now = moment_of(engine, search).time;
-    let hits: HashMap<&String, &Hit> = hits.iter().map(|hit| (&hit.episode.id, hit)).collect();
-    let mut remarks: HashMap<String, String> = HashMap::new();
-    for sheet in sheets(search) {
-        let claims = sheet.facts.iter().filter(|fact| fact.topic.as_deref() == Some(UNVERIFIED_CLAIM));
-        for source in claims.flat_map(|fact| &fact.sources).filter(|source| hits.contains_key(source)) {
-            remarks.insert(source.clone(), UNVERIFIED_CLAIM.to_owned());
-        }
-        for at in sheet.with_status(Status::Superseded, now).chain(sheet.with_status(Status::Invalidated, now)) {
-            let fact = &sheet.facts[at];
-            for hit in fact.sources.iter().filter_map(|source| hits.get(source)) {
-                let is_whole = hit.passage().len() >= hit.episode.content.trim().len();
-                let is_shown = is_whole || Mentions::of(hit.passage()).has(&name::key(&fact.object));
-                if let Some(remark) = outdated_remark(&sheet, at, &hit.episode, now).filter(|_| is_shown) {
-                    remarks
-                        .entry(hit.episode.id.clone())
-                        .and_modify(|all| all.extend(["; ", &remark]))
-                        .or_insert(remark);
-                }
-            }
-        }
-    }
-    remarks
-}
-
-fn outdated_remark(sheet: &Sheet, at: usize, source: &Episode, now: Time) -> Option<String> {
-    let fact = &sheet.facts[at];
-    if sheet.status(at, now) == Status::Invalidated {
-        return Some(format!("withdrawn: \"{}\"", fact.object));
-    }
-    // An episode that tells of the change, or of the past, is not out of date.
-    let tells_of_the_change = sheet.after(at).any(|later| sheet.facts[later].sources.contains(&source.id));
-    let was_present =
-        fact.valid_until.is_some_and(|end| source.time < end || (source.time == end && fact.superseded_by.is_some()));
-    if tells_of_the_change || !was_present {
-        return None;
-    }
-    if let Some(outcome) = fact.outcome.filter(|_| fact.superseded_by.is_none()) {
-        let ending = if outcome == Outcome::Dropped {
-            "dropped"
-        } else if fact.recurrence.is_some() {
-            "fixed"
-        } else {
-            "done"
-        };
-        return Some(format!("since {ending}: \"{}\"", fact.object));
-    }
-    match sheet.after(at).map(|later| &sheet.facts[later]).find(|later| later.holds_at(now)) {
-        Some(heir)
-            if retentio_core::fold::same_value(
-                &heir.to_claim(Default::default()),
-                &fact.to_claim(Default::default()),
-            ) =>
-        {
-            None
-        }
-        Some(heir) => Some(format!("outdated: now {}", value(heir, fact))),
-        None => Some(format!("outdated: \"{}\"", fact.object)),
-    }
-}
-
-/// The success counts for the problem that the query or its best episodes are about, or for an action that it names.
-fn worked(search: &Search<'_>, hits: &[Hit]) -> Vec<Item> {
-    let tallies: Vec<Tally> =
-        search.entities.iter().flat_map(|(_, cached)| cached.read().tallies(search.viewer)).collect();
-    if tallies.is_empty() {
-        return Vec::new();
-    }
-    let asked: HashSet<String> = keywords(&search.request.query).into_iter().collect();
-    let is_asked = |label: &String| keywords(&label.replace('_', " ")).iter().any(|word| asked.contains(word));
-    let telling = hits.iter().take(TELLING_HITS).filter(|hit| hit.relevance >= TELLING_SHARE * hits[0].relevance);
-    let at_hand: Vec<&str> = telling.filter_map(|hit| problem_of(&hit.episode)).collect();
-    let is_relevant = |tally: &&Tally| match &tally.problem {
-        Some(problem) => at_hand.contains(&problem.as_str()) || is_asked(problem) || is_asked(&tally.action),
-        None => is_asked(&tally.action),
-    };
-    let item = |(place, tally): (usize, &Tally)| {
-        let problem = tally.problem.as_ref().map(|problem| format!(" for {problem}")).unwrap_or_default();
-        let text = format!(
-            "{}{problem} worked {} of {} times",
-            tally.action,
-            tally.successes,
-            tally.successes + tally.failures
-        );
-        let mut item = Item::new(ItemKind::Fact, text).id(format!("worked[{place}]"));
-        item.remark = tally.last_error.as_ref().map(|error| format!("last error: \"{error}\""));
-        item
-    };
-    tallies.iter().filter(is_relevant).take(TALLIES).enumerate().map(item).collect()
+    items
 }

@@ -6,28 +6,28 @@ use std::ops::Range;
 use retentio_core::name::Mentions;
 use retentio_core::working::{Item, ItemKind};
 use retentio_core::{Time, when};
-use retentio_rank::keywords;
+use retentio_rank::{Intent, Kind, keywords};
 
-use super::facts::date;
+use super::lines::date;
 use crate::read::ledgers::totals::{Entry, entries, sums};
 use crate::state::Sheet;
 
-const OF_COUNTS: [&str; 3] = ["how often", "how many times", "how many days"];
+/// A figure is shown only if its kind has entries, so a slight chance that one is asked for will do.
+const MAY_BE_ASKED: f32 = 0.1;
 const OF_MONEY: [&str; 9] = ["spend", "spent", "spending", "cost", "costs", "paid", "pay", "expenses", "budget"];
-const OF_SUMS: [&str; 7] = ["how much", "how many", "how far", "how long", "total", "altogether", "add up"];
 /// They say nothing of what is to be added up.
 const OF_ASKING: &str = "much many often times days far long total altogether add money go went get got since ago";
 const PRIORITY: f64 = 0.9;
 const MOST_LINES: usize = 6;
 const DAYS_SHOWN: usize = 5;
 
-pub(super) fn items(sheet: &Sheet, query: &str, now: Time) -> Vec<Item> {
-    let said = Mentions::of(query);
-    let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| said.has(phrase));
-    let (is_count, is_of_money) = (has_any(&OF_COUNTS), has_any(&OF_MONEY));
-    if !is_count && !is_of_money && !has_any(&OF_SUMS) {
+pub(super) fn items(sheet: &Sheet, query: &str, intent: Intent, now: Time) -> Vec<Item> {
+    if intent[Kind::Count].max(intent[Kind::Total]) < MAY_BE_ASKED {
         return Vec::new();
     }
+    let said = Mentions::of(query);
+    let (is_count, is_of_money) =
+        (intent[Kind::Count] > intent[Kind::Total], OF_MONEY.iter().any(|word| said.has(word)));
     let (period, rest) = period_in(query, now);
     let mut entries = entries(sheet, period.as_ref(), now);
     entries.retain(|entry| is_count || entry.quantity.as_ref().is_some_and(|it| it.is_money || !is_of_money));
@@ -75,7 +75,7 @@ pub(super) fn items(sheet: &Sheet, query: &str, now: Time) -> Vec<Item> {
 }
 
 /// The period that a question names, and the question without it.
-fn period_in(query: &str, now: Time) -> (Option<Range<Time>>, String) {
+pub(super) fn period_in(query: &str, now: Time) -> (Option<Range<Time>>, String) {
     let (mentions, mut rest) = (when::find(query, now), query.to_owned());
     mentions.iter().rev().for_each(|mention| rest.replace_range(mention.span.clone(), " "));
     let period = mentions.first().zip(mentions.last()).map(|(first, last)| {

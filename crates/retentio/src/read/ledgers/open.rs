@@ -10,7 +10,7 @@ use crate::state::fact_terms::{OWED, as_open};
 use crate::{DatedFacts, ListOpen};
 
 /// Its time in the list, if a fact of this status is open at `now`.
-pub(super) fn place(fact: &Fact, status: Status, now: Time) -> Option<i64> {
+pub(crate) fn place(fact: &Fact, status: Status, now: Time) -> Option<i64> {
     let (list, time) = as_open(fact)?;
     let is_open = match status {
         Status::Current => list == OWED || !fold::is_past(Time::from_micros(time), now),

@@ -5,7 +5,7 @@
 
 use retentio_core::fold::Moment;
 use retentio_core::graph::{DEFAULT_DEPTH, Graph};
-use retentio_core::{Fact, Scope, limits};
+use retentio_core::{Fact, limits};
 use retentio_rank::{Cosines, closeness};
 
 use super::Search;
@@ -35,29 +35,22 @@ pub(crate) fn moment_of(engine: &Engine, search: &Search<'_>) -> Moment {
 }
 
 /// The facts that bear on a query, best first. A past fact is not among them: it speaks for the one that replaced it.
-pub(crate) fn search(
-    engine: &Engine,
-    scope: &Scope,
-    cached: &Cached,
-    search: &Search<'_>,
-    cosines: &Cosines,
-) -> Vec<FactHit> {
+pub(crate) fn search(sheet: &Sheet, cached: &Cached, search: &Search<'_>, cosines: &Cosines) -> Vec<FactHit> {
     let request = search.request;
     if cached.facts.is_empty() || request.query.trim().is_empty() {
         return Vec::new();
     }
-    let sheet = cached.facts.sheet(scope.entity(), search.viewer.agent, search.viewer.clock);
-    let moment = moment_of(engine, search);
+    let moment = moment_of(search.engine, search);
     let lives = &sheet.terms().lives;
     let is_live = |at: usize| moment.time < lives[at].end && request.until.is_none_or(|until| lives[at].start < until);
-    let mut relevances = direct_relevances(&sheet, cached, search, cosines);
+    let mut relevances = direct_relevances(sheet, cached, search, cosines);
     for past in (0..relevances.len()).filter(|&at| !is_live(at)) {
         let relevance = std::mem::take(&mut relevances[past]);
         if let Some(heir) = sheet.after(past).take(limits::RECALL_HITS).find(|&at| is_live(at)) {
             relevances[heir] = relevances[heir].max(relevance);
         }
     }
-    follow_edges(&sheet, &request.query, &mut relevances, &is_live);
+    follow_edges(sheet, &request.query, &mut relevances, &is_live);
     let best = best(&relevances, (0..relevances.len()).filter(|&at| is_live(at)), search.limit());
     best.into_iter().map(|at| FactHit { fact: sheet.read(at, moment), relevance: relevances[at] }).collect()
 }

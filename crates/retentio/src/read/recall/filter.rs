@@ -35,6 +35,9 @@ impl<'a> Filters<'a> {
         filters.add(request.from_agent.as_ref(), |agent, episode| episode.agent.as_ref() == Some(agent));
         filters.add(request.session.as_ref(), |session, episode| episode.session.as_ref() == Some(session));
         filters.add(request.role, |role, episode| episode.role == role);
+        filters.add(request.outcome.as_ref(), |outcome, episode| {
+            episode.outcome.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(outcome.trim()))
+        });
         let kinds = Some(&request.kinds).filter(|kinds| !kinds.is_empty());
         filters.add(kinds, |kinds, episode| episode.kind.as_ref().is_some_and(|kind| kinds.contains(kind)));
         filters.add(request.since, |since, episode| episode.time >= since);

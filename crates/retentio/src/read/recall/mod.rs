@@ -12,7 +12,8 @@ use facts::FactHit;
 use filter::Filters;
 use retentio_core::{Episode, Result, Scope, Tenant, Time, Vector};
 use retentio_rank::{
-    Boosts, Cosines, Hit, Index, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, Viewer, blend, main_question,
+    Boosts, Cosines, Hit, Index, Intent, Kind, Query, RERANK_DEPTH, RERANK_TOKENS, Scoring, Told, Viewer, blend,
+    main_question,
 };
 
 use super::progress;
@@ -26,6 +27,10 @@ const DEFAULT_MIN_RELEVANCE: f64 = retentio_rank::DEFAULT_MIN_RELEVANCE as f64;
 /// this relevant, and then all that have this share of the best one's relevance.
 const CONTEXT_LEAST_BEST: f64 = 0.04;
 const CONTEXT_LEAST_SHARE: f64 = 0.04;
+/// It takes all that there is room for if the question is about memory as a whole, or memory has no more hits than this.
+const BROAD: [Kind; 5] = [Kind::Summary, Kind::Order, Kind::State, Kind::Changed, Kind::Open];
+const SURELY_BROAD: f32 = 0.5;
+const SMALL_MEMORY: usize = 19;
 const CLASSIC_WEIGHT: f64 = 0.3;
 /// How many times the limit is ranked when some hits will be passed over for others.
 const DIVERSITY_POOL: usize = 3;
@@ -51,6 +56,7 @@ pub(crate) struct Search<'a> {
     pub vector: Option<Vector>,
     /// Its cosine to unrelated texts, which differs from one embedder to another.
     pub unrelated_cosine: f32,
+    pub intent: Intent,
     deadline: Option<Instant>,
     degraded: Vec<String>,
 }
@@ -82,15 +88,33 @@ impl<'a> Search<'a> {
             .all(|cached| cached.index.is_empty() && cached.facts.is_empty());
         let now = request.now.unwrap_or_else(|| engine.now());
         let viewer = view.viewer();
-        let mut search =
-            Self { engine, request, entities, now, viewer, vector: None, unrelated_cosine: 0.0, deadline, degraded };
+        let mut search = Self {
+            engine,
+            request,
+            entities,
+            now,
+            viewer,
+            vector: None,
+            unrelated_cosine: 0.0,
+            intent: Intent::default(),
+            deadline,
+            degraded,
+        };
         if !is_empty
             && !request.query.trim().is_empty()
             && let Err(error) = search.embed(scope.tenant())
         {
             search.degraded.insert(0, format!("searched by words alone: {error}"));
         }
+        if search.vector.is_none() {
+            search.intent = Intent::of(&request.query, None);
+        }
         Ok(search)
+    }
+
+    /// What it has had to do without so far.
+    pub fn degraded(&self) -> &[String] {
+        &self.degraded
     }
 
     fn embed(&mut self, tenant: &Tenant) -> Result<()> {
@@ -98,6 +122,8 @@ impl<'a> Search<'a> {
         let text = self.entities[0].1.read().index.text_to_embed(&self.request.query, Some(self.viewer));
         if let Some(vector) = models.query_vector(&self.engine.store, tenant, &text, self.deadline)? {
             self.unrelated_cosine = models.unrelated_cosine(&vector, self.deadline)?;
+            let embedder = models.own_embedder(self.deadline)?;
+            self.intent = Intent::of(&self.request.query, embedder.as_ref().map(|it| (&vector, it.fingerprint())));
             self.vector = Some(vector);
         }
         Ok(())
@@ -111,16 +137,15 @@ impl<'a> Search<'a> {
             let (mut hits, mut facts) = {
                 let cached = cached.read();
                 let cosines = cached.index.cosines(self.vector.as_ref());
-                (
-                    self.rank(&cached.index, &cosines, for_context),
-                    facts::search(self.engine, scope, &cached, self, &cosines),
-                )
+                let sheet = cached.facts.sheet(scope.entity(), self.viewer.agent, self.viewer.clock);
+                let told = |key: u32| sheet.told(key, &cached.index, &cosines);
+                (self.rank(&cached.index, &cosines, &told, for_context), facts::search(&sheet, &cached, self, &cosines))
             };
             if let Err(error) = self.rerank(&mut hits) {
                 found.degraded.push(format!("the reranker was skipped: {error}"));
             }
             let least_of_episodes = match self.request.min_relevance {
-                None if for_context => context_threshold(&hits),
+                None if for_context => context_threshold(&hits, self.intent),
                 _ => least,
             };
             hits.retain(|hit| f64::from(hit.relevance) >= least_of_episodes);
@@ -146,7 +171,7 @@ impl<'a> Search<'a> {
         self.request.limit.unwrap_or(DEFAULT_LIMIT)
     }
 
-    fn rank(&self, index: &Index, cosines: &Cosines, distinct: bool) -> Vec<Hit> {
+    fn rank(&self, index: &Index, cosines: &Cosines, told: &dyn Fn(u32) -> Told, distinct: bool) -> Vec<Hit> {
         let request = self.request;
         let filters = Filters::of(request);
         let wanted = |episode: &Episode| filters.pass(episode);
@@ -162,6 +187,8 @@ impl<'a> Search<'a> {
                 }
                 _ => Scoring::Linear,
             },
+            intent: self.intent,
+            told: Some(told),
             viewer: Some(self.viewer),
             wanted: (!filters.is_empty()).then_some(&wanted),
             boosts: Boosts {
@@ -213,9 +240,14 @@ impl<'a> Search<'a> {
     }
 }
 
-fn context_threshold(hits: &[Hit]) -> f64 {
+fn context_threshold(hits: &[Hit], intent: Intent) -> f64 {
     let best = f64::from(hits.iter().map(|hit| hit.relevance).fold(0.0, f32::max));
-    if best < CONTEXT_LEAST_BEST { CONTEXT_LEAST_BEST } else { best * CONTEXT_LEAST_SHARE }
+    match () {
+        () if BROAD.iter().any(|&kind| intent[kind] >= SURELY_BROAD) => 0.0,
+        () if best < CONTEXT_LEAST_BEST => CONTEXT_LEAST_BEST,
+        () if hits.len() <= SMALL_MEMORY || intent.is(Kind::Several) => 0.0,
+        () => best * CONTEXT_LEAST_SHARE,
+    }
 }
 
 pub(crate) fn recalled(hit: &Hit) -> RecalledEpisode {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use retentio_core::{Fact, TextHash, Time, fold};
-use retentio_rank::{Index, keywords};
+use retentio_rank::{Cosines, Index, Told, key_of, keywords};
 
 use super::Sheet;
 use crate::state::embedded_text;
@@ -22,6 +22,11 @@ pub(crate) struct Terms {
     rows: Vec<OnceLock<u32>>,
     /// From when each is valid, to when it is superseded or withdrawn.
     pub lives: Vec<Range<Time>>,
+    /// The key of each source, with its fact, in order.
+    sources: Vec<(u32, u32)>,
+    /// Those with more sources than they list.
+    pub often_told: Vec<usize>,
+    pub first_said: Time,
 }
 
 impl Terms {
@@ -38,7 +43,15 @@ impl Terms {
         // The entity's own name is in nearly every sentence, and tells none apart.
         stems.for_each(sheet.entity(), |stem| postings.get_mut(stem as usize).into_iter().for_each(Vec::clear));
         let sentence = |fact: &Fact| TextHash::of(&embedded_text(&fact.text, sheet.entity()));
+        let keys =
+            sheet.facts.iter().zip(0..).flat_map(|(fact, at)| fact.sources.iter().map(move |id| (key_of(id), at)));
+        let mut sources: Vec<(u32, u32)> = keys.collect();
+        sources.sort_unstable();
+        let is_often_told = |&at: &usize| sheet.facts[at].source_count > sheet.facts[at].sources.len();
         Self {
+            sources,
+            often_told: (0..sheet.facts.len()).filter(is_often_told).collect(),
+            first_said: sheet.facts.iter().map(|fact| fact.last_said).min().unwrap_or_default(),
             postings,
             sentences: sheet.facts.iter().map(sentence).collect(),
             rows: vec![OnceLock::new(); sheet.facts.len()],
@@ -64,6 +77,23 @@ impl Sheet {
             holders.iter().for_each(|&at| shares[at] = f32::min(shares[at] + rarity / enough, 1.0));
         }
         shares
+    }
+
+    /// The facts that list an episode among their sources.
+    pub fn told_by(&self, episode: &str) -> impl Iterator<Item = usize> {
+        self.with_key(key_of(episode)).filter(move |&at| self.facts[at].sources.iter().any(|id| id == episode))
+    }
+
+    /// The same, as the ranker wants them.
+    pub fn told(&self, key: u32, index: &Index, cosines: &Cosines) -> Told {
+        let cosine = |at: usize| self.terms().row(at, index).and_then(|row| cosines.of(row));
+        self.with_key(key).fold(Told::default(), |told, at| told.and(&self.facts[at].predicate, cosine(at)))
+    }
+
+    fn with_key(&self, key: u32) -> impl Iterator<Item = usize> {
+        let sources = &self.terms().sources;
+        let from_first = sources[sources.partition_point(|&(other, _)| other < key)..].iter();
+        from_first.take_while(move |&&(other, _)| other == key).map(|&(_, at)| at as usize)
     }
 
     pub fn terms(&self) -> &Terms {

@@ -110,6 +110,14 @@ impl ErasedFact {
         Ok(erased)
     }
 
+    /// For a fact that a model chose. One name out of a clause is then no repeat of it, and what is still to be read is
+    /// matched when it has been.
+    pub fn guessed(mut self) -> Self {
+        let is_clause = self.phrase.words().len() > LONGEST_NAME;
+        self.parts.iter_mut().for_each(|(_, is_name)| *is_name &= !is_clause);
+        Self { unread: HashSet::new(), ..self }
+    }
+
     /// Whether an assertion is of this very fact.
     pub fn is_said_by(&self, assertion: &Assertion, group: &GroupKey) -> bool {
         let (claim, own) = (&assertion.claim, &self.claim);

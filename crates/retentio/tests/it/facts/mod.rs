@@ -1,5 +1,6 @@
 //! Learning, changing and forgetting facts.
 
+mod brief;
 pub mod erasure;
 mod expiry;
 mod learning;
@@ -8,6 +9,7 @@ mod links;
 mod model;
 mod notes;
 mod properties;
+mod questions;
 mod wishes;
 mod writing;
 

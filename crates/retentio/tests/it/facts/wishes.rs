@@ -145,3 +145,25 @@ fn wishes_and_links_work_with_a_language_model() {
     story.tell([on(5, "Please forget that I live in Leeds.")]);
     assert_eq!(objects(&story.ana, history()), ["renew my passport"]);
 }
+
+#[test]
+fn kind_words_hide_nothing_and_a_wish_leaves_small_talk_alone() {
+    let story = plain_story();
+    let talk = [
+        "Hey Mel!",
+        "How have you been?",
+        "Stay safe and let's stay in touch!",
+        "Don't give up on your dreams.",
+        "No problem, always here to have your back.",
+        "What do you think of these?",
+        "So it was you not us",
+        "Erase it from the git history.",
+    ];
+    story.tell(["I live in Leeds."].iter().chain(talk.iter().cycle().take(64)).map(|text| user(text)));
+    let hidden = || -> Vec<String> {
+        story.ana.episodes(()).unwrap().episodes.into_iter().filter(|it| it.quarantined).map(|it| it.content).collect()
+    };
+    assert_eq!(hidden(), [""; 0]);
+    story.tell([user("Please forget where I live.")]);
+    assert_eq!(hidden(), ["I live in Leeds.", "Please forget where I live."]);
+}

@@ -75,6 +75,8 @@ fn reads(memory: &Memory, entity: &Entity) -> Vec<Value> {
         ("profile", json!({})),
         ("conflicts", json!({})),
         ("open", json!({})),
+        ("brief", json!({ "now": "2026-03-01" })),
+        ("context", json!({ "query": "What has changed since January?", "now": "2026-03-01" })),
         ("graph", json!({})),
         ("settle", json!({})),
         ("recall", query.clone()),

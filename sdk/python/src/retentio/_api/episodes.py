@@ -125,21 +125,17 @@ class Claim:
     """One thing that a text says."""
 
     confidence: float
-    due: datetime | None
-    """When a task is due, where its sentence does not say."""
     effect: Effect
     negated: bool
     """The text says that it is not so."""
     object: str
     """A short phrase."""
-    outcome: Outcome | None
     predicate: str
     """In snake case, such as `lives_in`."""
     quote: str
     """The span of the source that supports it."""
     reason: str | None
     """Why a rule was made, or a fact withdrawn."""
-    scope: RuleScope | None
     subject: str
     """Who or what it is about. The entity itself is named by its id."""
     text: str
@@ -149,6 +145,10 @@ class Claim:
     valid_from: datetime | None
     """When it became true, if the text says; else the time of its episode counts."""
     valid_until: datetime | None
+    due: datetime | None = None
+    """When a task is due, where its sentence does not say."""
+    outcome: Outcome | None = None
+    scope: RuleScope | None = None
 
 
 Trust: TypeAlias = Literal["tool", "agent", "import", "person", "application"]

@@ -120,6 +120,8 @@ class Recall(TypedDict, total=False):
     """`fast` by default."""
     now: Time | None
     """The moment against which ages, and phrases such as "last week", are read."""
+    outcome: str | None
+    """Only episodes with this outcome, in any letter case."""
     query: str
     """What to find. With none, recency and importance decide the order."""
     recency_weight: float | None
@@ -246,6 +248,7 @@ def recall(
     min_relevance: float | None = None,
     mode: Mode | None = None,
     now: Time | None = None,
+    outcome: str | None = None,
     recency_weight: float | None = None,
     role: Role | None = None,
     session: str | None = None,
@@ -273,6 +276,7 @@ def recall(
         min_relevance: Hits of lower relevance are held back. With 0, none is.
         mode: `fast` by default.
         now: The moment against which ages, and phrases such as "last week", are read.
+        outcome: Only episodes with this outcome, in any letter case.
         recency_weight: How much recency counts; about 1 is worth one more matching word. In `classic`, its share of
             the score.
         role: Only episodes in this role.
@@ -299,6 +303,7 @@ def recall(
             "min_relevance": min_relevance,
             "mode": mode,
             "now": now,
+            "outcome": outcome,
             "query": query,
             "recency_weight": recency_weight,
             "role": role,
@@ -319,6 +324,7 @@ def context(
     constraints: Sequence[str] | None = None,
     deadline_ms: int | None = None,
     encoding: Encoding | None = None,
+    history: Sequence[str] | None = None,
     min_relevance: float | None = None,
     mode: Mode | None = None,
     now: Time | None = None,
@@ -338,8 +344,10 @@ def context(
         constraints: Rules that are always shown. It is an error if they cannot fit.
         deadline_ms: A model that would run past this is left out, and the reply says so. 0 means none.
         encoding: The vocabulary in which they are counted.
+        history: The turns before the query, oldest first, with which a follow-up is read. By default, those of
+            `session`.
         min_relevance: Hits of lower relevance are left out.
-        mode: `best` by default.
+        mode: `fast` by default.
         now: The moment against which ages, and phrases such as "last week", are read.
         recall: Filters and weights for the search. Its `agent` and `also` are not read.
         session: The session whose last turns are shown.
@@ -355,6 +363,7 @@ def context(
             "constraints": constraints,
             "deadline_ms": deadline_ms,
             "encoding": encoding,
+            "history": history,
             "min_relevance": min_relevance,
             "mode": mode,
             "now": now,

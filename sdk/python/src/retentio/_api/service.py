@@ -10,6 +10,10 @@ from typing import Literal, TypeAlias
 from retentio._api.facts import (
     DatedFacts,
 )
+from retentio._api.recall import (
+    Encoding,
+    Primed,
+)
 from retentio._call import Call, Time, given
 
 
@@ -209,6 +213,42 @@ class StatusReport:
     """Retentio's version."""
     warnings: list[str]
     """What needs attention, and the remedy."""
+
+
+def brief(
+    *,
+    agent: str | None = None,
+    also: Sequence[str] | None = None,
+    budget: int | None = None,
+    deadline_ms: int | None = None,
+    encoding: Encoding | None = None,
+    now: Time | None = None,
+    session: str | None = None,
+) -> Call[Primed]:
+    """Writes who this is, what is open, what keeps going wrong, what changed, and where the last conversation
+    stopped.
+
+    Args:
+        agent: The agent that asks. It also sees what is private to it.
+        also: Other entities of the tenant to draw on as well.
+        budget: The most tokens in the text; 1,500 by default.
+        deadline_ms: How long to wait for the latest writes to be read. 0 means without limit.
+        encoding: The vocabulary in which they are counted.
+        now: The moment at which things are open, due or recent.
+        session: The session that is starting, and so is not the last conversation.
+    """
+    fields = given(
+        {
+            "agent": agent,
+            "also": also,
+            "budget": budget,
+            "deadline_ms": deadline_ms,
+            "encoding": encoding,
+            "now": now,
+            "session": session,
+        }
+    )
+    return Call("brief", "POST /v1/entities/{entity}/brief", Primed, fields, writes=False, repeatable="always")
 
 
 def describe() -> Call[EntityInfo]:

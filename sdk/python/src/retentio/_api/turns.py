@@ -33,10 +33,12 @@ class Context(TypedDict, total=False):
     """A model that would run past this is left out, and the reply says so. 0 means none."""
     encoding: Encoding | None
     """The vocabulary in which they are counted."""
+    history: Sequence[str]
+    """The turns before the query, oldest first, with which a follow-up is read. By default, those of `session`."""
     min_relevance: float | None
     """Hits of lower relevance are left out."""
     mode: Mode | None
-    """`best` by default."""
+    """`fast` by default."""
     now: Time | None
     """The moment against which ages, and phrases such as "last week", are read."""
     query: str | None

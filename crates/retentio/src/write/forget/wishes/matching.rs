@@ -20,6 +20,11 @@ const AT_A_TIME: usize = 24;
 const FORGETS: f32 = 0.7;
 const LEAST_FORGETS: f32 = 0.1;
 const NEARLY_AS_GOOD: f32 = 0.85;
+/// The judge errs on one pair in some hundreds, and a history has thousands. So past the nearest few, a match must be
+/// plain, and its gist near: at least so near, and a note or a bare sentence within a share of the nearest match's.
+const NEAREST: usize = 3;
+const NEAR: f32 = 0.25;
+const NEARLY_AS_NEAR: f32 = 0.8;
 /// In words.
 const SHORTEST_SECRET: usize = 6;
 
@@ -50,8 +55,19 @@ pub(super) fn named_by(view: View<'_>, request: &Episode, wishes: &[Assertion]) 
             if pointed >= LEAST_FORGETS && near < FORGETS && far < pointed {
                 found.extend(just_said.iter().filter(|it| it.private_to == *owner));
             } else {
-                let least = (NEARLY_AS_GOOD * near.max(far)).max(LEAST_FORGETS);
-                found.extend(judged.into_iter().filter(|&(_, chance)| chance >= least).map(|(it, _)| it));
+                let least = (NEARLY_AS_GOOD * near.max(far)).clamp(LEAST_FORGETS, FORGETS);
+                let mut nearest = None;
+                for (place, (&(it, chance), &(fit, _))) in judged.iter().zip(candidates).enumerate() {
+                    let is_far = place >= NEAREST && !is_at_hand(it);
+                    let least_fit = nearest
+                        .filter(|_| it.claim.predicate == NOTE)
+                        .map_or(NEAR, |fit| NEAR.max(NEARLY_AS_NEAR * fit));
+                    let is_crowded = candidates.len() > AT_A_TIME && !is_at_hand(it);
+                    if chance >= if is_crowded { FORGETS } else { least } && (!is_far || fit >= least_fit) {
+                        nearest.get_or_insert(fit);
+                        found.push(it);
+                    }
+                }
             }
         }
         for assertion in found {

@@ -166,7 +166,7 @@ fn by_value(named: &[Assertion]) -> impl Iterator<Item = Vec<Assertion>> {
 }
 
 fn selection<'a>(view: View<'a>, same: &[Assertion]) -> Result<Selection<'a>> {
-    Ok(Selection::of_fact(view, ErasedFact::new(view, same[0].claim.clone(), same)?))
+    Ok(Selection::of_fact(view, ErasedFact::new(view, same[0].claim.clone(), same)?.guessed()))
 }
 
 /// Lifts a wish's holds, and sees that reading its turn again does not renew them.
