@@ -1,12 +1,14 @@
 //! What every command is given: the settings, the store, and a way to reply.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use retentio::blocking::Memory;
 use retentio::{Code, Config, Error, Result};
 use retentio_store::Store;
 use serde::Serialize;
 
+use crate::inbox::Inbox;
 use crate::terminal::{self, Page};
 
 /// The exit status.
@@ -19,17 +21,35 @@ pub enum Exit {
     DoneInPart = 3,
 }
 
+/// How long a command waits for what the hooks have captured to be stored.
+const INBOX_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Clone)]
 pub struct App {
     pub config: Config,
     pub json: bool,
-    tenant: String,
+    pub tenant: String,
+    /// How this program is started, and the settings file and the store that its flags named.
+    pub program: PathBuf,
+    pub settings: Option<PathBuf>,
+    pub named_store: Option<String>,
 }
 
 impl App {
-    pub fn new(settings: Option<&Path>, store: Option<String>, tenant: String, json: bool) -> Result<Self> {
-        let mut config = Config::load(settings)?;
-        config.store = store.or(config.store);
-        Ok(Self { config, json, tenant })
+    pub fn new(
+        program: PathBuf,
+        settings: Option<PathBuf>,
+        store: Option<String>,
+        tenant: String,
+        json: bool,
+    ) -> Result<Self> {
+        let mut config = Config::load(settings.as_deref())?;
+        config.store = store.clone().or(config.store);
+        Ok(Self { config, json, tenant, program, settings, named_store: store })
+    }
+
+    pub fn inbox(&self) -> Result<Inbox> {
+        Inbox::of(self.config.store_address()?, &self.tenant, &self.program, self.settings.as_deref())
     }
 
     /// The store, with no background work: for commands that only read.
@@ -42,7 +62,18 @@ impl App {
         self.open_with(|config| config.jobs.background = true)
     }
 
+    /// The store, with all that the hooks have captured so far.
     pub fn open_with(&self, change: impl FnOnce(&mut Config)) -> Result<Memory> {
+        if let Ok(inbox) = self.inbox()
+            && let waiting @ 1.. = inbox.catch_up(INBOX_PATIENCE)
+        {
+            let events = terminal::counted(waiting, "event");
+            terminal::warn([format!("{events} from hooks could not be stored yet; see {}", inbox.log().display())]);
+        }
+        self.open_at_once(change)
+    }
+
+    pub fn open_at_once(&self, change: impl FnOnce(&mut Config)) -> Result<Memory> {
         let mut config = self.config.clone();
         change(&mut config);
         Memory::with_config(config)?.tenant(&self.tenant)
@@ -76,7 +107,7 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = runtime.map_err(|error| Error::new(Code::Internal, format!("cannot start the runtime: {error}")))?;
     let outcome = runtime.block_on(work);
     // A read of standard input, or a model's download, must not keep the process alive.
-    runtime.shutdown_timeout(std::time::Duration::from_secs(2));
+    runtime.shutdown_timeout(Duration::from_secs(2));
     outcome
 }
 

@@ -13,5 +13,6 @@ fn main() -> ExitCode {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
-    retentio_cli::run(std::env::args_os()).into()
+    let program = std::env::current_exe().map_or_else(|_| "retentio".into(), Into::into);
+    retentio_cli::run(std::iter::once(program).chain(std::env::args_os().skip(1))).into()
 }

@@ -1,6 +1,6 @@
 //! What `--entity auto` means: the project in a folder, under one name for all its clones and for all its life.
 
-use std::path::{MAIN_SEPARATOR_STR, Path};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use retentio::blocking::{Entity, Memory};
@@ -9,6 +9,15 @@ use retentio::{Code, EntityInfo, Error, ListEntities, Result, SetEntity};
 use crate::terminal;
 
 pub const AUTO: &str = "auto";
+/// The file in a repository's `.git` that keeps the name that it had with no remote, so that it can be moved.
+const FIRST_NAME: &str = "retentio-entity";
+/// How far a chain of clones on this machine is followed.
+const CLONES_FOLLOWED: usize = 4;
+
+/// The top of the working tree that holds a folder.
+pub fn working_tree(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
+}
 
 /// The entity that a flag names.
 pub fn open(memory: &Memory, name: &str) -> Result<Entity> {
@@ -43,7 +52,11 @@ pub fn resolve_in(folder: &Path, memory: &Memory, name: &str, also: &[String]) -
 /// It is named after the git remote. One that began with no remote keeps its folder's name, and has the remote as an
 /// alias, by which other clones find it.
 fn entities(memory: &Memory, folder: &Path) -> Result<Vec<String>> {
-    let (root, remote) = names(folder)?;
+    let Names { root, remote, joined } = names(folder, CLONES_FOLLOWED)?;
+    if let Some(joined) = joined {
+        let own: Vec<String> = remote.into_iter().chain([root]).filter(|id| *id != joined).collect();
+        return Ok([vec![joined], own].concat());
+    }
     let Some(remote) = remote else {
         terminal::warn([format!(
             "git names no remote here, so the entity is the folder {root}; --entity NAME sets another"
@@ -51,7 +64,8 @@ fn entities(memory: &Memory, folder: &Path) -> Result<Vec<String>> {
         return Ok(vec![root]);
     };
     // With another remote as an alias, it is of a project that was in this folder before.
-    let is_ours = |info: &EntityInfo| info.aliases.iter().all(|alias| *alias == remote || !alias.contains('/'));
+    let is_hosted = |alias: &str| alias.contains('/') && !Path::new(alias).is_absolute();
+    let is_ours = |info: &EntityInfo| info.aliases.iter().all(|alias| *alias == remote || !is_hosted(alias));
     let earlier = stored(memory, &root)?.filter(is_ours);
     let known = match stored(memory, &remote)? {
         Some(info) => Some(info.id),
@@ -92,23 +106,50 @@ fn with_alias(memory: &Memory, remote: &str) -> Result<Option<String>> {
     }
 }
 
-/// The repository's folder, or outside one the folder itself; and its remote `origin`, or else its first.
-fn names(folder: &Path) -> Result<(String, Option<String>)> {
+struct Names {
+    /// The repository's folder, or the one that it had at first. Outside a repository, the folder itself.
+    root: String,
+    /// Its remote `origin`, or else its first. For one on this machine, that repository's own name.
+    remote: Option<String>,
+    /// The entity that the user has given it in git's settings.
+    joined: Option<String>,
+}
+
+fn names(folder: &Path, clones_followed: usize) -> Result<Names> {
     let unreadable = |error| Error::invalid("--project", format!("{}: {error}; give a folder", folder.display()));
     let folder = folder.canonicalize().map_err(unreadable)?;
     let url_of = |remote: &str| git(&folder, &["remote", "get-url", "--", remote]);
-    let url = url_of("origin").or_else(|| url_of(&git(&folder, &["remote"])?));
+    let (origin, joined) = (url_of("origin"), git(&folder, &["config", "--local", "retentio.entity"]));
     // The first worktree listed is the main one, which they all share.
-    let main = git(&folder, &["worktree", "list", "--porcelain"]);
-    let root = main.and_then(|line| Some(line.strip_prefix("worktree ")?.to_owned()));
-    Ok((root.unwrap_or_else(|| folder.display().to_string()), url.as_deref().and_then(name_of_remote)))
+    let main = git(&folder, &["worktree", "list", "--porcelain"])();
+    let main = main.and_then(|line| Some(PathBuf::from(line.strip_prefix("worktree ")?))).unwrap_or(folder.clone());
+    let url = origin().or_else(|| url_of(&git(&folder, &["remote"])()?)());
+    let local = |url: &str| {
+        let source = main.join(url.strip_prefix("file://").unwrap_or(url)).canonicalize().ok()?;
+        let is_repository = source.join(".git").exists() || source.join("HEAD").exists();
+        let source = names(&source, clones_followed.checked_sub(1).filter(|_| is_repository)?).ok()?;
+        Some(source.joined.or(source.remote).unwrap_or(source.root))
+    };
+    let remote = url.and_then(|url| name_of_remote(&url).or_else(|| local(&url)));
+    let (file, here) = (main.join(".git").join(FIRST_NAME), main.display().to_string());
+    let first = std::fs::read_to_string(&file).ok().filter(|name| !name.is_empty());
+    if first.is_none() && remote.is_none() {
+        // It fails outside a repository, and in one that is read-only. Those cannot be followed when they move.
+        let _ = std::fs::write(file, &here);
+    }
+    let root = first.unwrap_or(here);
+    Ok(Names { remote: remote.filter(|remote| *remote != root), root, joined: joined() })
 }
 
-/// The first line that a git command prints, if it succeeds.
-fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
-    let output = Command::new("git").current_dir(folder).args(arguments).stdin(Stdio::null()).output().ok()?;
-    let text = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
-    text.lines().next().map(str::to_owned)
+/// Starts a git command, so that several can run at once. The result gives its first line, if it succeeds.
+fn git(folder: &Path, arguments: &[&str]) -> impl FnOnce() -> Option<String> + use<> {
+    let mut command = Command::new("git");
+    command.current_dir(folder).args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let started = command.spawn();
+    move || {
+        let output = started.ok()?.wait_with_output().ok().filter(|output| output.status.success())?;
+        String::from_utf8(output.stdout).ok()?.lines().next().map(str::to_owned)
+    }
 }
 
 /// `host/path` in lower case, with no scheme, credentials, port or `.git`. None for a remote on this machine.

@@ -2,6 +2,7 @@
 
 pub mod claim;
 pub mod content;
+pub mod deed;
 pub mod episode;
 pub mod error;
 pub mod fact;
@@ -18,6 +19,7 @@ pub mod name;
 pub mod parts;
 pub mod ports;
 pub mod predicate;
+pub mod private;
 pub mod quantity;
 pub mod scope;
 pub mod time;

@@ -63,6 +63,11 @@ impl Registry {
         self.0.get(name).unwrap_or(&UNKNOWN)
     }
 
+    /// Whether a later value supersedes an earlier one. Rules that name no topic need not be about the same thing.
+    pub fn holds_one(&self, name: &str, has_topic: bool) -> bool {
+        self.get(name).single && (has_topic || name != RULE)
+    }
+
     /// The name under which a predicate is stored: in snake case, and not a synonym.
     pub fn canonical(&self, written: &str) -> String {
         let lowercase = written.to_lowercase();

@@ -12,7 +12,9 @@ use crate::message::{CALL_ID, TOOL_CALL};
 use crate::{Episode, Role, Time, name};
 
 /// The metadata key that names the kind of problem. Without it, the episode's `kind` does.
-const PROBLEM_KEY: &str = "issue_category";
+pub(crate) const PROBLEM_KEY: &str = "issue_category";
+/// The kind of an episode that tells of a command. It names no problem, and its text is not the command's output.
+pub(crate) const COMMAND: &str = "command";
 const SUCCESSES: [&str; 8] = ["resolved", "success", "succeeded", "ok", "fixed", "solved", "done", "completed"];
 const FAILURES: [&str; 7] = ["unresolved", "escalated", "critical_bug", "error", "failed", "failure", "timeout"];
 /// How the output of a failed tool begins, once its punctuation is set aside.
@@ -45,7 +47,7 @@ pub fn is_attempt(episode: &Episode) -> bool {
 /// The kind of problem that an episode deals with.
 pub fn problem_of(episode: &Episode) -> Option<&str> {
     let category = episode.metadata.get(PROBLEM_KEY).and_then(|category| category.as_str());
-    category.or(episode.kind.as_deref().filter(|&kind| kind != TOOL_CALL))
+    category.or(episode.kind.as_deref().filter(|&kind| kind != TOOL_CALL && kind != COMMAND))
 }
 
 /// The tallies of episodes given in the order in which they were stored. The most successful come first.
@@ -69,7 +71,7 @@ pub fn tally<'a>(episodes: impl Iterator<Item = &'a Episode>) -> Vec<Tally> {
             let tally = tallies.entry((problem.map(name::key), name::key(action))).or_insert_with(new);
             *(if succeeded { &mut tally.successes } else { &mut tally.failures }) += 1;
             tally.last_tried = tally.last_tried.max(episode.time);
-            if !succeeded && episode.role == Role::Tool {
+            if !succeeded && episode.role == Role::Tool && episode.kind.as_deref() != Some(COMMAND) {
                 let first_line = episode.content.trim().chars().take_while(|&letter| letter != '\n');
                 tally.last_error = Some(first_line.take(ERROR_CHARS).collect());
             }

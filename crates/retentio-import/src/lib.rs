@@ -6,9 +6,12 @@
 
 #![forbid(unsafe_code)]
 
+pub mod agents;
 mod dates;
 mod json;
 mod loader;
+mod mail;
+mod markdown;
 mod options;
 mod report;
 mod source;
@@ -40,7 +43,8 @@ pub fn import(memory: &Memory, path: &Path, options: &Options, progress: &dyn Fn
         let read = table::read_workbook(path, progress, &mut loader).map_err(|error| error.within(&name));
         return loader.finish(read);
     }
-    let mut source = Source::open(path, name.clone(), progress).map_err(|error| error.within(&name))?;
+    let mut source =
+        Source::open(path, name.clone(), options.is_local, progress).map_err(|error| error.within(&name))?;
     let is_collection = source.is_collection();
     let read = source.for_each(|member| {
         loader.begin_file(is_collection.then(|| member.name.clone()));
@@ -62,6 +66,9 @@ fn read_member(member: &mut Member<'_>, loader: &mut Loader<'_>) -> Result<()> {
     if start == b"\xd0\xcf\x11\xe0" {
         return Err(Error::new(Code::Unsupported, "it is an old or encrypted Excel file; save it as xlsx or CSV"));
     }
+    if mail::is_mail(&member.start(HEAD_BYTES)?) {
+        return mail::read(member, loader);
+    }
     member.find_encoding()?;
     let mut head = Vec::new();
     let not_text = |error| Error::new(Code::Unsupported, source::unreadable(error).detail);
@@ -78,6 +85,9 @@ fn read_member(member: &mut Member<'_>, loader: &mut Loader<'_>) -> Result<()> {
     }
     if head.trim().is_empty() {
         return Err(Error::new(Code::Unsupported, "it is empty"));
+    }
+    if markdown::is_notes(&member.name, &head) {
+        return markdown::read(member, loader);
     }
     if json::is_json(&head) {
         return json::read(member.read()?, loader);

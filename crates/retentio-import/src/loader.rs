@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
 
 use retentio::blocking::{Entity, Memory};
-use retentio::{Code, Error, NewEpisode, NewFact, OnConflict, Receipt, Result};
+use retentio::{Code, Error, NewEpisode, NewFact, OnConflict, Receipt, Result, Role};
 use retentio::{Row, Run};
 use retentio_core::message::Chain;
 use retentio_core::{id, limits};
 
+use crate::agents::captured_id;
 use crate::{Format, Options, Report, Skipped};
 
 /// A commit holds the entity's lock, and on SQLite the store's, so it is kept short.
@@ -31,6 +32,11 @@ pub(crate) struct Loader<'a> {
     waiting_bytes: usize,
     /// In a dry run, what earlier batches would have stored.
     rehearsed: HashSet<[u8; 16]>,
+    /// How many times a coding agent's turn has come in this file, by the id of its first time.
+    repeats: HashMap<String, usize>,
+    pub follows_captured_prompt: bool,
+    /// The names of a Slack export's users, by id.
+    pub people: HashMap<String, String>,
 }
 
 struct Waiting {
@@ -51,6 +57,9 @@ impl<'a> Loader<'a> {
             waiting_episodes: 0,
             waiting_bytes: 0,
             rehearsed: HashSet::new(),
+            repeats: HashMap::new(),
+            follows_captured_prompt: false,
+            people: HashMap::new(),
         };
         options.entity.as_deref().map(|entity| loader.entity(entity)).transpose()?;
         Ok(loader)
@@ -58,7 +67,13 @@ impl<'a> Loader<'a> {
 
     pub fn begin_file(&mut self, name: Option<String>) {
         self.file = name;
+        self.repeats.clear();
+        self.follows_captured_prompt = false;
         self.begin_conversation();
+    }
+
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_deref()
     }
 
     /// Starts the hash chains afresh.
@@ -102,13 +117,32 @@ impl<'a> Loader<'a> {
         self.queue(entity, place, episode, false)
     }
 
+    /// Stores a turn of a coding agent's transcript, unless a hook has captured it in `session`.
+    pub fn agents_turn(&mut self, place: &str, session: Option<String>, episode: NewEpisode) -> Result<()> {
+        let Some(entity) = self.admit(None, place)? else { return Ok(()) };
+        let has_used = |id: &str| entity.importer().has_used(id);
+        let is_imported = episode.external_id.as_deref().map_or(Ok(false), has_used)?;
+        if let Some(session) = session.filter(|_| !is_imported) {
+            let id = |time| captured_id(&session, episode.role, &episode.content, time);
+            let time = self.repeats.entry(id(1)).and_modify(|time| *time += 1).or_insert(1);
+            let is_captured = has_used(&id(*time))?;
+            self.follows_captured_prompt =
+                if episode.role == Role::User { is_captured } else { self.follows_captured_prompt };
+            if is_captured {
+                self.report.duplicates += 1;
+                return Ok(());
+            }
+        }
+        self.episode(None, place, episode)
+    }
+
     /// Stores a record that its system can edit. Other content under a known id is a revision, and no conflict.
     pub fn revisable(&mut self, entity: Option<&str>, place: &str, episode: NewEpisode) -> Result<()> {
         self.queue(entity, place, episode, true)
     }
 
-    pub fn row(&mut self, entity: &str, place: &str, row: &Row) -> Result<()> {
-        let Some(entity) = self.admit(Some(entity), place)? else { return Ok(()) };
+    pub fn row(&mut self, entity: Option<&str>, place: &str, row: &Row) -> Result<()> {
+        let Some(entity) = self.admit(entity, place)? else { return Ok(()) };
         match self.or_skip_refused(place, entity.importer().store_row(row, self.run()))? {
             Some(Some(receipt)) => self.count(place, &receipt),
             Some(None) => self.leave_out("rows dated before what is stored", 1),

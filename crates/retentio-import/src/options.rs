@@ -41,6 +41,9 @@ pub struct Options {
     /// The only entity that may be written to. Records about others are skipped.
     #[serde(skip)]
     pub confined_to: Option<String>,
+    /// The file is the caller's own on this machine, so the zips that a manifest lists may be read from beside it.
+    #[serde(skip)]
+    pub is_local: bool,
     /// The caller may not release episodes from quarantine, so those of an export are screened again.
     #[serde(skip)]
     pub screen_again: bool,

@@ -59,6 +59,13 @@ pub enum Format {
     Transcript,
     Table,
     Retentio,
+    Codex,
+    Gemini,
+    Slack,
+    Telegram,
+    Mail,
+    Markdown,
+    Tickets,
 }
 
 impl Format {
@@ -74,6 +81,13 @@ impl Format {
             Self::Transcript => "a transcript",
             Self::Table => "a table",
             Self::Retentio => "a Retentio export",
+            Self::Codex => "a Codex transcript",
+            Self::Gemini => "a Gemini CLI transcript",
+            Self::Slack => "a Slack export",
+            Self::Telegram => "a Telegram export",
+            Self::Mail => "mail",
+            Self::Markdown => "Markdown",
+            Self::Tickets => "a table of tickets",
         }
     }
 }

@@ -8,11 +8,16 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8};
 use retentio::{Code, Error, Result};
 use retentio_core::limits::{WORKBOOK_BYTES, ZIP_BYTES};
+use serde_json::Value;
 use zip::ZipArchive;
 
 use crate::text::{self, Input};
 
-const EXTENSIONS: [&str; 6] = ["json", "jsonl", "ndjson", "csv", "tsv", "txt"];
+const EXTENSIONS: [&str; 11] = ["json", "jsonl", "ndjson", "csv", "tsv", "txt", "md", "markdown", "mdc", "mbox", "eml"];
+/// Folders that hold no one's words: an archiver's, a package manager's, and those beside Claude Code's transcripts.
+const PASSED_OVER: [&str; 4] = ["__MACOSX", "node_modules", "tool-results", "subagents"];
+const SLACK_USERS: &str = "users.json";
+const MANIFEST_BYTES: u64 = 1 << 20;
 
 /// How far the reading has got.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,7 +27,7 @@ pub struct Progress {
 }
 
 pub(crate) struct Source<'a> {
-    zip: Option<ZipArchive<File>>,
+    zips: Vec<ZipArchive<File>>,
     entries: Vec<Entry>,
     is_collection: bool,
     progress: &'a dyn Fn(Progress),
@@ -36,7 +41,8 @@ struct Entry {
 
 enum Place {
     Disk(PathBuf),
-    Zip(usize),
+    /// Which zip, and which of its files.
+    Zip(usize, usize),
 }
 
 /// One file, which can be read more than once.
@@ -44,23 +50,31 @@ pub(crate) struct Member<'a> {
     pub name: String,
     pub encoding: &'static Encoding,
     entry: &'a Entry,
-    zip: Option<&'a mut ZipArchive<File>>,
+    zips: &'a mut [ZipArchive<File>],
     start: Progress,
     progress: &'a dyn Fn(Progress),
 }
 
 impl<'a> Source<'a> {
-    pub fn open(path: &Path, name: String, progress: &'a dyn Fn(Progress)) -> Result<Self> {
+    pub fn open(path: &Path, name: String, is_local: bool, progress: &'a dyn Fn(Progress)) -> Result<Self> {
         let about = fs::metadata(path).map_err(unreadable)?;
+        let mut source = Self { zips: Vec::new(), entries: Vec::new(), is_collection: true, progress };
         if about.is_dir() {
-            return Ok(Self { zip: None, entries: choose(walk(path)?)?, is_collection: true, progress });
+            source.entries = walk(path)?;
+            let is_zip = |entry: &&Entry| !entry.name.contains('/') && entry.name.to_lowercase().ends_with(".zip");
+            let zips: Vec<PathBuf> = source.entries.iter().filter(is_zip).map(|it| path.join(&it.name)).collect();
+            zips.iter().try_for_each(|zip| source.add_batch(zip))?;
+        } else if let Some(zip) = open_zip(path)? {
+            source.add(zip, "")?;
+        } else if let zips @ [_, ..] = &zips_listed_in(path, is_local)[..] {
+            zips.iter().try_for_each(|zip| source.add_batch(zip))?;
+        } else {
+            source.entries = vec![Entry { name, size: about.len(), place: Place::Disk(path.to_owned()) }];
+            return Ok(Self { is_collection: false, ..source });
         }
-        let Some(mut zip) = open_zip(path)? else {
-            let entries = vec![Entry { name, size: about.len(), place: Place::Disk(path.to_owned()) }];
-            return Ok(Self { zip: None, entries, is_collection: false, progress });
-        };
-        let entries = choose(zipped(&mut zip)?)?;
-        let expanded = entries.iter().fold(0, |sum: u64, entry| sum.saturating_add(entry.size));
+        source.entries = choose(source.entries)?;
+        let zipped = source.entries.iter().filter(|entry| matches!(entry.place, Place::Zip(..)));
+        let expanded = zipped.fold(0, |sum: u64, entry| sum.saturating_add(entry.size));
         if expanded > ZIP_BYTES {
             let problem = format!("it expands to {} MiB, over the limit of {} MiB", expanded >> 20, ZIP_BYTES >> 20);
             return Err(Error::new(
@@ -68,7 +82,29 @@ impl<'a> Source<'a> {
                 format!("{problem}; if you trust it, unzip it and import the folder"),
             ));
         }
-        Ok(Self { zip: Some(zip), entries, is_collection: true, progress })
+        Ok(source)
+    }
+
+    fn add(&mut self, mut zip: ZipArchive<File>, folder: &str) -> Result<()> {
+        for index in 0..zip.len() {
+            let name = zip.name_for_index(index).transpose().map_err(unreadable)?.unwrap_or_default();
+            let name = format!("{folder}{}", name.replace('\\', "/"));
+            let size = zip.by_index_raw(index).map_err(unreadable)?.size();
+            self.entries.push(Entry { name, size, place: Place::Zip(self.zips.len(), index) });
+        }
+        self.zips.push(zip);
+        Ok(())
+    }
+
+    /// Adds the conversations in one zip of an export that came as several.
+    fn add_batch(&mut self, path: &Path) -> Result<()> {
+        let (name, known) = (path.file_name().unwrap_or_default().to_string_lossy(), self.entries.len());
+        let Some(zip) = open_zip(path).map_err(|error| error.within(&name))? else { return Ok(()) };
+        self.add(zip, &format!("{name}/"))?;
+        let added = self.entries.split_off(known);
+        self.entries.extend(added.into_iter().filter(Entry::holds_conversations));
+        self.zips.truncate(self.zips.len() - usize::from(self.entries.len() == known));
+        Ok(())
     }
 
     pub fn is_collection(&self) -> bool {
@@ -78,8 +114,8 @@ impl<'a> Source<'a> {
     pub fn for_each(&mut self, mut read: impl FnMut(&mut Member<'_>) -> Result<()>) -> Result<()> {
         let mut start = Progress { bytes: 0, total_bytes: self.entries.iter().map(|entry| entry.size).sum() };
         for entry in &self.entries {
-            let (name, zip) = (entry.name.clone(), self.zip.as_mut());
-            read(&mut Member { name, encoding: UTF_8, entry, zip, start, progress: self.progress })?;
+            let (name, zips) = (entry.name.clone(), &mut self.zips[..]);
+            read(&mut Member { name, encoding: UTF_8, entry, zips, start, progress: self.progress })?;
             start.bytes += entry.size;
         }
         Ok(())
@@ -115,11 +151,25 @@ impl Member<'_> {
         Ok(text::decoded(self.bytes(counts)?, encoding))
     }
 
+    /// Its bytes, for a format that names its own encodings.
+    pub fn raw(&mut self) -> Result<impl Read> {
+        self.bytes(true)
+    }
+
+    /// Where it is, by a name that is the same however it was reached.
+    pub fn origin(&self, is_local: bool) -> String {
+        match &self.entry.place {
+            Place::Disk(path) if is_local && path.file_name() == Path::new(&self.name).file_name() => {
+                path.canonicalize().as_ref().unwrap_or(path).display().to_string()
+            }
+            _ => self.name.clone(),
+        }
+    }
+
     fn bytes(&mut self, counts: bool) -> Result<Metered<'_>> {
-        let (input, left): (Input<'_>, u64) = match (&self.entry.place, self.zip.as_deref_mut()) {
-            (Place::Disk(path), _) => (Box::new(File::open(path).map_err(unreadable)?), u64::MAX),
-            (Place::Zip(index), Some(zip)) => (Box::new(zip.by_index(*index).map_err(unreadable)?), self.entry.size),
-            (Place::Zip(_), None) => return Err(Error::new(Code::Internal, "the zip is not open")),
+        let (input, left): (Input<'_>, u64) = match self.entry.place {
+            Place::Disk(ref path) => (Box::new(File::open(path).map_err(unreadable)?), u64::MAX),
+            Place::Zip(zip, index) => (Box::new(self.zips[zip].by_index(index).map_err(unreadable)?), self.entry.size),
         };
         let progress = counts.then_some(self.progress);
         Ok(Metered { input, left, at: self.start, progress })
@@ -178,13 +228,17 @@ fn open_zip(path: &Path) -> Result<Option<ZipArchive<File>>> {
     ZipArchive::new(file).map(Some).map_err(damaged)
 }
 
-fn zipped(zip: &mut ZipArchive<File>) -> Result<Vec<Entry>> {
-    let indexes = 0..zip.len();
-    let entry = |index| {
-        let name = zip.name_for_index(index).transpose().map_err(unreadable)?.unwrap_or_default().replace('\\', "/");
-        Ok(Entry { name, size: zip.by_index_raw(index).map_err(unreadable)?.size(), place: Place::Zip(index) })
-    };
-    indexes.map(entry).collect()
+/// The zips that lie beside the manifest of a Claude export, and that it lists.
+fn zips_listed_in(path: &Path, is_local: bool) -> Vec<PathBuf> {
+    let is_small = is_local && path.metadata().is_ok_and(|about| about.len() < MANIFEST_BYTES);
+    let manifest = is_small.then(|| serde_json::from_slice::<Value>(&fs::read(path).ok()?).ok()).flatten();
+    let listed = manifest.iter().filter_map(|manifest| manifest["data_files"].as_array()).flatten();
+    let names = listed.filter_map(|file| Path::new(file["filename"].as_str()?).file_name());
+    let zips: Vec<PathBuf> = names.map(|name| path.with_file_name(name)).collect();
+    // Half of an export must not pass for all of it.
+    let is_missing =
+        |zip: &PathBuf| !zip.exists() && zip.file_name().is_some_and(|it| it.to_string_lossy().contains("conv"));
+    if zips.iter().any(is_missing) { Vec::new() } else { zips.into_iter().filter(|zip| zip.exists()).collect() }
 }
 
 /// The files under a folder. Links are not followed.
@@ -205,31 +259,48 @@ fn walk(root: &Path) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
+impl Entry {
+    fn file_name(&self) -> String {
+        self.name.rsplit('/').next().unwrap_or_default().to_lowercase()
+    }
+
+    fn holds_conversations(&self) -> bool {
+        let name = self.file_name();
+        name.starts_with("conversations") && name.ends_with(".json")
+    }
+
+    /// Slack's export has a file for each day of each channel.
+    fn is_a_day(&self) -> bool {
+        self.file_name().strip_suffix(".json").is_some_and(|day| day.parse::<jiff::civil::Date>().is_ok())
+    }
+}
+
 /// The conversations of an export, without the account details and attachments beside them; else all that may be text.
 fn choose(mut entries: Vec<Entry>) -> Result<Vec<Entry>> {
-    let file_name = |entry: &Entry| entry.name.rsplit('/').next().unwrap_or_default().to_lowercase();
     entries.retain(|entry| {
-        let is_hidden = entry.name.split('/').any(|part| part == "__MACOSX" || (part.starts_with('.') && part != "."));
-        !is_hidden && file_name(entry).rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
+        let is_hidden = |part: &str| PASSED_OVER.contains(&part) || (part.starts_with('.') && part != ".");
+        let name = entry.file_name();
+        let is_text = name == "mbox" || name.rsplit_once('.').is_some_and(|(_, ending)| EXTENSIONS.contains(&ending));
+        is_text && !entry.name.split('/').any(is_hidden)
     });
-    let holds_conversations = |entry: &Entry| {
-        let name = file_name(entry);
-        name.starts_with("conversations") && name.ends_with(".json")
-    };
-    if entries.iter().any(holds_conversations) {
-        entries.retain(holds_conversations);
+    if entries.iter().any(Entry::holds_conversations) {
+        entries.retain(Entry::holds_conversations);
     }
+    let is_of_slack = entries.iter().any(|it| [SLACK_USERS, "channels.json"].contains(&it.file_name().as_str()));
+    let is_of_slack = is_of_slack && entries.iter().any(Entry::is_a_day);
+    entries.retain(|entry| !is_of_slack || entry.is_a_day() || entry.file_name() == SLACK_USERS);
     if entries.is_empty() {
         let problem =
             format!("it holds no file that ends in .{}; unzip any zip inside it first", EXTENSIONS.join(", ."));
         return Err(Error::new(Code::Unsupported, problem));
     }
-    entries.sort_by(|one, other| one.name.cmp(&other.name));
+    entries.sort_by_cached_key(|entry| (entry.file_name() != SLACK_USERS, entry.name.clone()));
     Ok(entries)
 }
 
 pub(crate) fn unknown_format() -> Error {
-    let known = "a ChatGPT or Claude export, a Claude Code transcript, JSON episodes or messages, a mem0 dump, the MCP \
-                 memory server's file, `Name: text` lines, a table as CSV, TSV or xlsx, or a Retentio export";
+    let known = "an export of ChatGPT, Claude, Slack, Telegram, WhatsApp, mem0 or Retentio, a coding agent's transcript, \
+                 JSON episodes or messages, the MCP memory server's file, mail, Markdown, `Name: text` lines, or a \
+                 table as CSV, TSV or xlsx";
     Error::new(Code::Unsupported, format!("its format is not known; give {known}"))
 }

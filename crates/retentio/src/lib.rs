@@ -44,6 +44,8 @@ pub use config::Config;
 #[doc(hidden)]
 pub use memory::operations;
 pub use memory::{Entity, Memory, blocking};
+#[doc(hidden)]
+pub use read::context::reminder::Prompt;
 pub use retentio_core::episode::{Hold, Wish};
 pub use retentio_core::fact::{Attempt, Recurrence};
 pub use retentio_core::working::{Admission, Encoding, Item, ItemKind, WorkingMemory};
@@ -56,6 +58,8 @@ pub use state::Parts;
 pub use write::history::{Continued, Thread};
 #[doc(hidden)]
 pub use write::import::{Cell, Importer, Row, Run};
+#[doc(hidden)]
+pub use write::personal::PERSONAL_ENTITY;
 
 /// Compiles the example in the manual.
 #[cfg(doctest)]

@@ -75,6 +75,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         source: args.source,
         header_row: args.header_row,
         sheet: args.sheet,
+        is_local: true,
         ..Options::default()
     };
 

@@ -62,6 +62,8 @@ mod feedback;
 mod find;
 mod forget;
 mod graph;
+mod hook;
+mod hook_worker;
 mod import;
 mod jobs;
 mod keys;
@@ -74,6 +76,7 @@ mod reembed;
 mod remember;
 mod search;
 mod serve;
+mod setup;
 mod status;
 mod sweep;
 mod totals;
@@ -83,6 +86,7 @@ mod worker;
 // In the order in which the help lists them.
 commands! {
     Demo => demo,
+    Setup => setup,
     Remember => remember,
     Import => import,
     Export => export,
@@ -104,6 +108,8 @@ commands! {
     Ui => ui,
     Serve => serve,
     Mcp => mcp,
+    Hook => hook,
+    HookWorker => hook_worker,
     Keys => keys,
     Worker => worker,
     Status => status,

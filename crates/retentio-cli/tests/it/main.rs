@@ -3,8 +3,11 @@
 mod basics;
 mod cluster;
 mod export;
+mod hooks;
 mod import;
 mod learning;
 mod limits;
+mod projects;
+mod setup;
 mod shell;
 mod stores;

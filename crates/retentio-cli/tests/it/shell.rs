@@ -42,12 +42,29 @@ impl Shell {
     }
 
     pub fn pipe(&self, arguments: &[&str], input: &str) -> Ran {
-        let mut command = self.command(arguments);
+        Self::feed(self.command(arguments), input)
+    }
+
+    pub fn feed(mut command: Command, input: &str) -> Ran {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        // A command that is refused ends without reading.
+        let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let ended = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran { status: ended.status.code().unwrap(), output: text(ended.stdout), errors: text(ended.stderr) }
+    }
+
+    /// Runs git in a folder of the scratch one, which is made if need be.
+    pub fn git(&self, folder: &str, arguments: &str) {
+        std::fs::create_dir_all(self.path(folder)).unwrap();
+        let mut git = Command::new("git");
+        git.current_dir(self.path(folder)).env("GIT_CONFIG_GLOBAL", self.path("none")).env("GIT_CONFIG_NOSYSTEM", "1");
+        let ran = git
+            .args(["-c", "user.name=a", "-c", "user.email=a@example.com"])
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        assert!(ran.status.success(), "{arguments}: {}", String::from_utf8_lossy(&ran.stderr));
     }
 
     /// The output of a command that must succeed.

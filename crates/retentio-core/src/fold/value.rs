@@ -35,7 +35,7 @@ impl<'a> Value<'a> {
 
     pub fn slot(&self, registry: &Registry) -> Slot {
         let mut family = registry.opposite(self.predicate).into_iter().chain([self.predicate]);
-        let holds_many = !family.any(|predicate| registry.get(predicate).single);
+        let holds_many = !family.any(|predicate| registry.holds_one(predicate, !self.topic.is_empty()));
         (self.topic.clone(), holds_many.then(|| self.object.clone()))
     }
 
@@ -44,7 +44,7 @@ impl<'a> Value<'a> {
         let both_affirm = !self.negated && !other.negated;
         match (self.predicate == other.predicate, self.object == other.object) {
             (true, true) => self.negated != other.negated,
-            (true, false) => both_affirm && registry.get(self.predicate).single,
+            (true, false) => both_affirm && registry.holds_one(self.predicate, !self.topic.is_empty()),
             (false, true) => both_affirm,
             (false, false) => false,
         }

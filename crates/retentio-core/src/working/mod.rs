@@ -15,7 +15,7 @@ use utoipa::ToSchema;
 
 pub use item::{Item, ItemKind};
 use render::Entry;
-pub use render::{outside_blocks, without_blocks};
+pub use render::{outside_blocks, within_bytes, without_blocks};
 pub use tokens::Encoding;
 
 use crate::{Code, Error, Result, Time, limits};

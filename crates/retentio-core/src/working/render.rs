@@ -42,6 +42,10 @@ pub(super) struct Entry {
 impl Entry {
     /// None if it is too long to be worth counting.
     pub fn new(item: Item, encoding: Encoding, budget: usize) -> Option<Self> {
+        Self::measured(item, budget.saturating_mul(LONGEST_TOKEN_BYTES), |text| encoding.count(text))
+    }
+
+    fn measured(item: Item, most_bytes: usize, count: impl Fn(&str) -> usize) -> Option<Self> {
         let text = indented(item.text.trim());
         let remark = item.remark.as_deref().map(|remark| format!(" [{}]", one_line(remark))).unwrap_or_default();
         let line = defused(match item.speaker.as_deref().map(one_line) {
@@ -50,16 +54,24 @@ impl Entry {
             None => format!("- {text}{remark}\n"),
         });
         let heading = item.heading.as_deref().map(|heading| defused(format!("### {}\n", one_line(heading))));
-        if line.len() + heading.as_ref().map_or(0, String::len) > budget.saturating_mul(LONGEST_TOKEN_BYTES) {
+        if line.len() + heading.as_ref().map_or(0, String::len) > most_bytes {
             return None;
         }
-        let heading = heading.map(|heading| (encoding.count(&heading), heading)).map(|(tokens, text)| (text, tokens));
-        Some(Self { tokens: encoding.count(&line), item, line, heading })
+        let heading = heading.map(|heading| (count(&heading), heading)).map(|(tokens, text)| (text, tokens));
+        Some(Self { tokens: count(&line), item, line, heading })
     }
 
     pub fn heading_tokens(&self) -> usize {
         self.heading.as_ref().map_or(0, |(_, tokens)| *tokens)
     }
+}
+
+/// The first items whose lines fit in so many bytes, and their text.
+pub fn within_bytes(items: Vec<Item>, mut room: usize) -> (Vec<Item>, String) {
+    let fitted = |item| Entry::measured(item, room, str::len).inspect(|it| room -= it.tokens + it.heading_tokens());
+    let entries: Vec<Entry> = items.into_iter().filter_map(fitted).collect();
+    let text = text(entries.iter());
+    (entries.into_iter().map(|entry| entry.item).collect(), text)
 }
 
 enum Piece<'a> {

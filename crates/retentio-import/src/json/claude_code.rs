@@ -5,18 +5,13 @@
 use retentio::{NewEpisode, Result, Role};
 use serde_json::Value;
 
-use super::{NOT_TEXT, TOOL_USE, text_at};
+use super::{NOT_TEXT, NOT_TURNS, TOOL_USE, text_at};
+use crate::agents::typed;
 use crate::dates;
 use crate::loader::Loader;
 
-const NOT_TURNS: &str = "the program's own records";
 const FLAGS: [&str; 5] =
     ["isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly"];
-/// How the names of the tags begin in which the program wraps its own text.
-const MARKUP: [&str; 7] =
-    ["command-", "local-command-", "system-reminder", "bash-", "ide_", "task-notification", "user-prompt-submit-hook"];
-const NOTICES: [&str; 3] =
-    ["[Request interrupted by user", "Caveat: The messages below", "This session is being continued from a previous"];
 
 pub(super) fn recognises(record: &Value) -> bool {
     let is_marked = ["sessionId", "leafUuid", "parentUuid", "snapshot"].iter().any(|&key| record.get(key).is_some());
@@ -24,9 +19,12 @@ pub(super) fn recognises(record: &Value) -> bool {
 }
 
 pub(super) fn read(record: &Value, place: &str, loader: &mut Loader<'_>) -> Result<()> {
-    let is_flagged = FLAGS.iter().any(|&flag| record[flag] == true) || record["message"]["model"] == "<synthetic>";
+    // What is typed while the agent is busy has no record of type `user`.
+    let queued = Some(&record["attachment"]).filter(|it| it["type"] == "queued_command");
+    let is_flagged = is_not_the_persons(record) || queued.is_some_and(is_not_the_persons);
     let role = match record["type"].as_str().map(str::to_lowercase).as_deref() {
         Some("user") if !is_flagged => Role::User,
+        Some("attachment") if !is_flagged && queued.is_some() => Role::User,
         Some("assistant") if !is_flagged => Role::Assistant,
         Some(_) => {
             loader.leave_out(NOT_TURNS, 1);
@@ -37,7 +35,7 @@ pub(super) fn read(record: &Value, place: &str, loader: &mut Loader<'_>) -> Resu
             return Ok(());
         }
     };
-    let parts = match &record["message"]["content"] {
+    let parts = match queued.map_or(&record["message"]["content"], |it| &it["prompt"]) {
         Value::Array(parts) => parts.as_slice(),
         text @ Value::String(_) => std::slice::from_ref(text),
         _ => {
@@ -56,7 +54,10 @@ pub(super) fn read(record: &Value, place: &str, loader: &mut Loader<'_>) -> Resu
             None => loader.leave_out(NOT_TEXT, 1),
         }
     }
-    if texts.is_empty() {
+    // The hook kept this turn's final answer, and chose to leave what was said on the way to it.
+    let is_on_the_way =
+        record["message"]["stop_reason"] == "tool_use" || parts.iter().any(|it| it["type"] == "tool_use");
+    if texts.is_empty() || is_on_the_way && loader.follows_captured_prompt {
         return Ok(());
     }
     let mut episode = NewEpisode::new(texts.join("\n")).role(role);
@@ -66,23 +67,16 @@ pub(super) fn read(record: &Value, place: &str, loader: &mut Loader<'_>) -> Resu
     // A resumed session repeats its history under the same uuids, so the session is no part of the id.
     let moment = time.map(|time| time.micros()).unwrap_or_default();
     episode.external_id = text_at(record, &["uuid"]).map(|uuid| format!("claude-code:{uuid}:{moment}"));
-    loader.episode(None, place, episode)
+    let first_session = text_at(&record["forkedFrom"], &["sessionId"]).or_else(|| episode.session.clone());
+    loader.agents_turn(place, first_session, episode)
 }
 
-/// What is left of a user's text without the program's markup.
-fn typed(text: &str) -> String {
-    let (mut kept, mut rest) = (String::new(), text);
-    while let Some((before, tag)) = rest.split_once('<') {
-        kept.push_str(before);
-        let name = tag.split(|c: char| !c.is_ascii_lowercase() && c != '-' && c != '_').next().unwrap_or_default();
-        if MARKUP.iter().any(|start| name.starts_with(start)) && tag[name.len()..].starts_with('>') {
-            let Some((_, after)) = tag.split_once(&format!("</{name}>")) else { return format!("{kept}<{tag}") };
-            rest = after;
-        } else {
-            kept.push('<');
-            rest = tag;
-        }
-    }
-    let kept = format!("{kept}{rest}").trim().to_owned();
-    if NOTICES.iter().any(|notice| kept.starts_with(notice)) { String::new() } else { kept }
+fn is_not_the_persons(record: &Value) -> bool {
+    FLAGS.iter().any(|&flag| record[flag] == true)
+        || record["message"]["model"] == "<synthetic>"
+        || record["commandMode"].as_str().is_some_and(|mode| mode != "prompt")
+        || record["origin"]["kind"].as_str().is_some_and(|kind| kind != "human")
+        || record["turnOrigin"] == "peer"
+        || record["promptSource"] == "system"
+        || record["agentId"].is_string()
 }

@@ -1,14 +1,14 @@
 //! Episodes as the API takes them, and messages in OpenAI's and Anthropic's shapes: one by one, or a conversation at a time.
 
-use retentio::{Error, NewEpisode, Result};
+use retentio::{Error, NewEpisode, Result, Role};
 use retentio_core::message::Conversation;
 use retentio_core::{id, json, limits};
 use serde_json::{Map, Value};
 
 use super::{NOT_TEXT, text_at};
 use crate::loader::Loader;
-use crate::text::excerpt;
-use crate::{DateOrder, dates};
+use crate::text::{as_shown, excerpt};
+use crate::{DateOrder, dates, transcript};
 
 /// The fields of an episode that a provider's message lacks.
 const EPISODE_FIELDS: [&str; 14] = [
@@ -94,7 +94,7 @@ pub(super) fn read(mut record: Value, place: &str, loader: &mut Loader<'_>) -> R
     };
     let session = text_at(&record, &["session", "session_id", "conversation_id", "id"]);
     let session = session.or_else(|| loader.options.session.clone()).unwrap_or_else(|| session_of(&messages));
-    let shared = Shared { entity: text_at(&record, &["entity"]), session: Some(session) };
+    let shared = Shared { entity: entity_of(&record), session: Some(session) };
     if loader.refuses_name(place, "entity", shared.entity.as_deref())
         || loader.refuses_name(place, "session", shared.session.as_deref())
     {
@@ -108,6 +108,10 @@ pub(super) fn read(mut record: Value, place: &str, loader: &mut Loader<'_>) -> R
         read_message(message, &shared, &format!("{place}, message {}", index + 1), loader)?;
     }
     Ok(())
+}
+
+fn entity_of(record: &Value) -> Option<String> {
+    text_at(record, &["entity"]).map(|name| as_shown(&name).trim().to_owned())
 }
 
 /// A name that stays the same as the conversation grows.
@@ -128,7 +132,7 @@ fn read_message(message: Value, shared: &Shared, place: &str, loader: &mut Loade
         loader.warn(format!("the field {} is not known, and was not stored; put it under `metadata`", excerpt(key)));
     }
     let message = Value::Object(fields);
-    let entity = text_at(&message, &["entity"]).or_else(|| shared.entity.clone());
+    let entity = entity_of(&message).or_else(|| shared.entity.clone());
     let Some(conversation) = loader.or_skip(place, episodes(message, is_item, loader.options.date_order)) else {
         return Ok(());
     };
@@ -153,7 +157,16 @@ fn standard_fields(fields: Map<String, Value>) -> Map<String, Value> {
             *number = number.to_string().into();
         }
     }
-    let role = fields.get("role").and_then(Value::as_str).map_or("user", str::trim).to_owned();
+    // A file that has been through a spreadsheet has only text.
+    for name in ["importance", "sentiment", "consolidate"] {
+        let Some(value) = fields.get_mut(name) else { continue };
+        let read = value.as_str().and_then(|text| text.trim().to_lowercase().replace(',', ".").parse::<Value>().ok());
+        *value = read.unwrap_or_else(|| value.take());
+    }
+    fields.retain(|key, value| *value != "" || !EPISODE_FIELDS.contains(&key.as_str()));
+    // LangChain and Gemini CLI say who speaks in `type`.
+    let by_type = fields.get("type").and_then(Value::as_str).and_then(transcript::role_of).unwrap_or(Role::User);
+    let role = fields.get("role").and_then(Value::as_str).map_or(by_type.as_str(), str::trim).to_owned();
     fields.insert("role".to_owned(), role.into());
     fields
 }

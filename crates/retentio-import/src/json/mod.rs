@@ -3,11 +3,15 @@
 mod chatgpt;
 mod claude;
 mod claude_code;
+mod codex;
 mod export;
+mod gemini;
 mod mcp_memory;
 mod mem0;
 mod messages;
 mod records;
+mod slack;
+mod telegram;
 
 use retentio::{Code, Error, Result};
 use serde_json::Value;
@@ -21,6 +25,8 @@ use records::{Found, Records};
 /// A file in which none of so many records is recognised is of no known format.
 const PATIENCE: usize = 100;
 const NOT_TEXT: &str = "images, files and reasoning";
+const NOT_TURNS: &str = "the program's own records";
+const NOTICES: &str = "notices";
 const TOOL_USE: &str = "tool calls and their output";
 
 /// Whether a file that starts so is meant as JSON, however broken. A transcript can start with `[10:02]`.
@@ -57,9 +63,14 @@ pub(crate) fn read(input: Input<'_>, loader: &mut Loader<'_>) -> Result<()> {
     }
     readers.export.finish(loader)?;
     readers.mcp_memory.flush(loader)?;
+    readers.gemini.flush(loader)?;
     match unknown.into_iter().next() {
         None => Ok(()),
         Some((place, Err(error))) => Err(Error::new(Code::Unsupported, format!("{place}: {error}"))),
+        Some((_, Ok(record))) if record.get("data_files").is_some() => {
+            let remedy = "download the zips that it lists, and import them or their folder";
+            Err(Error::new(Code::Unsupported, format!("it is only the manifest of a Claude export; {remedy}")))
+        }
         Some((_, Ok(_))) => Err(unknown_format()),
     }
 }
@@ -79,6 +90,14 @@ fn detect(record: &Value) -> Option<Format> {
         Some(Format::Chatgpt)
     } else if has("chat_messages") {
         Some(Format::Claude)
+    } else if codex::recognises(record) {
+        Some(Format::Codex)
+    } else if gemini::recognises(record) {
+        Some(Format::Gemini)
+    } else if slack::recognises(record) {
+        Some(Format::Slack)
+    } else if telegram::recognises(record) {
+        Some(Format::Telegram)
     } else if claude_code::recognises(record) {
         Some(Format::ClaudeCode)
     } else if mcp_memory::recognises(record) {
@@ -105,7 +124,9 @@ fn is_record(record: &Value, format: Option<Format>) -> bool {
 /// The readers that remember something from one record to the next.
 #[derive(Default)]
 struct Readers {
+    codex: codex::Reader,
     export: export::Reader,
+    gemini: gemini::Reader,
     mcp_memory: mcp_memory::Reader,
     mem0: mem0::Reader,
 }
@@ -118,6 +139,10 @@ impl Readers {
             Format::Chatgpt => chatgpt::read(&record, &titled(place, &record["title"]), loader),
             Format::Claude => claude::read(&record, &titled(place, &record["name"]), loader),
             Format::ClaudeCode => claude_code::read(&record, place, loader),
+            Format::Codex => self.codex.read(&record, place, loader),
+            Format::Gemini => self.gemini.read(&record, place, loader),
+            Format::Slack => slack::read(&record, place, loader),
+            Format::Telegram => telegram::read(&record, place, loader),
             Format::McpMemory => self.mcp_memory.read(&record, place, loader),
             Format::Mem0 => self.mem0.read(&record, place, loader),
             Format::Retentio => self.export.read(record, place, loader),

@@ -126,10 +126,20 @@ pub(super) fn find(rows: &Sample) -> Option<usize> {
 }
 
 /// Names are the same whatever their case, spaces and punctuation.
-fn column(names: &[String], wanted: &str) -> Option<usize> {
+pub(super) fn column(names: &[String], wanted: &str) -> Option<usize> {
     let bare = |name: &str| name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     let wanted = Some(bare(wanted)).filter(|wanted| !wanted.is_empty())?;
     names.iter().position(|name| bare(name) == wanted)
+}
+
+pub(super) fn names_a_date(name: &str) -> bool {
+    const WORDS: [&str; 16] = [
+        "at", "on", "due", "since", "until", "start", "end", "created", "updated", "renewal", "renews", "expires",
+        "expiry", "birthday", "deadline", "dob",
+    ];
+    let name = snake_case(name);
+    let is_dated = |word: &str| ["date", "fecha"].contains(&word) || word.ends_with("datum");
+    name.split('_').any(is_dated) || name.rsplit('_').next().is_some_and(|last| WORDS.contains(&last))
 }
 
 fn own_ids(names: &[String]) -> Option<Vec<usize>> {

@@ -6,6 +6,7 @@
 mod grid;
 mod header;
 mod numbers;
+mod tickets;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -17,8 +18,9 @@ use numbers::Marks;
 use retentio::{Cell, Row};
 use retentio::{Error, Result, Time};
 use retentio_core::id;
+use tickets::Tickets;
 
-use crate::dates::{self, Evidence, Reading};
+use crate::dates::{self, Evidence};
 use crate::loader::Loader;
 use crate::source::{Member, Progress};
 use crate::text::excerpt;
@@ -91,17 +93,26 @@ fn sample(rows: &mut Rows<'_>) -> Result<Sample> {
 }
 
 fn read(rows: &mut Rows<'_>, show: &dyn Fn(u64, u64), loader: &mut Loader<'_>) -> Result<()> {
-    loader.found(Format::Table);
     let header = Header::read(sample(rows)?, loader.options)?;
-    if loader.options.id_column.is_empty() {
+    let mut tickets = Tickets::under(&header, loader.options);
+    loader.found(if tickets.is_some() { Format::Tickets } else { Format::Table });
+    if loader.options.id_column.is_empty() && tickets.is_none() {
         let names: Vec<String> = header.ids.iter().map(|&column| excerpt(&header.names[column])).collect();
         loader
             .warn(format!("each row's entity is named by {}; to change that, pass `--id-column`", names.join(" and ")));
     }
     let (mut table, last) = Table::survey(header, rows, loader.options.date_order)?;
+    table.doubts().into_iter().filter(|_| tickets.is_none()).for_each(|doubt| loader.warn(doubt));
     rows(true, &mut |number, cells| {
         show(number, last);
-        table.store(number, &cells, loader)
+        if !is_record(&table.header, number, &cells) {
+            loader.leave_out(NOT_RECORDS, usize::from(filled(&cells) > 0 && number != table.header.number));
+            return Ok(());
+        }
+        match &mut tickets {
+            Some(tickets) => tickets.store(&table, &format!("row {number}"), &cells, loader),
+            None => table.store(number, &cells, loader),
+        }
     })
 }
 
@@ -119,33 +130,55 @@ struct Column {
     dates: Evidence,
     holds_other_than_dates: bool,
     marks: Marks,
+    /// Its name is that of a date, and its cells are dates or a spreadsheet's numbers for them.
+    may_count_days: bool,
+    /// The first cell that is such a number.
+    serial: Option<String>,
 }
 
 impl Table {
     /// Also gives the number of the last row.
     fn survey(header: Header, rows: &mut Rows<'_>, order: Option<DateOrder>) -> Result<(Self, u64)> {
-        let (mut columns, mut last) = (vec![Column::default(); header.names.len()], 0);
+        let column = |name: &String| Column { may_count_days: header::names_a_date(name), ..Column::default() };
+        let (mut columns, mut last): (Vec<Column>, _) = (header.names.iter().map(column).collect(), 0);
         rows(false, &mut |number, cells| {
             last = number;
             let cells = if is_record(&header, number, &cells) { cells } else { Vec::new() };
             for (cell, column) in cells.iter().zip(&mut columns).filter(|(cell, _)| !cell.is_empty()) {
-                column.holds_other_than_dates |= !column.dates.note(cell);
+                let is_serial = column.may_count_days && cell.parse().is_ok_and(|days| SERIAL_DAYS.contains(&days));
+                column.holds_other_than_dates |= !column.dates.note(cell) && !is_serial;
+                column.serial = column.serial.take().or_else(|| is_serial.then(|| cell.clone()));
                 column.marks.note(cell);
             }
             Ok(())
         })?;
         header.ids.iter().for_each(|&id| columns[id].holds_other_than_dates = true);
+        Marks::settle(columns.iter_mut().map(|column| &mut column.marks).collect());
         let read = header.facts.iter().map(|&(at, _)| at).filter(|&at| !columns[at].holds_other_than_dates);
         let gather = |all: Evidence, at: usize| all.and(&columns[at].dates, &header.names[at]);
         let order = read.chain(header.time).fold(Evidence::default(), gather).order(order)?;
         Ok((Self { header, columns, order, seen: HashMap::new() }, last))
     }
 
+    /// What was assumed of the numbers in each column, or could not be.
+    fn doubts(&self) -> Vec<String> {
+        let doubt = |&(at, _): &(usize, String)| {
+            let (column, name) = (&self.columns[at], excerpt(&self.header.names[at]));
+            if let Some(days) = column.serial.as_ref().filter(|_| !column.holds_other_than_dates) {
+                return Some(format!(
+                    "column {name}: {days} was read as a spreadsheet's date, {}",
+                    self.value(at, days)
+                ));
+            }
+            let number = column.marks.doubt()?;
+            Some(format!(
+                "column {name}: the mark in {number} may be for decimals or thousands, so it is kept as written"
+            ))
+        };
+        self.header.facts.iter().filter_map(doubt).collect()
+    }
+
     fn store(&mut self, number: u64, cells: &[String], loader: &mut Loader<'_>) -> Result<()> {
-        if !is_record(&self.header, number, cells) {
-            loader.leave_out(NOT_RECORDS, usize::from(filled(cells) > 0 && number != self.header.number));
-            return Ok(());
-        }
         let place = format!("row {number}");
         let Some((entity, mut row)) = loader.or_skip(&place, self.row(cells)) else { return Ok(()) };
         row.time = row.time.or(loader.options.as_of);
@@ -161,11 +194,11 @@ impl Table {
                 loader.skip(&place, format!("row {first} has the same id, {}; see `--id-column`", excerpt(&entity)));
                 Ok(())
             }
-            _ => loader.row(&entity, &place, &row),
+            _ => loader.row(Some(&entity), &place, &row),
         }
     }
 
-    fn row(&self, cells: &[String]) -> Result<(String, Row)> {
+    fn check_width(&self, cells: &[String]) -> Result<()> {
         let width = self.header.names.len();
         if cells.iter().skip(width).any(|cell| !cell.is_empty()) {
             return Err(Error::invalid(
@@ -180,6 +213,11 @@ impl Table {
         {
             return Err(Error::invalid("cells", "a quote is left open, and runs over the rows below; close it"));
         }
+        Ok(())
+    }
+
+    fn row(&self, cells: &[String]) -> Result<(String, Row)> {
+        self.check_width(cells)?;
         let cell = |column: usize| cells.get(column).map(String::as_str).filter(|cell| !cell.is_empty());
         let entity = self.header.ids.iter().filter_map(|&column| cell(column)).collect::<Vec<_>>().join(" ");
         if entity.is_empty() {
@@ -213,8 +251,7 @@ impl Table {
     /// One spelling for each date, number and truth value, so that saving a table another way changes no fact.
     fn value(&self, column: usize, text: &str) -> String {
         let column = &self.columns[column];
-        let date =
-            (!column.holds_other_than_dates).then(|| Reading::of(text)?.resolve(text, self.order).ok()).flatten();
+        let date = (!column.holds_other_than_dates).then(|| self.time(text).ok()).flatten();
         match date.map(|time| time.to_string()) {
             Some(time) => time.trim_end_matches("T00:00:00Z").to_owned(),
             None if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") => text.to_lowercase(),

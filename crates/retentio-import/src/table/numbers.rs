@@ -1,23 +1,46 @@
 //! One spelling for each number. A column is read with a decimal point or a decimal comma only if all its cells allow
-//! that. A cell that the column leaves open, as 1,500 alone would be, stays as it was written.
+//! that. One that allows both, as 1,500 alone would, goes by the other columns, or else stays as it was written.
 
-/// The decimal marks under which every cell so far is a number.
+/// What the cells of a column have shown so far.
 #[derive(Debug, Clone)]
-pub(super) struct Marks(Vec<char>);
+pub(super) struct Marks {
+    /// The decimal marks under which each is a number.
+    possible: Vec<char>,
+    /// The first that means one number under one mark, and another under the other.
+    open: Option<String>,
+}
 
 impl Default for Marks {
     fn default() -> Self {
-        Self(vec!['.', ','])
+        Self { possible: vec!['.', ','], open: None }
     }
 }
 
 impl Marks {
     pub fn note(&mut self, cell: &str) {
-        self.0.retain(|&mark| plain(cell, mark).is_some());
+        self.possible.retain(|&mark| plain(cell, mark).is_some());
+        if self.open.is_none() && self.possible.len() > 1 && self.read(cell).is_none() {
+            self.open = Some(cell.to_owned());
+        }
+    }
+
+    /// Gives the columns that allow both marks the one that all the others have.
+    pub fn settle(mut columns: Vec<&mut Self>) {
+        let mut shown: Vec<Vec<char>> =
+            columns.iter().map(|it| it.possible.clone()).filter(|it| it.len() == 1).collect();
+        shown.dedup();
+        if let [mark] = &shown[..] {
+            columns.iter_mut().filter(|it| it.possible.len() > 1).for_each(|it| it.possible.clone_from(mark));
+        }
+    }
+
+    /// A cell that stays as it was written.
+    pub fn doubt(&self) -> Option<&str> {
+        self.open.as_deref().filter(|_| self.possible.len() > 1)
     }
 
     pub fn read(&self, cell: &str) -> Option<String> {
-        let mut readings = self.0.iter().filter_map(|&mark| plain(cell, mark));
+        let mut readings = self.possible.iter().filter_map(|&mark| plain(cell, mark));
         let first = readings.next()?;
         readings.all(|other| other == first).then_some(first)
     }

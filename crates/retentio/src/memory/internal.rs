@@ -7,10 +7,11 @@ use std::time::Duration;
 use super::blocking::{Entity, Memory};
 use crate::admin::doctor::{self, Check, Rebuilt};
 use crate::admin::keys;
+use crate::read::context::reminder::{self, Prompt};
 use crate::state::observe;
 use crate::write::history::{self, Continued, Thread};
 use crate::write::import::Importer;
-use crate::{ApiKey, Code, Error, KeyRole, NewEpisode, Remember, Result};
+use crate::{ApiKey, Code, Error, Item, KeyRole, NewEpisode, Remember, Result};
 
 #[doc(hidden)]
 impl Memory {
@@ -75,6 +76,16 @@ impl Memory {
         self.engine().models.llm.clone()
     }
 
+    /// The sentences of a prompt to a coding agent that are about the person, and not the project.
+    pub fn personal_sentences(&self, prompt: &str) -> Result<Option<String>> {
+        crate::write::personal::sentences(self.engine(), prompt)
+    }
+
+    /// Loads the embedder now, if it can be.
+    pub fn load_embedder(&self) {
+        let _ = self.engine().models.own_embedder(None);
+    }
+
     /// Moves this handle's clock, for tests.
     pub fn advance_clock(&self, seconds: i64) {
         self.engine().store.clock().advance(seconds);
@@ -98,6 +109,12 @@ impl Entity {
         let missing =
             || Error::new(Code::Unsupported, "this server has no provider to call; set `llm.model` in its settings");
         self.memory.engine().models.upstream.as_deref().ok_or_else(missing)
+    }
+
+    /// The few items that go with a prompt to a coding agent, and their text.
+    pub fn reminder(&self, prompt: Prompt<'_>) -> Result<(Vec<Item>, String)> {
+        self.view().require(KeyRole::Read, Some(self.id()))?;
+        reminder::reminder(self.view(), prompt)
     }
 
     pub fn importer(&self) -> Importer<'_> {

@@ -161,7 +161,9 @@ pub(crate) fn claim(engine: &Engine, scope: &Scope, fact: NewFact, trust: Trust)
     if trust > Trust::Agent { Ok(claim) } else { favours::demoted(&*engine.models.reader, claim, "Someone") }
 }
 
-fn tidied(engine: &Engine, claim: Claim) -> Result<Claim> {
+fn tidied(engine: &Engine, mut claim: Claim) -> Result<Claim> {
+    let texts = [&mut claim.subject, &mut claim.object, &mut claim.text];
+    texts.into_iter().chain(&mut claim.topic).chain(&mut claim.reason).for_each(retentio_core::private::strip);
     let mut claim = claim.tidied(&engine.registry)?;
     if engine.config.episodes.redact {
         // "api_key: hunter2" is a credential, though "hunter2" alone does not look like one.

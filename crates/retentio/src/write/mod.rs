@@ -8,6 +8,7 @@ pub(crate) mod forget;
 pub(crate) mod history;
 pub(crate) mod import;
 pub(crate) mod paused;
+pub(crate) mod personal;
 pub(crate) mod record;
 pub(crate) mod remember;
 pub(crate) mod reread;

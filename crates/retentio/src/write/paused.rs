@@ -20,6 +20,7 @@ pub(crate) fn pause(view: View<'_>, request: Pause) -> Result<Paused> {
     let mut snapshot = Snapshot { budget, encoding, items: request.items };
     for item in &mut snapshot.items {
         json::mend_text(&mut item.text);
+        retentio_core::private::strip(&mut item.text);
         if engine.config.episodes.redact {
             redact::credentials(&mut item.text);
         }

@@ -15,6 +15,7 @@ use retentio_extract::{favours, guard, speaker};
 
 use super::reading::Stretch;
 use crate::state::Engine;
+use crate::write::personal;
 
 /// What one stretch gave.
 #[derive(Default)]
@@ -108,6 +109,8 @@ fn admit(engine: &Engine, reading: &Reading<'_>, finding: Finding, learned: &mut
     let trust = trust_of(turn).or(is_of_a_promise.then_some(Trust::Agent))?;
     let is_fit = ((LEAST_CONFIDENCE..=1.0).contains(&claim.confidence) || claim.is_cue())
         && claim.effect != Effect::Invalidates
+        // The end of one may be of what the project had learned.
+        && !(claim.effect == Effect::States && personal::is_kept_elsewhere(&claim, turn))
         && !(turn.partly_erased && claim.text.contains(ERASED))
         && !(engine.config.episodes.quarantine && guard::is_instruction(&claim.text));
     if !is_fit {

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use retentio_core::Result;
-use retentio_core::working::ItemKind;
+use retentio_core::working::{Item, ItemKind};
+use retentio_core::{Result, Status};
 
 use super::ledgers::{self, Ledger};
 use super::lines::Writer;
-use super::{episodes, facts, fill, notices, room};
+use super::{facts, fill, last, notices, room};
 use crate::read::profile::Tier;
 use crate::read::recall::Search;
 use crate::state::View;
@@ -15,6 +15,8 @@ use crate::{Brief, Primed, Recall};
 
 const DEFAULT_BUDGET: usize = 1_500;
 const RECENT_FACTS: usize = 8;
+const DECISIONS: usize = 10;
+const DECISION_PRIORITY: f64 = 0.7;
 /// No line is shorter, which bounds how many are worth writing.
 const LEAST_LINE_TOKENS: usize = 8;
 /// How much each is wanted.
@@ -46,9 +48,23 @@ pub(crate) fn brief(view: View<'_>, request: Brief) -> Result<Primed> {
             items.push(item);
         }
     }
+    let decided: Vec<Item> = decisions(&writers).filter(|it| items.iter().all(|item| item.id != it.id)).collect();
+    items.extend(decided);
     items.extend(notices(&search)?);
-    items.extend(episodes::last_conversation(&search, &writers, session.as_deref(), LAST_TURN_PRIORITY));
+    items.extend(last::conversations(&search, &writers, session.as_deref(), LAST_TURN_PRIORITY));
     Ok(fill(view.engine, memory, items, search.degraded().to_vec()))
+}
+
+/// The latest first. One stands for months, long after it has ceased to be among the recent facts.
+fn decisions(writers: &[Writer]) -> impl Iterator<Item = Item> {
+    let writer = &writers[0];
+    let (facts, current) = (&writer.sheet.facts, writer.sheet.with_status(Status::Current, writer.moment.time));
+    let mut places: Vec<usize> = current.filter(|&at| facts[at].predicate == "decision").collect();
+    places.sort_by_key(|&at| std::cmp::Reverse(facts[at].last_said));
+    places.into_iter().take(DECISIONS).enumerate().map(|(place, at)| {
+        let item = writer.item(ItemKind::Fact, at, true).order([0, Tier::Other as i64 + 1, place as i64]);
+        item.with_priority(DECISION_PRIORITY - 0.02 * place as f64)
+    })
 }
 
 fn priority(tier: Tier, place: usize) -> f64 {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 use retentio_core::working::{Item, ItemKind, without_blocks};
-use retentio_core::{Episode, Role, Time};
+use retentio_core::{Episode, Time};
 use retentio_rank::{Hit, keywords, main_question};
 
 use super::lines::Writer;
@@ -19,11 +19,6 @@ const WHOLE_PASSAGES: usize = 6;
 /// A reply this short, such as "Yes, since March", means nothing without its question.
 const SHORT_REPLY_BYTES: usize = 60;
 
-/// Of the last conversation. The person's turns are shown, and the last of the others.
-const LAST_TURNS: usize = 12;
-/// Each earlier one counts so much less.
-const STEP_BACK: f64 = 0.07;
-
 /// One day of one session of one entity.
 type Sitting<'a> = (&'a str, Option<&'a str>, Date);
 
@@ -31,34 +26,16 @@ fn sitting(episode: &Episode) -> Sitting<'_> {
     (&episode.entity, episode.session.as_deref(), episode.time.local().date())
 }
 
-/// Where the last conversation outside `session` stopped, with `priority` for its last turn.
-pub(super) fn last_conversation(
-    search: &Search<'_>,
-    writers: &[Writer],
-    session: Option<&str>,
-    priority: f64,
-) -> Vec<Item> {
-    let index = &search.entities[0].1;
-    let now = writers[0].moment.time;
-    let mut turns = index.read().index.last_conversation(search.viewer, now, session, LAST_TURNS);
-    if turns.iter().any(|turn| says_something(&turn.content)) {
-        turns.retain(|turn| says_something(&turn.content));
-    }
-    let mut has_reply = false;
-    turns.retain(|turn| match turn.role {
-        Role::Assistant => !std::mem::replace(&mut has_reply, true),
-        role => role != Role::System && role != Role::Tool,
-    });
-    crate::state::observe::served_episodes(search.engine, turns.iter().map(|turn| &**turn));
-    let hits: Vec<Hit> = turns.into_iter().map(|turn| Hit::of(turn, 0.0)).collect();
-    let item = |(age, mut item): (usize, Item)| {
-        item.heading = item.heading.map(|heading| format!("The last conversation, {heading}"));
-        item.with_priority((priority - STEP_BACK * age as f64).max(0.0))
-    };
-    written(search, writers, &hits, &HashSet::new(), 0).into_iter().enumerate().map(item).collect()
+pub(super) fn items(search: &Search<'_>, writers: &[Writer], hits: &[Hit]) -> Vec<Item> {
+    shown(search, writers, hits, if search.intent.is_spread() { 0 } else { WHOLE_PASSAGES })
 }
 
-pub(super) fn items(search: &Search<'_>, writers: &[Writer], hits: &[Hit]) -> Vec<Item> {
+pub(super) fn extracts(search: &Search<'_>, writers: &[Writer], hits: &[Hit]) -> Vec<Item> {
+    shown(search, writers, hits, 0)
+}
+
+/// After the first `whole`, each is cut to an extract about the query.
+fn shown(search: &Search<'_>, writers: &[Writer], hits: &[Hit], whole: usize) -> Vec<Item> {
     let terms: HashSet<String> = keywords(main_question(&search.request.query)).into_iter().collect();
     // "Ugh" is found for what was said around it.
     let is_worth_showing = |hit: &&Hit| {
@@ -69,15 +46,23 @@ pub(super) fn items(search: &Search<'_>, writers: &[Writer], hits: &[Hit]) -> Ve
             || keywords(own).iter().any(|it| terms.contains(it))
     };
     let hits: Vec<Hit> = hits.iter().filter(is_worth_showing).cloned().collect();
-    written(search, writers, &hits, &terms, if search.intent.is_spread() { 0 } else { WHOLE_PASSAGES })
+    written(search, writers, &hits, &|place, hit| match place < whole {
+        true => excerpt(hit, place < FULLY_SHOWN),
+        false => extract::about(&excerpt(hit, false), &terms),
+    })
 }
 
-fn says_something(text: &str) -> bool {
+pub(super) fn says_something(text: &str) -> bool {
     text.len() > SHORT_REPLY_BYTES || keywords(text).len() > 2
 }
 
-/// After the first `whole`, each is cut to an extract about the terms.
-fn written(search: &Search<'_>, writers: &[Writer], hits: &[Hit], terms: &HashSet<String>, whole: usize) -> Vec<Item> {
+/// `text_of` is given each hit with its place.
+pub(super) fn written(
+    search: &Search<'_>,
+    writers: &[Writer],
+    hits: &[Hit],
+    text_of: &dyn Fn(usize, &Hit) -> String,
+) -> Vec<Item> {
     let sittings: Vec<Sitting<'_>> = hits.iter().map(|hit| sitting(&hit.episode)).collect();
     let (mut starts, mut on_day) = (HashMap::<Sitting<'_>, (Time, i64)>::new(), HashMap::<Date, usize>::new());
     for (&key, episode) in sittings.iter().zip(hits.iter().map(|hit| &*hit.episode)) {
@@ -98,10 +83,7 @@ fn written(search: &Search<'_>, writers: &[Writer], hits: &[Hit], terms: &HashSe
             heading = format!("{heading}, in {}", episode.entity);
         }
         let question = unshown_question(hit, &hits[..place]);
-        let text = match place < whole {
-            true => excerpt(hit, place < FULLY_SHOWN),
-            false => extract::about(&excerpt(hit, false), terms),
-        };
+        let text = text_of(place, hit);
         let staleness = stale::remark(writers, episode, &text);
         let remarks = [&episode.kind, &episode.outcome, &question, &staleness].map(Option::as_deref);
         let remarks: Vec<&str> = episode.label().into_iter().chain(remarks.into_iter().flatten()).collect();

@@ -33,6 +33,15 @@ pub(super) fn about(text: &str, terms: &HashSet<String>) -> String {
     format!("{lead}{}", cut(&all[best].join(" "), MOST_WORDS))
 }
 
+/// How a long text begins, and how it ends.
+pub(super) fn ends(text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    match words.len().checked_sub(WORDS).filter(|&start| start > SENTENCE_WORDS) {
+        Some(start) => format!("{} … {}", words[..SENTENCE_WORDS].join(" "), words[start..].join(" ")),
+        None => text.to_owned(),
+    }
+}
+
 /// The sentence that has a value, unless it says hardly more.
 pub(super) fn sentence_with(text: &str, value: &str) -> Option<String> {
     let (text, wanted) = (without_blocks(text), value.to_lowercase());

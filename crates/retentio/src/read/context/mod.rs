@@ -7,8 +7,10 @@ mod extract;
 mod facts;
 mod figures;
 mod follow_up;
+mod last;
 mod ledgers;
 mod lines;
+pub(crate) mod reminder;
 mod spread;
 mod stale;
 mod worked;
@@ -65,7 +67,7 @@ pub(crate) fn context(view: View<'_>, request: Context) -> Result<Primed> {
     }
     if intent.is(Kind::Resume) || intent.is(Kind::State) {
         let priority = if intent.is(Kind::Resume) { RESUMED_PRIORITY } else { priority_of(1.0) };
-        let last = episodes::last_conversation(&search, &writers, request.session.as_deref(), priority);
+        let last = last::conversations(&search, &writers, request.session.as_deref(), priority);
         found.episodes.retain(|hit| last.iter().all(|item| item.id != hit.episode.id));
         candidates.extend(last);
     }

@@ -9,7 +9,7 @@ mod fact;
 mod judge;
 mod plan;
 mod selection;
-mod strike;
+pub(super) mod strike;
 pub(crate) mod wishes;
 
 use std::time::Duration;

@@ -17,7 +17,7 @@ pub(super) fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
 }
 
 /// The sentence or line that holds `place`, without its last stop.
-pub(super) fn sentence_at(text: &str, place: &Range<usize>) -> Range<usize> {
+pub(crate) fn sentence_at(text: &str, place: &Range<usize>) -> Range<usize> {
     let (from, to) =
         (text.floor_char_boundary(place.start.saturating_sub(REACH)), text.floor_char_boundary(place.end + REACH));
     let is_end = |&(at, stop): &(usize, &str)| {

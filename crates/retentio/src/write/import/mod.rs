@@ -11,7 +11,7 @@ pub use rows::{Cell, Row};
 
 use super::remember::{self, Draft, Erased, Rules, append};
 use super::{facts, record};
-use crate::state::View;
+use crate::state::{Mark, View};
 use crate::{NewFact, OnConflict, Receipt, Remember, WriteFacts};
 
 /// How an import writes.
@@ -42,6 +42,18 @@ impl Importer<'_> {
         }
         let appended = run.commit(self.view, |commit| append(self.view, commit, drafts, &rules))?;
         Ok(appended.into_iter().map(|appended| appended.receipt).collect())
+    }
+
+    /// Whether an episode is stored under this external id, or was until it was erased.
+    pub fn has_used(&self, id: &str) -> Result<bool> {
+        let (engine, scope) = (self.view.engine, self.view.scope);
+        let mut db = engine.store.read()?;
+        if !db.episodes_by_external_id(scope, &[id])?.is_empty() {
+            return Ok(true);
+        }
+        let inherited = db.head(scope)?.map(|head| head.profile.erasure_keys).unwrap_or_default();
+        let marks = [Mark::Id(None, id), Mark::UsedId(None, id)];
+        Ok(!engine.tombstones(scope).among(&mut db, scope, &inherited, &marks)?.is_empty())
     }
 
     /// Stores facts in one commit, each under an id that follows from what it says, and tells what became of each.

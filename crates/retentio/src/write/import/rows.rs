@@ -97,7 +97,7 @@ fn said_before(engine: &Engine, commit: &mut Commit<'_>, row: &Row, predicate: &
 }
 
 fn changes(engine: &Engine, mut claims: Vec<Claim>, said: &[Assertion]) -> Vec<Claim> {
-    let is_single = said.first().is_some_and(|first| engine.registry.get(&first.claim.predicate).single);
+    let is_single = said.first().is_some_and(|first| engine.registry.holds_one(&first.claim.predicate, false));
     let mut held: BTreeMap<String, &Assertion> = BTreeMap::new();
     for assertion in said {
         let value = name::key(&assertion.claim.object);

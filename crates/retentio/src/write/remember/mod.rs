@@ -5,7 +5,7 @@ mod append;
 pub(crate) use append::{Appended, Erased, Rules, append, burials, receipt_of_repeat, revisions_of};
 use retentio_core::claim::Supplied;
 use retentio_core::message::Conversation;
-use retentio_core::{Code, Error, NewEpisode, Result, Role, limits};
+use retentio_core::{Code, Error, NewEpisode, Result, Role, limits, private};
 use retentio_extract::{guard, redact};
 use retentio_store::{Head, Priority};
 use serde_json::Value;
@@ -38,6 +38,7 @@ impl Draft {
 
     pub fn new(engine: &Engine, mut episode: NewEpisode) -> Result<Self> {
         episode.mend();
+        episode.for_each_text(&mut private::strip);
         episode.validate()?;
         let settings = &engine.config.episodes;
         let redactions = if settings.redact { redact_credentials(&mut episode) } else { 0 };

@@ -4,6 +4,9 @@
 //! they are a user's and an assistant's, only those two do. Otherwise a line such as "Remember: bring a coat" is
 //! mistaken for a speaker, unless its word is among the common labels.
 
+mod whatsapp;
+
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 
 use retentio::{Code, Error, NewEpisode, Result, Role, Time};
@@ -56,11 +59,11 @@ struct Opening<'a> {
 impl<'a> Opening<'a> {
     fn of(line: &'a str) -> Option<Self> {
         let line = line.trim_start_matches([' ', '\t']);
-        let bracketed = line.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-        let dashed = || line.split_once(" - ");
-        let stamped = bracketed.or_else(dashed).filter(|(stamp, _)| is_stamp(stamp));
-        let (stamp, rest) = stamped.map_or((None, line), |(stamp, rest)| (Some(stamp), rest));
-        let rest = rest.trim_start_matches([' ', '\t', '*']);
+        let (stamp, rest) = stamped(line).map_or((None, line), |(stamp, rest)| (Some(stamp), rest));
+        let rest = rest.trim_start_matches([' ', '\t', '*', '~', '\u{202a}']);
+        if let Some((speaker, text)) = stamp.and_then(|_| whatsapp::from_a_number(rest)) {
+            return Some(Self { stamp, speaker, text });
+        }
         let name_end = rest.find([':', '：', '(', '['])?;
         let (speaker, mut rest) = (rest[..name_end].trim_end_matches([' ', '*']), &rest[name_end..]);
         let mut remark = None;
@@ -73,9 +76,19 @@ impl<'a> Opening<'a> {
         let text = if is_bold { &after_colon[2..] } else { after_colon };
         let is_apart = rest.starts_with('：') || text.is_empty() || text.starts_with(char::is_whitespace);
         let stamp = stamp.or(remark.filter(|remark| is_stamp(remark)));
-        let is_speaker = if stamp.is_some() { (1..=60).contains(&speaker.len()) } else { is_name(speaker) };
+        let is_speaker = if stamp.is_some() {
+            (1..=60).contains(&speaker.len()) && !speaker.contains(['"', '“'])
+        } else {
+            is_name(speaker)
+        };
         (is_speaker && (is_apart || role_of(speaker).is_some())).then_some(Self { stamp, speaker, text: text.trim() })
     }
+}
+
+/// The time with which a line starts, and the rest of it.
+fn stamped(line: &str) -> Option<(&str, &str)> {
+    let bracketed = line.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    bracketed.or_else(|| line.split_once(" - ")).filter(|(stamp, _)| is_stamp(stamp))
 }
 
 fn is_stamp(text: &str) -> bool {
@@ -100,7 +113,7 @@ fn is_name(text: &str) -> bool {
         && !LABELS.contains(&first.to_lowercase().as_str())
 }
 
-fn role_of(speaker: &str) -> Option<Role> {
+pub(crate) fn role_of(speaker: &str) -> Option<Role> {
     match speaker.to_lowercase().trim_end_matches(" said") {
         name if USERS.contains(&name) => Some(Role::User),
         name if ASSISTANTS.contains(&name) => Some(Role::Assistant),
@@ -125,17 +138,39 @@ fn lines_of(head: &str) -> Vec<String> {
 /// Whether most lines start a turn, so that it is no table however many commas they hold.
 pub(crate) fn is_mostly_turns(head: &str) -> bool {
     let lines = lines_of(head);
-    2 * lines.iter().filter(|line| Opening::of(line).is_some()).count() > lines.len()
+    2 * lines.iter().filter(|line| is_turn(line)).count() > lines.len()
+}
+
+fn is_turn(line: &str) -> bool {
+    Opening::of(line).is_some() || whatsapp::stamp_of(line).is_some()
 }
 
 pub(crate) fn is_transcript(head: &str) -> bool {
     let lines = lines_of(head);
-    let turns = lines.iter().enumerate().filter(|(_, line)| Opening::of(line).is_some());
+    let turns = lines.iter().enumerate().filter(|(_, line)| is_turn(line));
     match turns.map(|(index, _)| index).take(2).collect::<Vec<_>>().as_slice() {
         [first, _] => *first < HEADING_LINES,
         [only] => *only == 0,
         _ => false,
     }
+}
+
+/// Whether the labels of a Markdown text are people who take turns, and not fields such as `**Owner:**`.
+pub(crate) fn is_dialogue(head: &str) -> bool {
+    let (mut survey, mut speakers, mut returns) = (Survey::default(), HashSet::new(), 0);
+    let lines = lines_of(head);
+    for line in &lines {
+        survey.note(line);
+        match Opening::of(line) {
+            Some(opening) => returns += usize::from(!speakers.insert(opening.speaker)),
+            None if line.starts_with('#') || line.starts_with("---") => speakers.clear(),
+            None => {}
+        }
+    }
+    is_transcript(head)
+        && (survey.users > 0 && survey.assistants > 0
+            || 2 * survey.stamped > survey.openings
+            || 3 * returns >= survey.openings && returns > 0)
 }
 
 /// What the first reading finds.
@@ -152,7 +187,9 @@ impl Survey {
     fn note(&mut self, line: &str) {
         let opening = Opening::of(line);
         let stamp = opening.as_ref().and_then(|opening| opening.stamp);
-        if let Some(date) = stamp.or_else(|| date_line(line).filter(|_| self.openings == 0)) {
+        if let Some(date) =
+            stamp.or_else(|| whatsapp::stamp_of(line)).or_else(|| date_line(line).filter(|_| self.openings == 0))
+        {
             self.dates.note(date);
         }
         let Some(opening) = opening else { return };
@@ -174,17 +211,23 @@ pub(crate) fn read(member: &mut Member<'_>, loader: &mut Loader<'_>) -> Result<(
     loader.found(Format::Transcript);
     let mut survey = Survey::default();
     for_each_line(member.preview()?, |_, line| {
-        survey.note(line);
+        survey.note(&text::as_shown(line));
         Ok(())
     })?;
     let order = survey.dates.order(loader.options.date_order)?;
 
     let (mut turn, mut time, mut follows_gap): (Option<(u64, NewEpisode)>, _, _) = (None, None, true);
-    for_each_line(member.read()?, |number, line| {
+    for_each_line(member.read()?, |number, written| {
+        let line = &text::as_shown(written);
         let opening = Opening::of(line).filter(|opening| survey.starts_turn(opening));
         let date =
             date_line(line).filter(|_| follows_gap || turn.is_none()).and_then(|date| dates::read(date, order).ok());
         follows_gap = line.trim().is_empty();
+        let is_notice = opening.as_ref().is_none_or(|opening| whatsapp::is_notice(written, opening.text));
+        if is_notice && 2 * survey.stamped > survey.openings && whatsapp::stamp_of(line).is_some() {
+            loader.leave_out("notices and attachments", 1);
+            return store(turn.take(), loader);
+        }
         match (opening, &mut turn) {
             (Some(opening), _) => {
                 time = opening.stamp.and_then(|stamp| time_of(stamp, time, order)).or(time);
@@ -215,7 +258,7 @@ fn time_of(stamp: &str, before: Option<Time>, order: Option<DateOrder>) -> Optio
 
 fn store(turn: Option<(u64, NewEpisode)>, loader: &mut Loader<'_>) -> Result<()> {
     let Some((number, mut episode)) = turn else { return Ok(()) };
-    episode.content = episode.content.trim().to_owned();
+    episode.content = episode.content.trim().trim_end_matches(whatsapp::EDITED).trim_end().to_owned();
     if episode.content.is_empty() {
         loader.leave_out("turns with no text", 1);
         return Ok(());
@@ -234,7 +277,7 @@ fn for_each_line(input: Input<'_>, mut visit: impl FnMut(u64, &str) -> Result<()
         }
         for line in String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).split('\r') {
             number += 1;
-            visit(number, &text::as_shown(line))?;
+            visit(number, line)?;
         }
         bytes.clear();
     }
