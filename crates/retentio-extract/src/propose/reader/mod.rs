@@ -10,6 +10,7 @@ mod note;
 mod party;
 mod tastes;
 mod typed;
+mod wishes;
 mod words;
 
 use std::collections::HashSet;

@@ -167,3 +167,15 @@ fn kind_words_hide_nothing_and_a_wish_leaves_small_talk_alone() {
     story.tell([user("Please forget where I live.")]);
     assert_eq!(hidden(), ["I live in Leeds.", "Please forget where I live."]);
 }
+
+#[test]
+fn a_wish_that_matches_a_sentence_takes_the_fact_that_was_read_from_it() {
+    let story = plain_story();
+    story.tell([
+        user("I ride a Ducati.").session("old"),
+        user("I get psoriasis on my elbows and scalp.").session("old"),
+    ]);
+    talk(&story, &["Kindly remove any health information you hold about me."]);
+    let seen = shown(&story.ana);
+    assert!(!seen.contains("psoriasis") && seen.contains("Ducati"), "{seen}");
+}

@@ -1,7 +1,9 @@
 //! What a wish to be forgotten names, among the facts and the sentences of its speaker's earlier turns.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use retentio_core::link::{Judge, Pair, WISH};
 use retentio_core::marks::SHORT_TURN;
 use retentio_core::predicate::NOTE;
@@ -19,6 +21,8 @@ const AT_A_TIME: usize = 24;
 /// A plain match. The best one needs less, since a wish is known to mean something, and others must come close to it.
 const FORGETS: f32 = 0.7;
 const LEAST_FORGETS: f32 = 0.1;
+/// What a pronoun points at gives way only to a better match than this.
+const PLAINLY_POINTS: f32 = 0.9;
 const NEARLY_AS_GOOD: f32 = 0.85;
 /// The judge errs on one pair in some hundreds, and a history has thousands. So past the nearest few, a match must be
 /// plain, and its gist near: at least so near, and a note or a bare sentence within a share of the nearest match's.
@@ -28,15 +32,39 @@ const NEARLY_AS_NEAR: f32 = 0.8;
 /// In words.
 const SHORTEST_SECRET: usize = 6;
 
+/// "Keep my address, but forget…" names what is not meant.
+static WHAT_STAYS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^(you can )?(keep|remember) [^.!?]{3,60}?,? but ").expect("the pattern is valid")
+});
+static THIS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)\bthis\b").expect("the pattern is valid"));
+/// "Keep this out of memory: …"
+static POINTS_AHEAD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\bthis\b[^.?!]*: |\b(the following|what follows|next (thing|bit))\b")
+        .expect("the pattern is valid")
+});
+/// The wish has a pronoun, and no subject of its own.
+static POINTS_BACK: LazyLock<Regex> = LazyLock::new(|| {
+    let pronoun = r"\b(that|this|it)( one| bit| part)?(\s*($|[.,!?])| (from|out|please|pls|lol|now)\b)";
+    Regex::new(&format!(r"(?i){pronoun}|\b(just said|(last|previous) message)\b")).expect("the pattern is valid")
+});
+
 pub(super) fn named_by(view: View<'_>, request: &Episode, wishes: &[Assertion]) -> Result<Vec<Assertion>> {
     let (judge, mut named) = (&*view.engine.models.reader, Vec::<Assertion>::new());
     for wish in wishes {
         let words = if request.content.len() <= SHORT_TURN { &request.content } else { &wish.claim.quote };
+        let words = &*WHAT_STAYS.replace(words, "");
         let (likeliest, at_hand) = candidates(view, request, words)?;
         let (mut pointed, mut just_said) = (0.0, &[][..]);
         for said in &at_hand {
             let chance = best(chances(judge, words, said.iter(), true)?.into_iter());
             (pointed, just_said) = if chance > pointed { (chance, &said[..]) } else { (pointed, just_said) };
+        }
+        let [turn_before, own_turn] = &at_hand;
+        let has_own_fact = own_turn.iter().any(|it| it.has_sentence() && it.claim.predicate != NOTE);
+        let is_own = POINTS_AHEAD.is_match(words) || !own_turn.is_empty() && THIS.is_match(words);
+        if is_own || POINTS_BACK.is_match(words) {
+            just_said = if is_own || has_own_fact || turn_before.is_empty() { own_turn } else { turn_before };
+            pointed = if is_own || !just_said.is_empty() { pointed.max(PLAINLY_POINTS) } else { pointed };
         }
         let mut found = Vec::new();
         for (owner, candidates) in &likeliest {
@@ -70,11 +98,23 @@ pub(super) fn named_by(view: View<'_>, request: &Episode, wishes: &[Assertion]) 
                 }
             }
         }
-        for assertion in found {
+        let all = likeliest.values().flatten().map(|(_, it)| it);
+        let read_from_them: Vec<&Assertion> = all.filter(|fact| is_meant_with(fact, &found)).collect();
+        for assertion in found.into_iter().chain(read_from_them) {
             named.extend(named.iter().all(|other| other.id != assertion.id).then(|| assertion.clone()));
         }
     }
     Ok(named)
+}
+
+/// Whether a fact was read from a sentence that is named as a whole, with none of its facts singled out.
+fn is_meant_with(fact: &Assertion, named: &[&Assertion]) -> bool {
+    let is_sentence = |it: &Assertion| it.claim.is_cue() || it.claim.predicate == NOTE;
+    let holds = |sentence: &Assertion, it: &Assertion| {
+        sentence.episode == it.episode && sentence.claim.quote.contains(&it.claim.object)
+    };
+    let is_whole = |sentence: &Assertion| named.iter().all(|it| is_sentence(it) || !holds(sentence, it));
+    named.iter().any(|it| is_sentence(it) && holds(it, fact) && is_whole(it))
 }
 
 fn chances<'a>(
@@ -125,8 +165,8 @@ fn candidates(view: View<'_>, request: &Episode, wish: &str) -> Result<(Likelies
         Ok(())
     })?;
     // "Sorry." and "Actually, wait." are not what is meant.
-    let says_something =
-        |it: &Assertion| it.claim.predicate != NOTE || it.claim.object.split(' ').count() > SHORTEST_SECRET;
+    let least = if THIS.is_match(wish) { SHORTEST_SECRET / 2 } else { SHORTEST_SECRET };
+    let says_something = |it: &Assertion| it.claim.predicate != NOTE || it.claim.object.split(' ').count() > least;
     let has_more = of_own_turn.iter().any(says_something);
     of_own_turn.truncate(if has_more { MOST_JUDGED } else { 0 });
     of_turn_before.truncate(MOST_JUDGED);
