@@ -32,3 +32,12 @@ jobs:
       - run: bash .ci/run
         env:
           RETENTIO_TEST_CHROMIUM: /usr/bin/google-chrome
+
+  arm:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: sudo apt-get update && sudo apt-get install -y qemu-user gcc-aarch64-linux-gnu
+      - run: scripts/test-arm

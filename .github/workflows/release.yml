@@ -9,13 +9,17 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
   package:
     strategy:
       fail-fast: false
       matrix:
         # Linux builds need the glibc of their runner or a later one, hence the older runners.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest]
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     env:
@@ -36,7 +40,8 @@ jobs:
         with:
           node-version: 20
       - run: scripts/package
-      - run: scripts/check-packages
+      # The other ways stop a server by a signal, and name the checkout by a Unix path.
+      - run: scripts/check-packages ${{ runner.os == 'Windows' && 'archive wheel' || '' }}
       - name: Keep one copy of the npm tarball
         if: matrix.os != 'ubuntu-22.04'
         run: rm dist/*.tgz

@@ -224,6 +224,12 @@ impl<'a> Loader<'a> {
         }
     }
 
+    pub fn found_columns(&mut self, names: &[String]) {
+        if self.report.columns.is_empty() {
+            self.report.columns = names.iter().filter(|name| !name.is_empty()).cloned().collect();
+        }
+    }
+
     pub fn warn(&mut self, warning: impl Into<String>) {
         const MOST: usize = 20;
         let (warning, warnings) = (warning.into(), &mut self.report.warnings);

@@ -29,6 +29,8 @@ pub struct Report {
     pub left_out: BTreeMap<String, u64>,
     /// The entities that the file is about.
     pub entities: BTreeSet<String>,
+    /// The columns of a table; of several, the first.
+    pub columns: Vec<String>,
     /// What was assumed, and how to say otherwise.
     pub warnings: Vec<String>,
     /// Nothing was stored.

@@ -10,7 +10,7 @@ mod remote;
 pub use choice::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalModel, Precision};
 pub use hub::Hub;
 pub use local::{LocalEmbedder, LocalReader, LocalReranker};
-pub use remote::{Api, Event, Events, Forwarded, Provider, RemoteEmbedder, RemoteLlm};
+pub use remote::{Api, Event, Events, Forwarded, Provider, RemoteEmbedder, RemoteLlm, Route};
 
 use retentio_core::{Code, Error};
 

@@ -20,16 +20,37 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** A listener whose failure is shown, and whose form does not navigate. */
+/** A listener whose failure is shown, and whose form does not navigate. A press counts once. */
 export function guarded(listener) {
+  let isBusy = false;
   return async (event) => {
     if (event?.type === "submit") event.preventDefault();
+    // The second half of a double click would land on whatever has taken the first one's place.
+    if (event?.type === "click" && (isBusy || event.detail > 1)) return event.preventDefault();
+    isBusy = true;
     try {
       await listener(event);
     } catch (error) {
       toast(error.message, "bad");
+    } finally {
+      isBusy = false;
     }
   };
+}
+
+const FOCUSABLE = "a, button, input, select, summary";
+
+/** Like `fill`, but the focus goes to the same control as before, or to the one that has taken its place. */
+export function refill(box, ...children) {
+  const name = (control) => control.dataset.key ?? control.getAttribute("href");
+  const focused = document.activeElement;
+  const place = [...box.querySelectorAll(FOCUSABLE)].indexOf(focused);
+  fill(box, children);
+  if (place < 0) return box;
+  const controls = [...box.querySelectorAll(FOCUSABLE)];
+  const same = name(focused) && controls.find((control) => name(control) === name(focused));
+  (same || controls.at(Math.min(place, controls.length - 1)))?.focus({ preventScroll: true });
+  return box;
 }
 
 let toastTimer;
@@ -52,6 +73,8 @@ export const problem = (message) => h("p.problem", { role: "alert" }, message);
 export const badge = (text, tone = text) => h("span.badge", { "data-tone": tone }, text);
 export const button = (label, onclick, tone = "plain") => h(`button.${tone}`, { type: "button", onclick }, label);
 export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
+export const tick = (label, control) => h("label.tick", {}, control, label);
+export const card = (...rows) => h("div.card", {}, rows);
 export const section = (title, ...children) => h("section", {}, h("h2", {}, title), children);
 
 export function empty(title, ...advice) {
@@ -62,7 +85,7 @@ export function empty(title, ...advice) {
 export function modal(className, label, ...children) {
   const dialog = h(`dialog.${className}`, { "aria-label": label }, h("div.sheet", {}, children));
   dialog.addEventListener("close", () => dialog.remove());
-  dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
+  dialog.addEventListener("mousedown", (event) => event.target === dialog && event.detail === 1 && dialog.close());
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
@@ -102,7 +125,7 @@ export async function paged(load, show) {
   async function more(cursor) {
     const [page, next] = await load(cursor);
     items.push(...page);
-    fill(
+    refill(
       box,
       show(items),
       next &&
@@ -123,8 +146,14 @@ export const changed = () => window.dispatchEvent(new Event("changed"));
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export const date = (time) => dates.format(new Date(time));
-export const moment = (time) => moments.format(new Date(time));
+// A date with no time is stored as midnight where it was said, and is the same day everywhere.
+const isDay = (time) => typeof time === "string" && /T00:00:00(\.000\d*)?[Z+-]/.test(time);
+
+/** Milliseconds, with a bare date read as the start of that day here. */
+export const instant = (time) => new Date(isDay(time) ? time.slice(0, 19) : time).getTime();
+export const date = (time) => dates.format(instant(time));
+export const moment = (time) => (isDay(time) ? dates : moments).format(instant(time));
+export const addressOf = (id, tab = "brief") => `#/entity/${encodeURIComponent(id)}/${tab}`;
 export const words = (name) => name.replaceAll("_", " ");
 export const percent = (share) => `${Math.max(0, Math.min(100, 100 * share))}%`;
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

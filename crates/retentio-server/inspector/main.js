@@ -1,7 +1,8 @@
 // The frame: the list of entities, and the page that the address names.
 
-import { call, entityApi } from "./api.js";
-import { counted, empty, fill, guarded, h, paged, problem } from "./dom.js";
+import { askForKey, boundEntity, call, entityApi } from "./api.js";
+import { addressOf, changed, counted, empty, guarded, h, paged, problem, refill } from "./dom.js";
+import { duePage } from "./views/due.js";
 import { entityPage } from "./views/entity.js";
 import { importPage, offerFile } from "./views/import.js";
 import { queuePage } from "./views/queue.js";
@@ -9,7 +10,6 @@ import { queuePage } from "./views/queue.js";
 const page = document.getElementById("page");
 const entities = document.getElementById("entities");
 const finder = document.querySelector("#finder input");
-const addressOf = (id) => `#/entity/${encodeURIComponent(id)}/profile`;
 
 /** Fills `box` with what `build` makes, unless a later call has overtaken it. */
 function latest(box, build) {
@@ -19,9 +19,7 @@ function latest(box, build) {
     box.setAttribute("aria-busy", "true");
     const content = await build().catch((error) => problem(error.message));
     if (own !== calls) return;
-    const focused = box.contains(document.activeElement) && document.activeElement.getAttribute("href");
-    fill(box, content).removeAttribute("aria-busy");
-    [...box.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus();
+    refill(box, content).removeAttribute("aria-busy");
     markCurrent();
   };
 }
@@ -47,15 +45,20 @@ const showEntities = latest(entities, () => {
     );
   const none = () => h("p.muted", {}, finder.value ? "No entity matches." : "No entities yet.");
   return paged(load, (all) => (all.length ? all.map(link) : none())).catch((error) => {
-    if (error.code !== "forbidden") throw error;
-    return h("p.muted", {}, "This key cannot list entities. Type your entity's id above, and press Enter.");
+    const own = boundEntity(error);
+    if (!own) throw error;
+    return [
+      h("a", { href: addressOf(own) }, h("span", {}, own)),
+      h("p.muted", {}, "This key is bound to that entity."),
+    ];
   });
 });
 
 const showPage = latest(page, async () => {
-  const [, kind = "", id = "", tab = "profile"] = location.hash.split("/");
+  const [, kind = "", id = "", tab = "brief"] = location.hash.split("/");
   document.body.dataset.page = kind || "home";
   if (kind === "entity") return entityPage(entityApi(decodeURIComponent(id)), tab);
+  if (kind === "due") return duePage();
   if (kind === "queue") return queuePage();
   if (kind === "import") return importPage();
   return empty(
@@ -89,7 +92,14 @@ window.addEventListener("drop", (event) => {
   if (location.hash === "#/import") showPage();
   else location.hash = "#/import";
 });
-window.addEventListener("hashchange", showPage);
+document.getElementById("key").addEventListener(
+  "click",
+  guarded(async () => (await askForKey("", "Use another key")) && changed()),
+);
+window.addEventListener("hashchange", () => {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  showPage();
+});
 window.addEventListener("changed", () => Promise.all([showEntities(), showPage()]));
 showEntities();
 showPage();

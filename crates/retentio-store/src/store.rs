@@ -26,6 +26,7 @@ impl Store {
         let keywords = ["host", "hostaddr", "port", "dbname", "user", "service", "sslmode"];
         let is_for_libpq = address.split_once('=').is_some_and(|(first, _)| keywords.contains(&first.trim()));
         !address.contains("://")
+            && !postgres::is_keywords(address)
             && !address.contains("password=")
             && (!is_for_libpq || std::path::Path::new(address).is_file())
     }
@@ -89,6 +90,7 @@ impl Store {
 fn driver_for(address: &str) -> Result<Box<dyn Driver>> {
     match address.split_once("://") {
         Some(("postgres" | "postgresql", _)) => Ok(Box::new(postgres::Postgres::open(address)?)),
+        _ if postgres::is_keywords(address) => Ok(Box::new(postgres::Postgres::open(address)?)),
         _ if Store::is_file(address) => Ok(Box::new(sqlite::Sqlite::open(address.as_ref())?)),
         _ => {
             let detail = "store: give the path of a file, or postgres://USER:PASSWORD@HOST/DATABASE";

@@ -14,6 +14,7 @@ DOCUMENTED_URL = "http://127.0.0.1:7377"
 # A snippet that imports one of these frameworks is given a `model` for it.
 MODELS = {
     "from agents ": "import agents.testing as t; model = t.ScriptedModel([[t.assistant_message('Try Braga.')]])",
+    "from pydantic_ai ": "model = 'test'",
     "from lang": "import package.chat_model as c; model = c.ScriptedChat(replies=[c.AIMessage('Try Braga.')])",
 }
 

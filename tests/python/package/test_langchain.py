@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import pytest
@@ -106,3 +107,17 @@ def test_the_nodes_recall_and_store_once(memory: Memory, ana: Entity, run: Run) 
     run(graph, "Where do I live?", user_id="ana")
     assert "Porto" in model.prompts[-1][0].text
     assert contents(ana) == ["I live in Porto.", "Noted.", "Where do I live?", "Noted."]
+
+
+@dataclass
+class Caller:
+    user_id: str
+
+
+@pytest.mark.parametrize("context", [Caller("ana"), {"user_id": "ana"}])
+def test_the_user_can_be_named_in_the_runs_context(memory: Memory, ana: Entity, context: Any) -> None:
+    model = ScriptedChat(replies=[calling("save_memory", text="She sails."), AIMessage("Noted."), AIMessage("Bye.")])
+    agent: Any = create_agent(model, tools=memory_tools(memory), middleware=[RetentioMiddleware(memory)])
+    agent.invoke({"messages": "Hello."}, context=context)
+    asyncio.run(agent.ainvoke({"messages": "Thanks."}, context=context))
+    assert {"Hello.", "She sails.", "Noted.", "Thanks.", "Bye."} <= set(contents(ana))

@@ -97,3 +97,26 @@ def test_a_compaction_clears_the_history_and_keeps_the_memory(memory: Memory, an
     asyncio.run(story())
     ana.settle()
     assert sorted((fact.object, fact.source_count) for fact in ana.facts().facts) == [("Porto", 1), ("kiwi", 1)]
+
+
+def test_items_of_any_size_come_back_whole(memory: Memory, ana: Entity) -> None:
+    nested: Any = "deep"
+    for _ in range(30):
+        nested = {"in": nested}
+    parts = [{"type": "input_text", "text": word * 20_000} for word in ("один ", "два ")]
+    items: list[Any] = [
+        {"type": "reasoning", "id": "r1", "summary": [], "encrypted_content": "gAAAAABo" * 20_000},
+        {"type": "function_call_output", "call_id": "c1", "output": "0 1 2 3 4 5 6 7 8 9\n" * 110_000},
+        {"type": "computer_call_output", "call_id": "c2", "output": {"image_url": "data:," + "A" * 90_000}},
+        {"type": "mcp_list_tools", "id": "m1", "tools": [nested]},
+        {"role": "user", "content": parts},
+    ]
+
+    async def story() -> None:
+        session = RetentioSession(memory, "ana", "one")
+        await session.add_items(items)
+        assert await session.get_items() == items and await session.get_items(2) == items[-2:]
+        assert await session.pop_item() == items[-1] and await session.get_items() == items[:-1]
+        ana.forget(everything=True)
+
+    asyncio.run(story())

@@ -96,6 +96,7 @@ fn read(rows: &mut Rows<'_>, show: &dyn Fn(u64, u64), loader: &mut Loader<'_>) -
     let header = Header::read(sample(rows)?, loader.options)?;
     let mut tickets = Tickets::under(&header, loader.options);
     loader.found(if tickets.is_some() { Format::Tickets } else { Format::Table });
+    loader.found_columns(&header.names);
     if loader.options.id_column.is_empty() && tickets.is_none() {
         let names: Vec<String> = header.ids.iter().map(|&column| excerpt(&header.names[column])).collect();
         loader

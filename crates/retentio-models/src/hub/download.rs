@@ -31,7 +31,8 @@ pub fn fetch(hub: &Hub, model: &LocalModel, repository: &Path, files: &[&str]) -
     if let Some(snapshot) = cached(repository, &model.name, files) {
         return Ok(snapshot);
     }
-    let download = Download { hub, model, agent: http::agent(PATIENCE) };
+    let endpoint = hub.endpoint.parse().map_err(|_| unavailable("HF_ENDPOINT is not an address; mend it"))?;
+    let download = Download { hub, model, agent: http::agent(&endpoint, PATIENCE) };
     let pinned = pinned_commit(&model.name);
     let mut commit = pinned.unwrap_or("main").to_owned();
     for file in files {
@@ -71,7 +72,8 @@ impl Download<'_> {
         let mut response = self.send(Method::HEAD, &self.path(revision, file), 0)?;
         // A redirect within the hub leads to the listing. One that leaves it, for storage, is itself the listing.
         for _ in 0..MOST_REDIRECTS {
-            let Some(path) = header(&response, "location").filter(|to| to.starts_with('/')) else { break };
+            let to = header(&response, "location").map(|to| to.strip_prefix(&self.hub.endpoint).unwrap_or(to));
+            let Some(path) = to.filter(|to| to.starts_with('/') && !to.starts_with("//")) else { break };
             response = self.send(Method::HEAD, path, 0)?;
         }
         // Both become file names, so nothing but hex digits will do.
@@ -159,7 +161,7 @@ fn create(path: &Path) -> io::Result<File> {
     File::create(path)
 }
 
-fn write_whole(path: &Path, text: &str) -> io::Result<()> {
+pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     let partial = path.with_extension("partial");
     create(&partial)?.write_all(text.as_bytes())?;
     fs::rename(partial, path)

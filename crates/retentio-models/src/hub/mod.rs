@@ -13,6 +13,9 @@ use retentio_core::Result;
 use crate::choice::pinned_commit;
 use crate::{LocalModel, unavailable};
 
+/// The commit at which a model was first used. Other tools move `refs/main`, which must not change a store's vectors.
+const OWN_REF: &str = "refs/retentio";
+
 /// Where models come from, and where they are kept.
 pub struct Hub {
     cache: PathBuf,
@@ -29,15 +32,19 @@ impl Hub {
 
     /// The same, with variables from elsewhere.
     pub fn from_variables(variable: &dyn Fn(&str) -> Option<String>) -> Self {
-        let path = |name| variable(name).map(PathBuf::from);
-        let user_cache = path("XDG_CACHE_HOME").unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache"));
+        let user = variable("HOME").map(PathBuf::from).or_else(env::home_dir).unwrap_or_default();
+        let expanded = |path: PathBuf| path.strip_prefix("~").map(|rest| user.join(rest)).unwrap_or(path);
+        let path = |name| variable(name).map(PathBuf::from).map(expanded);
+        let user_cache = path("XDG_CACHE_HOME").unwrap_or_else(|| user.join(".cache"));
         let home = path("HF_HOME").unwrap_or_else(|| user_cache.join("huggingface"));
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
         let offline = variable("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+        let saved_token = || fs::read_to_string(path("HF_TOKEN_PATH").unwrap_or_else(|| home.join("token"))).ok();
+        let token = variable("HF_TOKEN").or_else(saved_token).map(|token| token.trim().to_owned());
         Self {
             cache: path("HF_HUB_CACHE").unwrap_or_else(|| home.join("hub")),
             endpoint: endpoint.trim_end_matches('/').into(),
-            token: variable("HF_TOKEN"),
+            token: token.filter(|token| !token.is_empty()),
             offline: matches!(offline.as_str(), "1" | "on" | "yes" | "true"),
         }
     }
@@ -54,6 +61,10 @@ impl Hub {
         let repository = self.repository(name);
         let snapshot = cached(&repository, name, files).map_or_else(|| self.download(model, &repository, files), Ok)?;
         checksum::verify_changed(&repository, &files.iter().map(|file| snapshot.join(file)).collect::<Vec<_>>())?;
+        if let Some(commit) = snapshot.file_name().filter(|_| !repository.join(OWN_REF).exists()) {
+            // A cache that cannot be written to does not move either.
+            let _ = download::write_whole(&repository.join(OWN_REF), &commit.to_string_lossy());
+        }
         Ok(snapshot)
     }
 
@@ -87,8 +98,10 @@ fn is_hub_name(name: &str) -> bool {
 }
 
 fn cached(repository: &Path, name: &str, files: &[&str]) -> Option<PathBuf> {
-    let commit =
-        pinned_commit(name).map(str::to_owned).or_else(|| fs::read_to_string(repository.join("refs/main")).ok())?;
-    let snapshot = repository.join("snapshots").join(commit.trim());
-    files.iter().all(|file| snapshot.join(file).is_file()).then_some(snapshot)
+    let whole = |commit: &str| {
+        let snapshot = repository.join("snapshots").join(commit.trim());
+        (snapshot.is_dir() && files.iter().all(|file| snapshot.join(file).is_file())).then_some(snapshot)
+    };
+    let by_ref = |name: &str| whole(&fs::read_to_string(repository.join(name)).ok()?);
+    pinned_commit(name).map_or_else(|| by_ref(OWN_REF).or_else(|| by_ref("refs/main")), whole)
 }

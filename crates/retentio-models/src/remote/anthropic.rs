@@ -9,7 +9,7 @@ use super::chat::{self, Ending, Refused, Reply};
 /// The API has no default of its own.
 const MAX_TOKENS: u32 = 8192;
 
-/// No temperature is sent, since the newer models refuse any but their own.
+/// No temperature is sent unless the settings give one, since the newer models refuse any but their own.
 pub fn request(provider: &Provider, prompt: &Prompt, refused: Refused) -> Value {
     let messages: Value = chat::turns(prompt).collect();
     let max_tokens = provider.max_tokens.unwrap_or(MAX_TOKENS);

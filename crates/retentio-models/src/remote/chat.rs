@@ -23,7 +23,15 @@ pub struct Refused {
 impl Refused {
     /// Gives up one more parameter that the failure names, if there is one.
     pub fn learn(&mut self, failure: &Failure) -> bool {
-        let format = ["response_format", "json_schema", "json_object", "output_config", "output format", "structured"];
+        let format = [
+            "response_format",
+            "response_schema",
+            "json_schema",
+            "json_object",
+            "output_config",
+            "output format",
+            "structured",
+        ];
         let parameters: [(&mut bool, &[&str]); 4] = [
             (&mut self.temperature, &["temperature"]),
             (&mut self.max_tokens, &["max_completion_tokens"]),

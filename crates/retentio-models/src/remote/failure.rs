@@ -110,10 +110,9 @@ impl Failure {
         if self.message.is_empty() || matches!(self.status, 401 | 403) {
             return None;
         }
-        let message = match provider.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty()) {
-            Some(key) => self.message.replace(key, "[key]"),
-            None => self.message.clone(),
-        };
+        let secrets = provider.api_key.iter().chain(provider.headers.iter().map(|(_, value)| value));
+        let secrets = secrets.map(|secret| secret.trim()).filter(|secret| !secret.is_empty());
+        let message = secrets.fold(self.message.clone(), |message, secret| message.replace(secret, "[key]"));
         let shown: Vec<char> = message.chars().filter(|letter| !letter.is_control()).take(MESSAGE_CHARACTERS).collect();
         let mut runs = shown.windows(ECHO_CHARACTERS).map(String::from_iter);
         let echoes = runs.any(|run| sent.iter().any(|text| text.contains(&run)));

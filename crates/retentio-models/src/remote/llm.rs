@@ -1,21 +1,17 @@
 //! A remote language model.
 
-use std::io::Read;
-
 use parking_lot::Mutex;
 use retentio_core::ports::{Llm, Prompt};
-use retentio_core::{Code, Error, Result, json};
+use retentio_core::{Error, Result, json};
 use serde_json::Value;
 use ureq::Body;
 
 use super::chat::{Ending, Refused, Reply};
 use super::connection::{Connection, LONGEST_REPLY, Limit};
 use super::failure::Failure;
+use super::forward::{self, Forwarded, Route};
 use super::{Api, Events, Provider, anthropic, openai};
-use crate::http::header;
 use crate::unavailable;
-
-const FORWARDED_HEADERS: [&str; 3] = ["retry-after", "retry-after-ms", "x-should-retry"];
 
 /// A language model behind an OpenAI-compatible or Anthropic API.
 pub struct RemoteLlm {
@@ -23,50 +19,36 @@ pub struct RemoteLlm {
     refused: Mutex<Refused>,
 }
 
-/// A provider's reply, still arriving.
-pub struct Forwarded {
-    pub status: u16,
-    pub content_type: String,
-    /// Those that tell a client whether to try again, and when.
-    pub headers: Vec<(&'static str, String)>,
-    pub body: Box<dyn Read + Send>,
-}
-
 impl RemoteLlm {
     /// Checks the settings. It does not call the provider.
     pub fn new(provider: &Provider) -> Result<Self> {
-        let endpoint = match provider.api {
-            Api::OpenAi => "chat/completions",
-            Api::Anthropic => "messages",
-        };
-        Ok(Self { connection: Connection::new(provider, endpoint)?, refused: Mutex::default() })
+        Ok(Self { connection: Connection::new(provider)?, refused: Mutex::default() })
     }
 
-    /// Sends a chat completions request as it is, with this provider's key, and returns the reply as it is.
-    ///
-    /// The exception is a complaint about the key, which may show a part of it, and is not the caller's to mend.
-    pub fn forward(&self, body: &Value) -> Result<Forwarded> {
-        if self.connection.provider.api != Api::OpenAi {
-            let detail = "chat completions can only be passed to an OpenAI-compatible provider; set api to \"openai\"";
-            return Err(Error::new(Code::Unsupported, detail));
-        }
-        let response = self.connection.post(body, Limit::EachPiece)?;
-        let status = response.status().as_u16();
-        if matches!(status, 401 | 403) {
-            return Err(Failure::of_response(&response, &Value::Null).into_error(&self.connection.provider, &[]));
-        }
-        let content_type = header(&response, "content-type").unwrap_or("application/json").to_owned();
-        let named = |name| Some((name, header(&response, name)?.to_owned()));
-        let headers = FORWARDED_HEADERS.into_iter().filter_map(named).collect();
-        Ok(Forwarded { status, content_type, headers, body: Box::new(response.into_body().into_reader()) })
+    /// Fails if the provider is known not to have the route.
+    pub fn offers(&self, route: Route) -> Result<()> {
+        forward::check(&self.connection.provider, route)
+    }
+
+    /// Sends a request as it is, with this provider's key, and returns the reply as it is.
+    pub fn forward(&self, route: Route, body: &Value, headers: &[(&'static str, String)]) -> Result<Forwarded> {
+        forward::send(&self.connection, route.endpoint(), Some(body), headers)
+    }
+
+    /// The provider's list of models, as it is. `query` says which page.
+    pub fn models(&self, query: Option<&str>, headers: &[(&'static str, String)]) -> Result<Forwarded> {
+        let endpoint = query.map_or_else(|| "models".to_owned(), |query| format!("models?{query}"));
+        forward::send(&self.connection, &endpoint, None, headers)
     }
 
     /// Calls the model, and again at once without any parameter that it refuses.
     fn call(&self, prompt: &Prompt, streamed: bool, on_text: &mut dyn FnMut(&str)) -> Result<String> {
         let limit = if streamed { Limit::EachPiece } else { Limit::Whole(None) };
+        let route = if self.connection.provider.api == Api::Anthropic { Route::Messages } else { Route::Completions };
         let mut refused = *self.refused.lock();
         let reply = loop {
-            let response = self.connection.post(&self.request(prompt, refused, streamed), limit)?;
+            let request = self.request(prompt, refused, streamed);
+            let response = self.connection.call(route.endpoint(), Some(&request), &[], limit)?;
             if response.status().is_success() && response.body().mime_type() == Some("text/event-stream") {
                 break self.read_events(response.into_body(), prompt, on_text)?;
             }
@@ -114,6 +96,9 @@ impl RemoteLlm {
             Api::Anthropic => anthropic::request(provider, prompt, refused),
         };
         body["stream"] = streamed.into();
+        if let Some(temperature) = provider.temperature.filter(|_| !refused.temperature) {
+            body["temperature"] = temperature.into();
+        }
         // A project may keep every call by default, where no erasure would reach it. Other servers may refuse the field.
         if self.connection.is_openai_itself() {
             body["store"] = false.into();
@@ -158,13 +143,10 @@ mod tests {
     fn openai_alone_is_asked_not_to_keep_the_call() {
         let store = |base_url: Option<&str>| {
             let provider = Provider {
-                api: Api::OpenAi,
                 base_url: base_url.map(str::to_owned),
                 model: "small".into(),
-                api_key: None,
                 timeout: Duration::from_secs(1),
-                max_tokens: None,
-                dimensions: None,
+                ..Provider::default()
             };
             let prompt = Prompt { system: String::new(), turns: Vec::new(), schema: None };
             RemoteLlm::new(&provider).unwrap().request(&prompt, Refused::default(), false)["store"].as_bool()

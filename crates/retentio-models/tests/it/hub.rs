@@ -18,7 +18,11 @@ fn hub_server(mut failures: Vec<Vec<u8>>) -> Server {
     Server::new(move |request| match request.head.split(' ').nth(1).unwrap() {
         "/storage" => failures.pop().unwrap_or_else(|| reply(200, "", WEIGHTS)),
         path if path.starts_with("/acme/old/") => {
-            reply(307, &format!("location: {}\r\n", path.replace("old", "new")), "")
+            let host = request.head.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
+            reply(307, &format!("location: http://{host}{}\r\n", path.replace("old", "newer")), "")
+        }
+        path if path.starts_with("/acme/newer/") => {
+            reply(307, &format!("location: {}\r\n", path.replace("newer", "new")), "")
         }
         path if path.starts_with("/acme/new/") => {
             let host = request.head.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
@@ -60,6 +64,28 @@ fn callers_at_once_share_one_download_into_the_standard_layout() {
 
     fetch(&server, home.path(), "acme/old", false).unwrap();
     assert_eq!(server.requests().len(), requests.len());
+}
+
+#[test]
+fn the_saved_token_is_used_and_a_model_stays_when_main_moves() {
+    let (server, user) = (hub_server(Vec::new()), tempfile::tempdir().unwrap());
+    let home = user.path().join("models");
+    fs::create_dir(&home).unwrap();
+    fs::write(home.join("token"), "hf_saved\n").unwrap();
+    let hub = Hub::from_variables(&|variable| match variable {
+        "HOME" => Some(user.path().to_str().unwrap().into()),
+        "HF_HOME" => Some("~/models".into()),
+        "HF_ENDPOINT" => Some(server.url.clone()),
+        _ => None,
+    });
+    let first = hub.folder(&LocalModel::named("acme/new"), &["weights"]).unwrap();
+    assert!(first.starts_with(&home) && server.requests()[0].head.contains("Bearer hf_saved\r\n"));
+
+    let later = first.with_file_name("decade");
+    fs::create_dir(&later).unwrap();
+    fs::write(later.join("weights"), "other numbers").unwrap();
+    fs::write(home.join("hub/models--acme--new/refs/main"), "decade").unwrap();
+    assert_eq!(hub.folder(&LocalModel::named("acme/new"), &["weights"]).unwrap(), first);
 }
 
 #[test]

@@ -150,3 +150,20 @@ fn an_embedder_is_not_taken_for_a_reranker() {
     let error = LocalReranker::load(&LocalModel::named(DEFAULT_EMBEDDER)).err().unwrap();
     assert!(error.detail.contains("name a cross-encoder"), "{error}");
 }
+
+#[test]
+fn pooling_is_read_in_both_spellings_and_an_unknown_one_is_refused() {
+    let folder = copy_of(DEFAULT_EMBEDDER);
+    fs::create_dir(folder.path().join("1_Pooling")).unwrap();
+    let pooled = |config: &str| {
+        fs::write(folder.path().join("1_Pooling/config.json"), config).unwrap();
+        LocalEmbedder::load(&in_folder(folder.path())).map(|it| passages(&it, &TEXTS[..1]).remove(0))
+    };
+    let mean = passages(&EMBEDDER, &TEXTS[..1]).remove(0);
+    for (mode, flag) in [("cls", "cls_token"), ("max", "max_tokens")] {
+        let named = pooled(&format!(r#"{{"pooling_mode": "{mode}"}}"#)).unwrap();
+        assert_eq!(named, pooled(&format!(r#"{{"pooling_mode_{flag}": true, "include_prompt": true}}"#)).unwrap());
+        assert!((0.3..0.95).contains(&cosine(&named, &mean)), "{mode}");
+    }
+    assert!(pooled(r#"{"pooling_mode": "lasttoken"}"#).unwrap_err().detail.contains("pools by lasttoken"));
+}

@@ -71,3 +71,23 @@ fn gives_up_at_the_deadline() {
     let error = embedder.embed(&["a"], Purpose::Query, Some(Instant::now() + Duration::from_millis(50))).unwrap_err();
     assert_eq!(error.code, Code::DeadlineExceeded);
 }
+
+#[test]
+fn a_model_gets_the_prefixes_that_it_was_trained_with() {
+    let server = counting_server();
+    let sent = |provider: &Provider| {
+        let embedder = RemoteEmbedder::new(provider).unwrap();
+        let inputs = [Purpose::Query, Purpose::BulkPassage].map(|purpose| {
+            embedder.embed(&["a"], purpose, None).unwrap();
+            server.requests().pop().unwrap().body["input"][0].take()
+        });
+        (inputs, embedder.fingerprint().to_owned())
+    };
+    let nomic = Provider { model: "nomic-embed-text:v1.5".into(), ..server.provider(Api::OpenAi) };
+    let (inputs, fingerprint) = sent(&nomic);
+    assert_eq!(inputs, ["search_query: a", "search_document: a"]);
+    let (inputs, other) =
+        sent(&Provider { query_prefix: Some("Q ".into()), document_prefix: Some("".into()), ..nomic });
+    assert_eq!((inputs, other.as_str()), ([json!("Q a"), json!("a")], "remote-nomic-embed-text:v1.5"));
+    assert_ne!(fingerprint, other);
+}

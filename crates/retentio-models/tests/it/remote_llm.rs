@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use retentio_core::ports::{Llm, Prompt};
 use retentio_core::{Code, Result, Role};
-use retentio_models::{Api, Provider, RemoteLlm};
+use retentio_models::{Api, Provider, RemoteLlm, Route};
 use serde_json::{Value, json};
 
 use crate::server::{KEY, Server, json_reply, reply};
@@ -173,6 +173,20 @@ fn drops_refused_parameters_and_remembers_them() {
 }
 
 #[test]
+fn sends_the_settings_headers_and_temperature_and_understands_geminis_refusal() {
+    let server = Server::new(|request| match request.body["response_format"]["type"].as_str() {
+        Some("json_schema") => failure(400, "", "Unknown name \"const\" at 'generation_config.response_schema'"),
+        _ => completion(json!("{}"), "stop"),
+    });
+    let headers = vec![("API-Key".to_owned(), "azure".to_owned()), ("Authorization".to_owned(), "Own 1".to_owned())];
+    let provider = Provider { headers, temperature: Some(1.0), ..server.provider(Api::OpenAi) };
+    RemoteLlm::new(&provider).unwrap().complete(&prompt()).unwrap();
+    let request = server.requests().pop().unwrap();
+    assert!(request.head.contains("api-key: azure") && request.head.contains("Own 1") && !request.head.contains(KEY));
+    assert_eq!(request.body["temperature"], 1.0);
+}
+
+#[test]
 fn errors_hold_neither_the_key_nor_the_users_words() {
     let detail = |status, message: &str| complete(Api::OpenAi, failure(status, "error", message)).unwrap_err().detail;
     assert!(detail(400, "No such model").contains("No such model"));
@@ -212,11 +226,11 @@ fn streams_both_formats_and_notices_a_stream_that_stops() {
 fn forwards_a_request_and_its_reply_unchanged() {
     let server = Server::always(reply(418, "content-type: text/plain\r\n", "short and stout"));
     let body = json!({"model": "another", "tools": []});
-    let forwarded = llm(&server, Api::OpenAi).forward(&body).unwrap();
+    let forwarded = llm(&server, Api::OpenAi).forward(Route::Completions, &body, &[]).unwrap();
     assert_eq!((forwarded.status, forwarded.content_type.as_str()), (418, "text/plain"));
     assert_eq!(read_to_string(forwarded.body).unwrap(), "short and stout");
     assert_eq!(server.requests()[0].body, body);
-    assert_eq!(llm(&server, Api::Anthropic).forward(&body).err().unwrap().code, Code::Unsupported);
+    assert_eq!(llm(&server, Api::Anthropic).offers(Route::Completions).unwrap_err().code, Code::Unsupported);
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl Server {
             api_key: Some(KEY.into()),
             timeout: Duration::from_secs(60),
             max_tokens: Some(300),
-            dimensions: None,
+            ..Provider::default()
         }
     }
 }

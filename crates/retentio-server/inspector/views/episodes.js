@@ -4,6 +4,7 @@ import { badge, button, date, empty, h, moment, paged } from "../dom.js";
 import { erase } from "./erase.js";
 
 const LONG = 700;
+const TITLE = 70;
 
 export function episodes(entity) {
   const load = async (cursor) => {
@@ -22,13 +23,22 @@ function session(entity, name, turns) {
   return h(
     "section",
     {},
-    h("header.heading", {}, h("h2", {}, `${date(turns[0].time)} · ${name ?? "no session"}`), eraseSession),
+    h("header.heading", {}, h("h2", { title: name }, `${date(turns[0].time)} · ${title(name, turns)}`), eraseSession),
     h(
       "div.card",
       {},
       turns.map((turn) => episodeRow(entity, turn)),
     ),
   );
+}
+
+/** Its own title, or a name that a person chose, or else how it starts. */
+function title(name, turns) {
+  if (!name) return "no session";
+  const own = turns.map((turn) => turn.metadata?.title).find((text) => typeof text === "string" && text);
+  if (own || !/[0-9a-f]{8}|[0-9a-z]{20}/i.test(name)) return own || name;
+  const opening = [...(turns.find((turn) => turn.role === "user") ?? turns[0]).content.slice(0, 2 * TITLE + 2)];
+  return opening.slice(0, TITLE).join("") + (opening.length > TITLE ? "…" : "");
 }
 
 export function episodeRow(entity, episode, ...actions) {

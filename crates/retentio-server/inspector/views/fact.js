@@ -1,7 +1,14 @@
 // A fact as a row, and the panel that shows where it came from and lets it be changed.
 
-import { ask, badge, button, changed, counted, date, field, h, modal, moment, section, toast, words } from "../dom.js";
+import { badge, button, card, changed, counted, date, fill, h, modal, moment, section, words } from "../dom.js";
+import { correctFact, invalidateFact } from "./edit.js";
 import { erase } from "./erase.js";
+
+/** Only so many sources are shown within their messages, since each costs a request. */
+const SOURCES_IN_PLACE = 8;
+const AROUND = 240;
+let panel;
+let opened = 0;
 
 export function interval(fact) {
   const [start, end] = [date(fact.valid_from), fact.valid_until && date(fact.valid_until)];
@@ -9,10 +16,10 @@ export function interval(fact) {
   return start === end ? `until ${end}` : `${start} – ${end}`;
 }
 
-export function factRow(entity, fact, onclick = () => openFact(entity, fact.id)) {
+export function factRow(entity, fact) {
   return h(
     "button.row",
-    { type: "button", onclick },
+    { type: "button", "data-key": fact.id, onclick: () => openFact(entity, fact.id) },
     h("span.text", {}, fact.text),
     fact.status !== "current" && badge(fact.status),
     fact.trust === "application" && badge("pinned", "current"),
@@ -20,63 +27,45 @@ export function factRow(entity, fact, onclick = () => openFact(entity, fact.id))
   );
 }
 
-export const factList = (entity, facts) =>
-  h(
-    "div.card",
-    {},
-    facts.map((fact) => factRow(entity, fact)),
-  );
+export const factList = (entity, facts) => card(facts.map((fact) => factRow(entity, fact)));
 
+/** There is one panel. Another fact takes the place of the one in it. */
 export async function openFact(entity, id) {
-  const path = `/facts/${encodeURIComponent(id)}`;
-  const { fact, sources, revisions } = await entity.get(path);
-  const closeIf = (done) => done && panel.close();
-  const change = async (verb, text, route, inputs) => {
-    const values = () =>
-      Object.fromEntries(inputs.filter((input) => input.value).map((input) => [input.name, input.value]));
-    const fields = inputs.map((input) => field(input.title, input));
-    const act = () => entity.post(`${path}/${route}`, values());
-    if (!(await ask({ title: `${verb} this fact`, text, inputs: fields, verb, act }))) return;
-    panel.close();
-    toast("Saved. The earlier fact stays in the history.");
-    changed();
+  const own = ++opened;
+  const { fact, sources, revisions } = await entity.get(`/facts/${encodeURIComponent(id)}`);
+  const messageOf = ({ quote, episode }, place) =>
+    quote && place < SOURCES_IN_PLACE && entity.get(`/episodes/${encodeURIComponent(episode)}`).catch(() => null);
+  const messages = await Promise.all(sources.map(messageOf));
+  if (own !== opened) return;
+  const change = (label, form, tone) => {
+    const onclick = async () => {
+      if (!(await form())) return;
+      panel.close();
+      changed();
+    };
+    return button(label, onclick, tone);
   };
-  const reason = () => h("input", { name: "reason", title: "Reason (optional)" });
-  const correct = () => {
-    const value = h("input", { name: "object", title: "Right value", value: fact.object, required: true });
-    return change("Correct", "The right value takes its place, and is pinned.", "correct", [value, reason()]);
-  };
-  const invalidate = () => change("Invalidate", "It stops being served as true.", "invalidate", [reason()]);
-  const openOther = (other) => () => {
-    panel.close();
-    return openFact(entity, other.id);
-  };
-  const panel = modal(
-    "drawer",
-    "Fact",
-    h(
-      "header.heading",
-      {},
-      h("h1", {}, fact.text),
-      button("Close", () => panel.close(), "quiet"),
-    ),
+  const close = button("Close", () => panel.close(), "quiet");
+  const content = [
+    h("header.heading", {}, h("h1", {}, fact.text), close),
     details(fact),
     h(
       "div.actions",
       {},
-      fact.status !== "invalidated" && [button("Correct", correct, "primary"), button("Invalidate", invalidate)],
-      button("Erase", async () => closeIf(await erase(entity, { fact: id }, "this fact, and the words that say it"))),
+      !["invalidated", "superseded"].includes(fact.status) &&
+        change("Correct", () => correctFact(entity, fact), "primary"),
+      fact.status !== "invalidated" && change("Invalidate", () => invalidateFact(entity, fact)),
+      change("Erase", () => erase(entity, { fact: id }, "this fact, and the words that say it")),
     ),
-    section("Where it came from", sources.map(source)),
     section(
-      "History",
-      h(
-        "div.card",
-        {},
-        revisions.map((other) => factRow(entity, other, openOther(other))),
-      ),
+      "Where it came from",
+      sources.map((each, place) => source(each, messages[place]?.content, fact)),
     ),
-  );
+    revisions.length > 1 && section("History", card(revisions.map((other) => factRow(entity, other)))),
+  ];
+  if (panel?.open) fill(panel.firstElementChild, content);
+  else panel = modal("drawer", "Fact", content);
+  close.focus();
 }
 
 function details(fact) {
@@ -96,12 +85,24 @@ function details(fact) {
   );
 }
 
-function source({ quote, name, role, said_at: said, session, effect, source: origin }) {
-  const caption = [name ?? role, moment(said), session, origin, effect !== "states" && `${effect} it`];
+/** The text around `part`, with that wrapped. Null if it is not there. */
+function around(text, part, wrap) {
+  const start = text.indexOf(part);
+  if (start < 0) return null;
+  const [before, after] = [text.slice(0, start), text.slice(start + part.length)];
+  const [opening, ending] = [before.length > AROUND && "…", after.length > AROUND && "…"];
+  return [opening, before.slice(-AROUND), wrap(part), after.slice(0, AROUND), ending];
+}
+
+function source({ quote, name, role, said_at: said, effect, source: origin }, message, fact) {
+  const marked = (words) => h("mark", {}, around(words, fact.object, (value) => h("strong", {}, value)) ?? words);
+  const caption = [name ?? role, moment(said), origin, effect !== "states" && `${effect} it`];
   return h(
     "figure",
     {},
-    quote ? h("blockquote", {}, quote) : h("p.muted", {}, "Written directly, or its text has expired."),
+    quote
+      ? h("blockquote.said", {}, around(message ?? "", quote, marked) ?? marked(quote))
+      : h("p.muted", {}, "Written directly, or its text has expired."),
     h("figcaption", {}, caption.filter(Boolean).join(" · ")),
   );
 }

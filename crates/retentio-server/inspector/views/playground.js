@@ -1,10 +1,10 @@
 // Ask as an agent would: the hits with why each ranked there, and the context with its budget.
 
-import { counted, empty, field, fill, h, percent, problem, section, words } from "../dom.js";
+import { badge, card, counted, empty, field, fill, h, percent, problem, section, words } from "../dom.js";
 import { byline, content } from "./episodes.js";
-import { factList } from "./fact.js";
+import { factRow } from "./fact.js";
+import { reasons } from "./reasons.js";
 
-const REASONS_SHOWN = 6;
 /** The last request for each entity, so that correcting a fact shows the same question answered again. */
 const asked = new Map();
 
@@ -31,12 +31,8 @@ export async function playground(entity) {
   async function run() {
     const request = { query: query.value, mode: mode.value, budget: budget.valueAsNumber };
     asked.set(entity.id, request);
-    const [recalled, context] = await Promise.all([
-      entity.post("/recall", { query: request.query, mode: request.mode, explain: true, deadline_ms: 0 }),
-      entity.post("/context", { ...request, deadline_ms: 0 }),
-    ]);
-    if (asked.get(entity.id) !== request) return;
-    fill(results, recalled.degraded.map(problem), h("div.columns", {}, hits(entity, recalled), prompt(context)));
+    const answer = await answerTo(entity, request).catch((error) => problem(error.message));
+    if (asked.get(entity.id) === request) fill(results, answer);
   }
   if (last.query) await run();
   const submit = h("button.primary", { type: "submit" }, "Recall");
@@ -46,41 +42,43 @@ export async function playground(entity) {
   ];
 }
 
-function hits(entity, { episodes, facts }) {
+async function answerTo(entity, request) {
+  const [recalled, context] = await Promise.all([
+    entity.post("/recall", { query: request.query, mode: request.mode, explain: true, deadline_ms: 0 }),
+    entity.post("/context", { ...request, deadline_ms: 0 }),
+  ]);
+  const given = h("div", {}, prompt(context), leftOut(context.left_out));
+  return [recalled.degraded.map(problem), h("div.columns", {}, hits(entity, recalled), given)];
+}
+
+function hits(entity, { episodes, facts, fact_explanations: explanations }) {
   if (episodes.length + facts.length === 0)
     return empty("Nothing relevant", "No memory is above the threshold for this question.");
+  const found = (fact, place) => h("div.found", {}, factRow(entity, fact), reasons(explanations[fact.id], place === 0));
   return h(
     "div",
     {},
-    facts.length > 0 && section("Facts", factList(entity, facts)),
-    episodes.length > 0 && section("Episodes", h("div.card", {}, episodes.map(hit))),
+    facts.length > 0 && section("Facts", card(facts.map(found))),
+    episodes.length > 0 && section("Episodes", card(episodes.map(hit))),
   );
 }
 
 function hit(episode, place) {
-  const reasons = (episode.explanation ?? [])
-    .toSorted((a, b) => Math.abs(b.score) - Math.abs(a.score))
-    .slice(0, REASONS_SHOWN);
-  const reason = ({ feature, score }) => {
-    const style = { width: percent(Math.abs(score / reasons[0].score)) };
-    const bar = h("span.bar", { "data-tone": score < 0 ? "invalidated" : "current", style });
-    return h("li", {}, h("span", {}, words(feature)), h("span.track", {}, bar), h("small", {}, score.toFixed(2)));
-  };
   return h(
     "article",
     {},
     byline(episode, h("small.push", {}, `relevance ${episode.relevance.toFixed(2)}`)),
     content(episode.passage ?? episode.content),
-    h(
-      "details",
-      { open: place === 0 },
-      h("summary", {}, "Why it ranks here"),
-      h("ul.reasons", {}, reasons.map(reason)),
-    ),
+    reasons(episode.explanation ?? [], place === 0),
   );
 }
 
-function prompt({ text, tokens, budget, tokens_by_kind: byKind, left_out: leftOut }) {
+function leftOut(items) {
+  const row = (item) => h("div.row", {}, badge(words(item.kind), "superseded"), h("span.text", {}, item.text));
+  return items.length > 0 && section("Left out for lack of room, the most wanted first", card(items.map(row)));
+}
+
+function prompt({ text, tokens, budget, tokens_by_kind: byKind }) {
   const parts = Object.entries(byKind);
   parts.push(["headings", tokens - parts.reduce((sum, [, count]) => sum + count, 0)]);
   const summary = `${tokens.toLocaleString()} of ${counted(budget, "token")}`;
@@ -93,12 +91,7 @@ function prompt({ text, tokens, budget, tokens_by_kind: byKind, left_out: leftOu
     h(
       "div.card.prompt",
       {},
-      h(
-        "p",
-        {},
-        h("strong", {}, summary),
-        leftOut.length > 0 && h("span.muted", {}, ` · ${counted(leftOut.length, "item")} left out`),
-      ),
+      h("strong", {}, summary),
       h("div.budget", { role: "img", "aria-label": summary }, segments),
       h("div.legend", {}, legend),
       h("pre", { tabindex: 0 }, text),

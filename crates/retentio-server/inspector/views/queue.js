@@ -1,7 +1,9 @@
 // Background work that is pending or has failed.
 
 import { call } from "../api.js";
-import { badge, button, changed, counted, empty, h, moment, paged, toast, words } from "../dom.js";
+import { addressOf, badge, button, changed, counted, empty, h, moment, paged, toast, words } from "../dom.js";
+
+const WATCH_MILLISECONDS = 2000;
 
 export async function queuePage() {
   const list = (failed, show) =>
@@ -18,6 +20,7 @@ export async function queuePage() {
   };
   const isIdle = !failed.hasChildNodes() && !pending.hasChildNodes();
   const title = h("div", {}, h("h1", {}, "Queue"), h("p.muted", {}, "Episodes are safe before any of this runs."));
+  if (pending.hasChildNodes()) setTimeout(() => title.isConnected && changed(), WATCH_MILLISECONDS);
   return [
     h("header.heading", {}, title, button("Refresh", changed), !isIdle && button("Retry failed", retry, "primary")),
     isIdle
@@ -27,7 +30,7 @@ export async function queuePage() {
 }
 
 function row(job) {
-  const link = h("a", { href: `#/entity/${encodeURIComponent(job.entity)}/episodes` }, job.entity);
+  const link = h("a", { href: addressOf(job.entity, "episodes") }, job.entity);
   const state = badge(job.state, job.state === "failed" ? "invalidated" : "scheduled");
   return h(
     "article",

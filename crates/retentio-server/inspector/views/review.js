@@ -4,15 +4,19 @@ import { button, changed, empty, h, paged, section, toast } from "../dom.js";
 import { episodeRow } from "./episodes.js";
 import { factList } from "./fact.js";
 
+const HELD_BACK = { quarantined: true, newest_first: true, include_private: true };
+
+/** How many things wait for a person, as text. Empty if none does. */
+export async function countForReview(entity) {
+  const [{ conflicts }, held] = await Promise.all([entity.watch("/conflicts"), entity.watch("/episodes", HELD_BACK)]);
+  const count = conflicts.length + held.episodes.length;
+  return count > 0 ? `${count}${held.next_cursor ? "+" : ""}` : "";
+}
+
 export async function review(entity) {
   const { conflicts } = await entity.get("/conflicts");
   const load = async (cursor) => {
-    const reply = await entity.get("/episodes", {
-      quarantined: true,
-      newest_first: true,
-      include_private: true,
-      cursor,
-    });
+    const reply = await entity.get("/episodes", { ...HELD_BACK, cursor });
     return [reply.episodes, reply.next_cursor];
   };
   const release = (episode) =>

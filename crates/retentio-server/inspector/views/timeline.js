@@ -1,9 +1,10 @@
 // Each fact as a bar over the time when it held, with a slider that asks what was true then.
 
-import { counted, date, empty, h, paged, percent } from "../dom.js";
+import { counted, date, empty, h, instant, paged, percent } from "../dom.js";
 import { interval, openFact } from "./fact.js";
 
 const STEPS = 1000;
+const NEVER_HELD = ["invalidated", "disputed"];
 const DAY = 86_400_000;
 
 export function timeline(entity) {
@@ -21,13 +22,15 @@ export function timeline(entity) {
 function chart(entity, facts) {
   const spans = facts.map((fact) => ({
     fact,
-    start: Date.parse(fact.valid_from),
-    end: fact.valid_until ? Date.parse(fact.valid_until) : Infinity,
+    start: instant(fact.valid_from),
+    end: fact.valid_until ? instant(fact.valid_until) : Infinity,
   }));
   const key = ({ fact }) => `${fact.subject} ${fact.predicate} ${fact.topic}`;
   spans.sort((a, b) => key(a).localeCompare(key(b)) || a.start - b.start);
-  const last = Math.max(Date.now(), ...spans.map((span) => span.start));
-  const earliest = Math.min(last - DAY, ...spans.map((span) => span.start));
+  // The server's clock may be ahead, and what was just said must hold today.
+  const now = Math.max(Date.now(), ...spans.filter(({ fact }) => fact.status === "current").map((span) => span.start));
+  const last = Math.max(now, ...spans.map((span) => span.start));
+  const earliest = Math.min(now - DAY, ...spans.map((span) => span.start));
   const first = earliest - (last - earliest) / 30;
   const share = (time) => (Math.min(time, last) - first) / (last - first);
 
@@ -36,13 +39,15 @@ function chart(entity, facts) {
     const track = h("span.track", {}, h("span.bar", { "data-tone": fact.status, style }));
     const attributes = {
       type: "button",
+      "data-key": fact.id,
       title: `${fact.status}, ${interval(fact)}`,
       onclick: () => openFact(entity, fact.id),
     };
     return h("button.span", attributes, h("span.text", {}, fact.text), track);
   });
+  const today = Math.round(STEPS * share(now));
   const [when, summary] = [h("strong"), h("span.muted")];
-  const slider = h("input", { type: "range", min: 0, max: STEPS, value: STEPS, "aria-label": "As of", oninput: move });
+  const slider = h("input", { type: "range", min: 0, max: STEPS, value: today, "aria-label": "As of", oninput: move });
   const axis = h("div.axis", {}, h("small", {}, date(first)), h("small", {}, date(last)));
   const card = h(
     "div.card.timeline",
@@ -52,10 +57,10 @@ function chart(entity, facts) {
   );
 
   function move() {
-    const time = first + ((last - first) * slider.valueAsNumber) / STEPS;
-    const holds = spans.map(({ fact, start, end }) => start <= time && time < end && fact.status !== "invalidated");
+    const time = slider.valueAsNumber === today ? now : first + ((last - first) * slider.valueAsNumber) / STEPS;
+    const holds = spans.map(({ fact, start, end }) => start <= time && time < end && !NEVER_HELD.includes(fact.status));
     rows.forEach((row, place) => row.classList.toggle("absent", !holds[place]));
-    when.textContent = slider.ariaValueText = `As of ${date(time)}`;
+    when.textContent = slider.ariaValueText = time === now ? `Today, ${date(time)}` : `As of ${date(time)}`;
     summary.textContent = ` · ${counted(holds.filter(Boolean).length, "fact")} held`;
     card.style.setProperty("--cursor", percent(share(time)));
   }

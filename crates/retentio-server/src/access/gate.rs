@@ -97,10 +97,13 @@ impl Gate {
     }
 }
 
-/// `Token` is the scheme of mem0's client.
+/// `Token` is the scheme of mem0's client. Anthropic's has a header of its own, and may send both.
 fn credential(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, secret) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    ["bearer", "token"].iter().any(|known| scheme.eq_ignore_ascii_case(known)).then(|| secret.trim())
+    let text = |name: &str| headers.get(name)?.to_str().ok();
+    let is_known = |scheme: &str| ["bearer", "token"].iter().any(|known| scheme.eq_ignore_ascii_case(known));
+    let authorization = text(AUTHORIZATION.as_str()).and_then(|it| it.split_once(' ')).filter(|it| is_known(it.0));
+    let secrets = authorization.map(|(_, secret)| secret).into_iter().chain(text("x-api-key")).map(str::trim);
+    secrets.min_by_key(|secret| !secret.starts_with(ApiKey::PREFIX))
 }
 
 fn no_key() -> Error {

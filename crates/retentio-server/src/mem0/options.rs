@@ -62,6 +62,8 @@ impl Options {
         let changes_nothing = |name: &str, value: &Value| match name {
             "async_mode" | "keyword_search" => value.is_boolean(),
             "enable_graph" | "immutable" | "show_expired" | "latest_only" | "delete_linked" => value == false,
+            // It names the calling program, for mem0's own statistics.
+            "source" => value.is_string(),
             "output_format" => value == "v1.1",
             _ => false,
         };

@@ -166,6 +166,47 @@ fn tls_checks_what_sslmode_says() {
 }
 
 #[test]
+fn version_1_certificates_and_keywords_work_as_in_libpq() {
+    for (key, protocol) in [("rsa:2048", "TLSv1.2"), ("ec -pkeyopt ec_paramgen_curve:P-256", "TLSv1.3")] {
+        let server = OwnPostgres::create();
+        let openssl = |command: String| server.run("openssl", &command.split_whitespace().collect::<Vec<_>>());
+        for name in ["authority", "namesake"] {
+            let files = format!("-keyout data/{name}.key -out data/{name}.crt");
+            openssl(format!("req -x509 -newkey {key} -nodes -subj /CN=authority {files}"));
+        }
+        for (file, name) in [("server", "localhost"), ("carded", "carded")] {
+            openssl(format!(
+                "req -new -newkey {key} -nodes -subj /CN={name} -keyout data/{file}.key -out data/request"
+            ));
+            openssl(format!(
+                "x509 -req -in data/request -CA data/authority.crt -CAkey data/authority.key -out data/{file}.crt"
+            ));
+        }
+        server.configure(&format!("ssl = on\nssl_ca_file = 'authority.crt'\nssl_max_protocol_version = '{protocol}'"));
+        let rules = "hostssl all carded 127.0.0.1/32 cert\nhostssl all all 127.0.0.1/32 trust\n";
+        fs::write(server.data().join("pg_hba.conf"), rules).unwrap();
+        server.start();
+        administer(&format!("{}?pgbouncer=true&supa=base", server.address()), "CREATE USER carded SUPERUSER").unwrap();
+        for (keywords, accepted) in [
+            ("host=127.0.0.1 sslmode=require", true),
+            ("host = 127.0.0.1 sslmode=verify-ca sslrootcert='data/authority.crt'", true),
+            ("host=127.0.0.1 sslmode=verify-ca sslrootcert=data/namesake.crt", false),
+            ("host=127.0.0.1 sslmode=verify-full sslrootcert=data/authority.crt", false),
+            ("host=localhost sslmode=verify-full sslrootcert=data/authority.crt", true),
+            ("host=localhost sslmode=verify-full", false),
+            ("host=localhost user=carded sslcert=data/carded.crt sslkey=data/carded.key", true),
+            ("host=localhost password='unclosed", false),
+        ] {
+            let keywords = keywords.replace("data/", &format!("{}/", server.data().display()));
+            let address = format!("user=postgres dbname=postgres port={} connect_timeout=30 {keywords}", server.port);
+            let error = Store::open(&address).err();
+            let expected = (!accepted).then_some(Code::InvalidConfig);
+            assert_eq!(error.as_ref().map(|error| error.code), expected, "{keywords}: {error:?}");
+        }
+    }
+}
+
+#[test]
 fn a_store_outlives_a_restart_of_its_server() {
     let server = OwnPostgres::create();
     server.start();

@@ -142,6 +142,9 @@ pub struct LeftOut {
     pub kind: ItemKind,
     /// Its priority.
     pub priority: f64,
+    /// How its text starts.
+    #[serde(default)]
+    pub text: String,
 }
 
 request! {

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -132,6 +133,9 @@ response! {
         pub episodes: Vec<RecalledEpisode>,
         /// What is known.
         pub facts: Vec<Fact>,
+        /// Why each fact was found, by its id, if the request asked.
+        #[serde(default)]
+        pub fact_explanations: BTreeMap<String, Vec<Contribution>>,
         /// What the search had to do without, and why.
         pub degraded: Vec<String>,
     }

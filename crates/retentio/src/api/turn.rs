@@ -12,6 +12,8 @@ request! {
         pub messages: Vec<Value>,
         /// The conversation's name. Without it, the messages go on from the stored turns that they repeat.
         pub session: Option<String>,
+        /// The `reply_id` of the reply that the messages follow, for a client that does not send the history again.
+        pub previous_reply_id: Option<String>,
         /// The agent that is serving the entity.
         pub agent: Option<String>,
         /// How to make the context. Its query is the user's last message by default, and its `agent` is not read.
@@ -19,7 +21,7 @@ request! {
     }
 }
 
-setters!(Turn { text: [session, agent], plain: [context: Context] });
+setters!(Turn { text: [session, previous_reply_id, agent], plain: [context: Context] });
 
 impl Turn {
     /// A turn with this history, the newest message last.
@@ -68,15 +70,17 @@ request! {
         pub after: String,
         /// The agent that is serving the entity.
         pub agent: Option<String>,
+        /// The provider's id for the reply, by which a later turn can go on from it.
+        pub reply_id: Option<String>,
     }
 }
 
-setters!(EndTurn { text: [agent] });
+setters!(EndTurn { text: [agent, reply_id] });
 
 impl EndTurn {
     /// The reply to `turn`, by the agent that began it.
     pub fn new(turn: &OpenTurn, messages: impl IntoIterator<Item = Value>) -> Self {
         let (session, after) = (turn.session.clone(), turn.after.clone());
-        Self { messages: messages.into_iter().collect(), session, after, agent: turn.agent.clone() }
+        Self { messages: messages.into_iter().collect(), session, after, agent: turn.agent.clone(), reply_id: None }
     }
 }

@@ -53,8 +53,9 @@ impl Config {
         for pointer in pointers(&self.to_json()?) {
             let name = format!("{PREFIX}{}", pointer.replace('/', "_").to_uppercase());
             if let Some(text) = variable(&name).filter(|text| !text.is_empty()) {
-                // A variable has no type: it is text where text will do, and else a TOML value.
+                // A variable has no type: it is text where text will do, and else a TOML or JSON value.
                 let typed = toml::from_str::<Value>(&format!("value = {text}")).map(|mut table| table["value"].take());
+                let typed = typed.or_else(|_| serde_json::from_str(&text));
                 self = match (self.with_value(&pointer, text.into()), typed) {
                     (Err(_), Ok(value)) => self.with_value(&pointer, value),
                     (result, _) => result,

@@ -90,6 +90,12 @@ section! {
         base_url: Option<String> = None,
         /// The provider's key.
         api_key: Option<Secret> = None,
+        /// Further headers for the provider, such as `api-key`.
+        headers: BTreeMap<String, Secret> = BTreeMap::new(),
+        /// What goes before a query that is sent to the provider. By default, what a well-known model needs.
+        query_prefix: Option<String> = None,
+        /// The same for stored text.
+        document_prefix: Option<String> = None,
         /// Asks the provider for vectors of this size.
         dimensions: Option<u32> = None,
         /// How long to wait for the provider.
@@ -131,6 +137,10 @@ section! {
         base_url: Option<String> = None,
         /// The key.
         api_key: Option<Secret> = None,
+        /// Further headers for the provider, such as `api-key`.
+        headers: BTreeMap<String, Secret> = BTreeMap::new(),
+        /// The temperature of Retentio's own calls. By default, 0.2 for extraction and else the provider's.
+        temperature: Option<f64> = None,
         /// The most tokens in a reply.
         max_tokens: Option<u32> = None,
         /// How long to wait for a reply.

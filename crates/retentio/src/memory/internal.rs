@@ -76,6 +76,13 @@ impl Memory {
         self.engine().models.llm.clone()
     }
 
+    /// The provider to which clients' requests are passed.
+    pub fn upstream(&self) -> Result<Arc<retentio_models::RemoteLlm>> {
+        let missing =
+            || Error::new(Code::Unsupported, "this server has no provider to call; set `llm.model` in its settings");
+        self.engine().models.upstream.clone().ok_or_else(missing)
+    }
+
     /// The sentences of a prompt to a coding agent that are about the person, and not the project.
     pub fn personal_sentences(&self, prompt: &str) -> Result<Option<String>> {
         crate::write::personal::sentences(self.engine(), prompt)
@@ -104,13 +111,6 @@ impl Memory {
 
 #[doc(hidden)]
 impl Entity {
-    /// The provider to which chat completions are passed.
-    pub fn upstream(&self) -> Result<&retentio_models::RemoteLlm> {
-        let missing =
-            || Error::new(Code::Unsupported, "this server has no provider to call; set `llm.model` in its settings");
-        self.memory.engine().models.upstream.as_deref().ok_or_else(missing)
-    }
-
     /// The few items that go with a prompt to a coding agent, and their text.
     pub fn reminder(&self, prompt: Prompt<'_>) -> Result<(Vec<Item>, String)> {
         self.view().require(KeyRole::Read, Some(self.id()))?;

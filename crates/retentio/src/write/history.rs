@@ -17,7 +17,7 @@ use crate::state::{Mark, View};
 use crate::{OnConflict, Receipt, Remember, Remembered};
 
 /// How many of the latest episodes are looked through for a history: at first, and if it is not among those.
-const RECENT: [usize; 2] = [100, 2_000];
+pub(super) const RECENT: [usize; 2] = [100, 2_000];
 /// A reply of this length is not said twice by chance.
 const TELLING_BYTES: usize = 40;
 
@@ -31,6 +31,8 @@ pub enum Thread<'a> {
     Unnamed,
     /// The session that they name, if any, where they must match in their metadata too. The text starts their chain.
     Filed(&'a str),
+    /// The one that has come as far as this turn. They all come after it.
+    After(&'a Episode),
 }
 
 /// What became of a history.
@@ -70,7 +72,7 @@ pub(crate) fn store(
     settings: &Remember,
 ) -> Result<Continued> {
     let history = History::new(view, thread, turns)?;
-    let (mut recent, mut is_anchored) = (Vec::new(), false);
+    let (mut recent, mut is_anchored) = (Vec::new(), matches!(thread, Thread::After(_)));
     for limit in RECENT {
         if !is_anchored && (recent.is_empty() || recent.len() == RECENT[0] && history.newest > 0) {
             recent = history.recent(limit)?;
@@ -133,7 +135,7 @@ impl<'a> History<'a> {
     fn recent(&self, limit: usize) -> Result<Vec<Episode>> {
         let session = match self.thread {
             Thread::Named(session) => Some(session),
-            Thread::Unnamed => None,
+            Thread::Unnamed | Thread::After(_) => None,
             Thread::Filed(_) => self.first().session.as_deref(),
         };
         let listing = Listing { newest_first: true, session, limit, ..Listing::default() };
@@ -142,7 +144,7 @@ impl<'a> History<'a> {
 
     fn is_of_thread(&self, stored: &Episode) -> bool {
         let is_in_session = match self.thread {
-            Thread::Named(_) => true,
+            Thread::Named(_) | Thread::After(_) => true,
             Thread::Unnamed => stored.session.is_some(),
             Thread::Filed(_) => stored.session == self.first().session,
         };
@@ -234,12 +236,16 @@ impl<'a> History<'a> {
     /// Where the chain starts for a history that meets nothing stored.
     fn start(&self, recent: &[Episode]) -> Result<(Continued, Erased)> {
         let begun_alike = id::derived("chat", &[&self.first().content]);
+        let from = |session, after| Continued { session, after, ..Continued::default() };
         let (session, seed) = match self.thread {
+            Thread::After(turn) => {
+                let after = turn.external_id.clone().unwrap_or_else(|| turn.id.clone());
+                return Ok((from(turn.session.clone(), after), Erased::LeaveOutByIdAlone));
+            }
             Thread::Named(session) => (Some(session.to_owned()), session.to_owned()),
             Thread::Unnamed => (Some(begun_alike.clone()), begun_alike),
             Thread::Filed(seed) => (self.first().session.clone(), seed.to_owned()),
         };
-        let from = |session, after| Continued { session, after, ..Continued::default() };
         // A whole history has the ids that it had before, however long ago that was.
         if self.newest > 0 {
             return Ok((from(session, seed), Erased::LeaveOut));
@@ -273,7 +279,7 @@ impl<'a> History<'a> {
         let is_old = |other: usize| other < first_new || self.is_erased.get(other) == Some(&true);
         let content = |other: usize| &self.turns[other].episode.content;
         match at {
-            _ if !self.is_erased[at] => false,
+            _ if !self.is_erased[at] || matches!(self.thread, Thread::After(_)) => false,
             _ if at < self.newest => at == 0 || is_old(at - 1) || is_old(at + 1),
             // A reply is as old as what it answers.
             _ if at > self.newest => self.is_resent_erased(self.newest, first_new) || first_new > self.newest,

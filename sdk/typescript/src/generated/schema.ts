@@ -692,6 +692,8 @@ export interface components {
             messages?: {
                 [key: string]: unknown;
             }[];
+            /** @description The provider's id for the reply, by which a later turn can go on from it. */
+            reply_id?: string | null;
             /** @description The `session` of the open turn. */
             session: string;
         };
@@ -1016,9 +1018,11 @@ export interface components {
          * @description A kind of file.
          * @enum {string}
          */
-        ImportFormat: "chatgpt" | "claude" | "claude_code" | "messages" | "mem0" | "mcp_memory" | "transcript" | "table" | "retentio";
+        ImportFormat: "chatgpt" | "claude" | "claude_code" | "messages" | "mem0" | "mcp_memory" | "transcript" | "table" | "retentio" | "codex" | "gemini" | "slack" | "telegram" | "mail" | "markdown" | "tickets";
         /** @description What an import did, or in a dry run would do. */
         ImportReport: {
+            /** @description The columns of a table; of several, the first. */
+            columns: string[];
             /** @description Nothing was stored. */
             dry_run: boolean;
             /**
@@ -1150,6 +1154,8 @@ export interface components {
              * @description Its priority.
              */
             priority: number;
+            /** @description How its text starts. */
+            text: string;
         };
         /** @description A fact that an erasure would remove. */
         LostFact: {
@@ -1452,6 +1458,10 @@ export interface components {
             degraded: string[];
             /** @description What was said and done. */
             episodes: components["schemas"]["RecalledEpisode"][];
+            /** @description Why each fact was found, by its id, if the request asked. */
+            fact_explanations: {
+                [key: string]: components["schemas"]["Contribution"][];
+            };
             /** @description What is known. */
             facts: components["schemas"]["Fact"][];
         };
@@ -1782,6 +1792,8 @@ export interface components {
             messages?: {
                 [key: string]: unknown;
             }[];
+            /** @description The `reply_id` of the reply that the messages follow, for a client that does not send the history again. */
+            previous_reply_id?: string | null;
             /** @description The conversation's name. Without it, the messages go on from the stored turns that they repeat. */
             session?: string | null;
         };

@@ -8,6 +8,7 @@ use tokio_postgres::Config;
 use tokio_postgres::config::Host;
 
 use super::explain::causes;
+use super::keywords;
 use super::tls::Tls;
 
 const DEFAULT_SCHEMA: &str = "retentio";
@@ -15,6 +16,22 @@ const DEFAULT_POOL_SIZE: usize = 16;
 const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long a peer may ignore packets before its connection is given up.
 const SILENCE: Duration = Duration::from_secs(10);
+/// Hosted services put these in their addresses for other clients. None of them makes a connection safer.
+const OTHERS_OPTIONS: [&str; 13] = [
+    "client_encoding",
+    "connection_limit",
+    "fallback_application_name",
+    "gssencmode",
+    "pgbouncer",
+    "pool_mode",
+    "pool_timeout",
+    "socket_timeout",
+    "sslcompression",
+    "sslsni",
+    "statement_cache_size",
+    "supa",
+    "uselibpqcompat",
+];
 
 pub(super) struct Address {
     pub config: Config,
@@ -27,9 +44,11 @@ pub(super) struct Address {
 }
 
 impl Address {
-    pub fn parse(url: &str) -> Result<Self> {
-        let (place, query) = split(url)?;
-        let (mut tls, mut schema, mut pool_size) = (Tls::default(), None, DEFAULT_POOL_SIZE);
+    pub fn parse(address: &str) -> Result<Self> {
+        let url = if keywords::is_keywords(address) { keywords::as_url(address) } else { Some(address.to_owned()) };
+        let url = url.ok_or_else(|| wrong("write each part as name=value, and quote a value that has spaces"))?;
+        let (place, query) = split(&url)?;
+        let (mut tls, mut schema, mut pool_size) = (Tls::from_environment(), None, DEFAULT_POOL_SIZE);
         let mut standard = Vec::new();
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
             let (name, value) = pair.split_once('=').ok_or_else(|| wrong("write each parameter as name=value"))?;
@@ -39,12 +58,18 @@ impl Address {
                 "sslrootcert" => tls.roots = Some(value),
                 "sslcert" => tls.certificate = Some(value),
                 "sslkey" => tls.key = Some(value),
+                "ssl" if matches!(value.as_str(), "true" | "1" | "require") => {
+                    tls.mode.get_or_insert_with(|| "require".to_owned());
+                }
+                "gssencmode" if value == "require" => return Err(wrong("GSSAPI is not supported; use sslmode")),
+                "keepalives_count" => standard.push(pair.replacen("count", "retries", 1)),
+                _ if OTHERS_OPTIONS.contains(&name) => {}
                 "schema" => schema = Some(value),
                 "pool_size" => {
                     let size = value.parse().ok().filter(|&size| size > 0);
                     pool_size = size.ok_or_else(|| wrong("give pool_size as a number from 1"))?;
                 }
-                _ => standard.push(pair),
+                _ => standard.push(pair.to_owned()),
             }
         }
         let configure = |place: &str| {

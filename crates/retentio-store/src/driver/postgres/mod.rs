@@ -1,14 +1,17 @@
 //! The PostgreSQL driver. The tables are in a schema of their own, so a store can share a database with anything.
 
 mod address;
+mod certificate;
 mod citus;
 mod explain;
+mod keywords;
 mod open;
 mod pool;
 mod runtime;
 mod session;
 mod tls;
 
+pub(crate) use keywords::is_keywords;
 use retentio_core::Result;
 
 use crate::driver::{Access, Connection, Driver};

@@ -9,15 +9,16 @@ use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, ve
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::address::wrong;
+use super::certificate::Plain;
 
 const SYSTEM_ROOTS: &str = "system";
 
-#[derive(Default)]
 pub(super) struct Tls {
     pub mode: Option<String>,
     pub roots: Option<String>,
@@ -34,6 +35,12 @@ enum Check {
 }
 
 impl Tls {
+    pub fn from_environment() -> Self {
+        let [mode, roots, certificate, key] = ["PGSSLMODE", "PGSSLROOTCERT", "PGSSLCERT", "PGSSLKEY"]
+            .map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+        Self { mode, roots, certificate, key }
+    }
+
     pub fn negotiation(&self) -> Result<SslMode> {
         Ok(self.policy()?.0)
     }
@@ -48,7 +55,10 @@ impl Tls {
         };
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(trusted.iter().cloned());
-        let verifier = Verifier { check, trusted, roots, algorithms: provider.signature_verification_algorithms };
+        let is_own = self.roots.as_deref().is_some_and(|roots| roots != SYSTEM_ROOTS);
+        let keys = provider.key_provider;
+        let verifier =
+            Verifier { check, trusted, is_own, roots, algorithms: provider.signature_verification_algorithms };
         let builder = ClientConfig::builder_with_provider(Arc::new(provider)).with_safe_default_protocol_versions();
         let builder = builder.map_err(wrong)?.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
         let mut config = match (&self.certificate, &self.key) {
@@ -56,7 +66,12 @@ impl Tls {
             (Some(certificate), Some(key)) => {
                 let key = PrivateKeyDer::from_pem_file(key)
                     .map_err(|error| wrong(format_args!("cannot read sslkey {key} ({error}); name a PEM file")))?;
-                builder.with_client_auth_cert(certificates("sslcert", certificate)?, key).map_err(wrong)?
+                // The shorter way parses the certificate, and refuses version 1.
+                let own = CertifiedKey::new(
+                    certificates("sslcert", certificate)?,
+                    keys.load_private_key(key).map_err(wrong)?,
+                );
+                builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(own)))
             }
             _ => return Err(wrong("give both sslcert and sslkey, or neither")),
         };
@@ -96,6 +111,8 @@ fn certificates(parameter: &str, path: &str) -> Result<Vec<CertificateDer<'stati
 struct Verifier {
     check: Check,
     trusted: Vec<CertificateDer<'static>>,
+    /// Whether those are the user's own, and not the public authorities.
+    is_own: bool,
     roots: RootCertStore,
     algorithms: WebPkiSupportedAlgorithms,
 }
@@ -112,13 +129,20 @@ impl ServerCertVerifier for Verifier {
         if self.check == Check::Nothing {
             return Ok(ServerCertVerified::assertion());
         }
-        let parsed = ParsedCertificate::try_from(certificate)?;
-        // A self-signed certificate that is itself in `sslrootcert` has no chain to check.
-        if !self.trusted.contains(certificate) {
-            verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, intermediates, now, self.algorithms.all)?;
+        let plain = Plain::of(certificate).filter(|_| self.is_own);
+        match &plain {
+            // A self-signed certificate that is itself in `sslrootcert` has no chain to check.
+            _ if self.trusted.contains(certificate) => {}
+            Some(plain) if plain.is_version_1() => plain.check_issuer(&self.trusted, now, self.algorithms)?,
+            _ => {
+                let (parsed, algorithms) = (ParsedCertificate::try_from(certificate)?, self.algorithms.all);
+                verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, intermediates, now, algorithms)?;
+            }
         }
-        if self.check == Check::IssuerAndName {
-            verify_server_name(&parsed, name)?;
+        match plain {
+            _ if self.check == Check::Issuer => {}
+            Some(plain) => plain.check_name(name)?,
+            None => verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?,
         }
         Ok(ServerCertVerified::assertion())
     }
@@ -129,7 +153,10 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+        match Plain::of(certificate).filter(Plain::is_version_1) {
+            Some(plain) => plain.check_handshake(message, signature, self.algorithms),
+            None => verify_tls12_signature(message, certificate, signature, &self.algorithms),
+        }
     }
 
     fn verify_tls13_signature(
@@ -138,7 +165,10 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+        match Plain::of(certificate).filter(Plain::is_version_1) {
+            Some(plain) => plain.check_handshake(message, signature, self.algorithms),
+            None => verify_tls13_signature(message, certificate, signature, &self.algorithms),
+        }
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

@@ -29,6 +29,7 @@ use crate::{Context, LeftOut, Primed, Recall};
 const TOKENS_PER_EPISODE: usize = 20;
 /// The share of the model's window past which a context leaves it too little room.
 const NEAR_WINDOW: f64 = 0.8;
+const LEFT_OUT_BYTES: usize = 120;
 const FEWEST_RANKED: usize = 20;
 const LEAST_BEST: f32 = 0.1;
 const NOTICE_PRIORITY: f64 = 0.9;
@@ -90,7 +91,8 @@ fn fill(engine: &Engine, mut memory: WorkingMemory, mut candidates: Vec<Item>, d
     loose.zip(0..).for_each(|(item, place)| item.order = Some([0, place, 0]));
     let mut admit = memory.filler();
     let try_to_add = move |item: Item| {
-        let note = LeftOut { id: item.id.clone(), kind: item.kind, priority: item.priority() };
+        let text = item.text[..item.text.floor_char_boundary(LEFT_OUT_BYTES)].to_owned();
+        let note = LeftOut { id: item.id.clone(), kind: item.kind, priority: item.priority(), text };
         (!admit(item)).then_some(note)
     };
     let left_out = candidates.into_iter().filter_map(try_to_add).collect();

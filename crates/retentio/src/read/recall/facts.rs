@@ -26,6 +26,8 @@ const LEADS: usize = 3;
 pub(crate) struct FactHit {
     pub fact: Fact,
     pub relevance: f32,
+    /// What its relevance is made of, if the request asked.
+    pub reasons: Vec<(&'static str, f32)>,
 }
 
 /// The moment at which a search reads facts.
@@ -43,27 +45,44 @@ pub(crate) fn search(sheet: &Sheet, cached: &Cached, search: &Search<'_>, cosine
     let moment = moment_of(search.engine, search);
     let lives = &sheet.terms().lives;
     let is_live = |at: usize| moment.time < lives[at].end && request.until.is_none_or(|until| lives[at].start < until);
-    let mut relevances = direct_relevances(sheet, cached, search, cosines);
+    let matches = matches(sheet, cached, search, cosines);
+    let mut relevances: Vec<f32> = matches.iter().map(direct_relevance).collect();
     for past in (0..relevances.len()).filter(|&at| !is_live(at)) {
         let relevance = std::mem::take(&mut relevances[past]);
         if let Some(heir) = sheet.after(past).take(limits::RECALL_HITS).find(|&at| is_live(at)) {
             relevances[heir] = relevances[heir].max(relevance);
         }
     }
+    let inherited = request.explain.then(|| relevances.clone());
     follow_edges(sheet, &request.query, &mut relevances, &is_live);
     let best = best(&relevances, (0..relevances.len()).filter(|&at| is_live(at)), search.limit());
-    best.into_iter().map(|at| FactHit { fact: sheet.read(at, moment), relevance: relevances[at] }).collect()
+    let reasons = |at: usize, inherited: &[f32]| {
+        let ([meaning, words], direct) = (matches[at].map(|part| part.max(0.0)), direct_relevance(&matches[at]));
+        let share = direct / (meaning + words).max(f32::EPSILON);
+        let indirect = [("replaces", inherited[at] - direct), ("graph", relevances[at] - inherited[at])];
+        [[("meaning", meaning * share), ("words", words * share)], indirect].concat()
+    };
+    let hit = |at| {
+        let reasons = inherited.as_deref().map(|inherited| reasons(at, inherited)).unwrap_or_default();
+        FactHit { fact: sheet.read(at, moment), relevance: relevances[at], reasons }
+    };
+    best.into_iter().map(hit).collect()
 }
 
-fn direct_relevances(sheet: &Sheet, cached: &Cached, search: &Search<'_>, cosines: &Cosines) -> Vec<f32> {
+/// For each fact, the weighted match of its meaning and that of its words.
+fn matches(sheet: &Sheet, cached: &Cached, search: &Search<'_>, cosines: &Cosines) -> Vec<[f32; 2]> {
     let terms = sheet.terms();
-    let relevance = |(at, share): (usize, f32)| {
+    let parts = |(at, share): (usize, f32)| {
         let similarity = terms.row(at, &cached.index).and_then(|row| cosines.of(row));
         // Until a sentence is embedded, its words stand in for its meaning.
         let similarity = similarity.map_or(0.05 + 0.45 * share, |cosine| closeness(cosine, search.unrelated_cosine));
-        1.0 / (1.0 + (-(BIAS + SIMILARITY_WEIGHT * similarity + WORDS_WEIGHT * share)).exp())
+        [SIMILARITY_WEIGHT * similarity, WORDS_WEIGHT * share]
     };
-    sheet.word_shares(&search.request.query).into_iter().enumerate().map(relevance).collect()
+    sheet.word_shares(&search.request.query).into_iter().enumerate().map(parts).collect()
+}
+
+fn direct_relevance([meaning, words]: &[f32; 2]) -> f32 {
+    1.0 / (1.0 + (-(BIAS + meaning + words)).exp())
 }
 
 /// Raises the facts near the things that the query names, and near those that the best facts name: "my project" finds

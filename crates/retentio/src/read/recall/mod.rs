@@ -63,8 +63,10 @@ pub(crate) struct Search<'a> {
 
 pub(crate) fn recall(view: View<'_>, request: Recall) -> Result<Recalled> {
     let found = Search::new(view, &request)?.run(false);
+    let explained = |hit: &FactHit| (hit.fact.id.clone(), contributions(&hit.reasons));
     Ok(Recalled {
         episodes: found.episodes.iter().map(recalled).collect(),
+        fact_explanations: found.facts.iter().filter(|_| request.explain).map(explained).collect(),
         facts: found.facts.into_iter().map(|hit| hit.fact).collect(),
         degraded: found.degraded,
     })
@@ -250,10 +252,17 @@ fn context_threshold(hits: &[Hit], intent: Intent) -> f64 {
     }
 }
 
-pub(crate) fn recalled(hit: &Hit) -> RecalledEpisode {
-    let rounded = |value: f32| (f64::from(value) * 1e4).round() / 1e4;
+fn rounded(value: f32) -> f64 {
+    (f64::from(value) * 1e4).round() / 1e4
+}
+
+fn contributions(parts: &[(&str, f32)]) -> Vec<Contribution> {
     let contribution =
         |&(feature, score): &(&str, f32)| Contribution { feature: feature.to_owned(), score: rounded(score) };
+    parts.iter().filter(|(_, score)| *score != 0.0).map(contribution).collect()
+}
+
+pub(crate) fn recalled(hit: &Hit) -> RecalledEpisode {
     let episode = &*hit.episode;
     RecalledEpisode {
         id: episode.id.clone(),
@@ -271,6 +280,6 @@ pub(crate) fn recalled(hit: &Hit) -> RecalledEpisode {
         importance: episode.importance,
         metadata: episode.metadata.clone(),
         relevance: rounded(hit.relevance),
-        explanation: hit.contributions.iter().filter(|(_, score)| *score != 0.0).map(contribution).collect(),
+        explanation: contributions(&hit.contributions),
     }
 }

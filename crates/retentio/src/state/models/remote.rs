@@ -1,5 +1,6 @@
 //! The remote models that the settings name.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,8 +19,11 @@ pub(super) fn embedder(settings: &EmbedderSettings) -> Result<Arc<RemoteEmbedder
         model: settings.model.clone(),
         api_key: key(Api::OpenAi, settings.api_key.as_ref(), settings.base_url.as_deref()),
         timeout: Duration::from_secs(settings.timeout_seconds),
-        max_tokens: None,
+        headers: exposed(&settings.headers),
         dimensions: settings.dimensions,
+        query_prefix: settings.query_prefix.clone(),
+        document_prefix: settings.document_prefix.clone(),
+        ..Provider::default()
     };
     RemoteEmbedder::new(&provider).map(Arc::new).map_err(|error| in_section("embedder", error))
 }
@@ -38,7 +42,9 @@ pub(super) fn llm(settings: &LlmSettings) -> Result<Option<Arc<RemoteLlm>>> {
         api_key: key(api, settings.api_key.as_ref(), settings.base_url.as_deref()),
         timeout: Duration::from_secs(settings.timeout_seconds),
         max_tokens: settings.max_tokens,
-        dimensions: None,
+        headers: exposed(&settings.headers),
+        temperature: settings.temperature,
+        ..Provider::default()
     };
     RemoteLlm::new(&provider).map(|llm| Some(Arc::new(llm))).map_err(|error| in_section("llm", error))
 }
@@ -51,6 +57,10 @@ fn key(api: Api, given: Option<&Secret>, base_url: Option<&str>) -> Option<Strin
         (None, Some(_)) => None,
         (None, None) => std::env::var(variable).ok(),
     }
+}
+
+fn exposed(headers: &BTreeMap<String, Secret>) -> Vec<(String, String)> {
+    headers.iter().map(|(name, value)| (name.clone(), value.0.clone())).collect()
 }
 
 fn in_section(section: &str, error: Error) -> Error {

@@ -75,6 +75,8 @@ class Recalled:
     """What the search had to do without, and why."""
     episodes: list[RecalledEpisode]
     """What was said and done."""
+    fact_explanations: dict[str, list[Contribution]]
+    """Why each fact was found, by its id, if the request asked."""
     facts: list[Fact]
     """What is known."""
 
@@ -174,6 +176,8 @@ class LeftOut:
     """What it is."""
     priority: float
     """Its priority."""
+    text: str
+    """How its text starts."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -76,6 +76,7 @@ def begin_turn(
     *,
     agent: str | None = None,
     context: Context | None = None,
+    previous_reply_id: str | None = None,
     session: str | None = None,
 ) -> Call[OpenTurn]:
     """Primes a context for a conversation, and stores its new messages.
@@ -86,16 +87,31 @@ def begin_turn(
         agent: The agent that is serving the entity.
         context: How to make the context. Its query is the user's last message by default, and its `agent` is not
             read.
+        previous_reply_id: The `reply_id` of the reply that the messages follow, for a client that does not send the
+            history again.
         session: The conversation's name. Without it, the messages go on from the stored turns that they repeat.
     """
-    fields = given({"agent": agent, "context": context, "messages": messages, "session": session})
+    fields = given(
+        {
+            "agent": agent,
+            "context": context,
+            "messages": messages,
+            "previous_reply_id": previous_reply_id,
+            "session": session,
+        }
+    )
     return Call(
         "begin_turn", "POST /v1/entities/{entity}/turns/begin", OpenTurn, fields, writes=True, repeatable="always"
     )
 
 
 def end_turn(
-    messages: Sequence[Mapping[str, Any]], *, after: str, agent: str | None = None, session: str
+    messages: Sequence[Mapping[str, Any]],
+    *,
+    after: str,
+    agent: str | None = None,
+    reply_id: str | None = None,
+    session: str,
 ) -> Call[Remembered]:
     """Stores the model's reply.
 
@@ -103,9 +119,10 @@ def end_turn(
         messages: What the model said, in OpenAI's or Anthropic's shape.
         after: The `after` of the open turn.
         agent: The agent that is serving the entity.
+        reply_id: The provider's id for the reply, by which a later turn can go on from it.
         session: The `session` of the open turn.
     """
-    fields = given({"after": after, "agent": agent, "messages": messages, "session": session})
+    fields = given({"after": after, "agent": agent, "messages": messages, "reply_id": reply_id, "session": session})
     return Call(
         "end_turn", "POST /v1/entities/{entity}/turns/end", Remembered, fields, writes=True, repeatable="always"
     )

@@ -1,1 +1,1 @@
-"""Memory for agent frameworks. Each module needs its framework: `retentio[openai-agents]` or `retentio[langchain]`."""
+"""Memory for agent frameworks. Each module needs its framework, which an extra such as `retentio[crewai]` installs."""

@@ -17,7 +17,7 @@ from langchain.agents.middleware import AgentMiddleware, AgentState, ModelReques
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, ensure_config
 from langchain_core.tools import BaseTool, tool
-from langgraph.runtime import Runtime
+from langgraph.runtime import Runtime, get_runtime
 
 from retentio._call import off_thread
 from retentio._json import encode
@@ -29,7 +29,7 @@ from retentio.types import NewEpisode
 __all__ = ["EntityChoice", "RetentioMiddleware", "memory_tools", "recall_node", "remember_node"]
 
 EntityChoice: TypeAlias = str | Callable[[RunnableConfig], str] | None
-"""An entity's id, or a function that finds it in the run's config. By default, `configurable["user_id"]`."""
+"""An entity's id, or a function that finds it in the run's config. By default, the run's `user_id`."""
 
 TOOL_BUDGET = 1_500
 
@@ -66,8 +66,8 @@ class _Steps:
 
     def _entity(self) -> Entity:
         id = self.choice(ensure_config()) if callable(self.choice) else self.choice
-        if self.choice is None and (id := _configured("user_id")) is None:
-            remedy = 'run with the config {"configurable": {"user_id": ...}}, or give `entity`'
+        if self.choice is None and (id := _configured("user_id") or _in_context("user_id")) is None:
+            remedy = 'run with `user_id` in the context or in the "configurable", or give `entity`'
             raise InvalidInputError(f"entity: nothing says whose memory this is; {remedy}")
         return blocking_entity(self.memory, id or "")
 
@@ -175,6 +175,16 @@ def memory_tools(
 
 def _configured(name: str) -> str | None:
     value = ensure_config().get("configurable", {}).get(name)
+    return None if value is None else str(value)
+
+
+def _in_context(name: str) -> str | None:
+    try:
+        context: Any = getattr(get_runtime(), "context", None)
+    except RuntimeError:
+        # A tool can be called outside any graph.
+        return None
+    value = context.get(name) if isinstance(context, Mapping) else getattr(context, name, None)
     return None if value is None else str(value)
 
 

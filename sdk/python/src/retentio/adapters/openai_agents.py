@@ -1,10 +1,7 @@
 """Memory for the OpenAI Agents SDK.
 
-    session = RetentioSession(memory, "ana", "chat-1")
-    await Runner.run(agent, "Hello", session=session, run_config=session.run_config())
-
-Each item of the conversation is one episode. Its text is the episode's content, and the rest of it is in the metadata,
-so that the runner gets back the items that it gave. Inline images and files too large for that are not kept.
+session = RetentioSession(memory, "ana", "chat-1")
+await Runner.run(agent, "Hello", session=session, run_config=session.run_config())
 """
 
 from __future__ import annotations
@@ -20,19 +17,15 @@ from agents.run_config import CallModelData, ModelInputData
 from retentio._call import off_thread
 from retentio._json import encode
 from retentio._memory import AsyncMemory, Memory, blocking_entity
+from retentio.adapters._items import ITEM_KEY, PIECE_KEY, Item, episodes_of, item_of, texts
 from retentio.adapters._prompt import memory_for, warn_if_quarantined
-from retentio.types import Episode, NewEpisode, Role
+from retentio.types import Episode, NewEpisode
 
 __all__ = ["RetentioSession"]
 
-Item = dict[str, Any]
-Place = list[str | int]
-
-METADATA_KEY = "openai_agents"
 CLEARED_KEY = "openai_agents_cleared"
-METADATA_BYTES = 60_000
 PAGE = 1_000
-ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system"}
+BATCH_BYTES = 8 << 20
 
 
 class RetentioSession:
@@ -71,7 +64,7 @@ class RetentioSession:
         """The filter of `run_config`, to call from one of your own."""
         items, instructions = data.model_data.input, data.model_data.instructions
         asked = next((item for item in reversed(cast(list[Item], items)) if item.get("role") == "user"), {})
-        query = "\n".join(text for _, text in _texts(asked))
+        query = "\n".join(text for _, text in texts(asked))
         known = await off_thread(memory_for, self._entity, query, self._budget, self._agent)
         return ModelInputData(items, "\n\n".join(filter(None, [instructions, known])) or None)
 
@@ -83,18 +76,19 @@ class RetentioSession:
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         """Stores items. Facts are learned from them in the background."""
-        episodes = [_episode_of(item) for item in json.loads(encode(items))]
+        episodes = [episode for item in json.loads(encode(items)) for episode in episodes_of(item)]
         if any(item.get("type") == "compaction" for item in items) and not await self.get_items(1):
             # A compacted history says again what is in memory already.
             for episode in episodes:
                 episode["importance"], episode["consolidate"] = 0, False
-        for start in range(0, len(episodes), PAGE):
-            await self._store(episodes[start : start + PAGE])
+        for batch in _batches(episodes):
+            await self._store(batch)
 
     async def pop_item(self) -> TResponseInputItem | None:
         """Erases the last item, with what was learned from it, and returns it."""
-        for id, item in await off_thread(self._latest, 1):
-            await off_thread(self._entity.forget, episode=id, agent=self._agent)
+        for ids, item in await off_thread(self._latest, 1):
+            for id in ids:
+                await off_thread(self._entity.forget, episode=id, agent=self._agent)
             return item
         return None
 
@@ -108,73 +102,37 @@ class RetentioSession:
         stored = await off_thread(self._entity.remember_all, episodes, session=self.session_id, agent=self._agent)
         warn_if_quarantined(stored)
 
-    def _latest(self, limit: int | None) -> list[tuple[str, TResponseInputItem]]:
+    def _latest(self, limit: int | None) -> list[tuple[list[str], TResponseInputItem]]:
         """Items with their episodes' ids, newest first."""
-        found: list[tuple[str, TResponseInputItem]] = []
+        found: list[tuple[list[str], TResponseInputItem]] = []
+        pieces: list[Episode] = []
         cursor = None
         while limit is None or len(found) < limit:
-            size = PAGE if limit is None else min(limit - len(found), PAGE)
+            size = PAGE if limit is None or pieces else min(limit - len(found), PAGE)
             page = self._entity.episodes(
                 session=self.session_id, agent=self._agent, newest_first=True, limit=size, cursor=cursor
             )
             history = list(takewhile(lambda episode: CLEARED_KEY not in episode.metadata, page.episodes))
-            found += [(episode.id, _item_of(episode)) for episode in history if METADATA_KEY in episode.metadata]
+            for episode in history:
+                if PIECE_KEY in episode.metadata:
+                    pieces.insert(0, episode)
+                elif ITEM_KEY in episode.metadata:
+                    if item := item_of(episode, pieces):
+                        found.append(([each.id for each in [episode, *pieces]], cast(TResponseInputItem, item)))
+                    pieces = []
             if len(history) < len(page.episodes) or not (cursor := page.next_cursor):
                 break
-        return found
+        return found[:limit]
 
 
-def _texts(item: Item) -> Iterator[tuple[Place, str]]:
-    """The pieces of text in an item, and where each is."""
-    for key in ("content", "arguments", "output") if item.get("type") != "reasoning" else ():
-        value = item.get(key)
-        if isinstance(value, str) and value.strip():
-            yield [key], value
-        for index, part in enumerate(value if isinstance(value, list) else []):
-            if isinstance(part, dict) and isinstance(part.get("text"), str) and part["text"].strip():
-                yield [key, index, "text"], part["text"]
-
-
-def _put(item: Any, place: Place, text: str | None) -> None:
-    for step in place[:-1]:
-        item = item[step]
-    item[place[-1]] = text
-
-
-def _label(item: Item) -> str:
-    """What stands before a call's arguments in its episode."""
-    return f"{item['name']} " if item.get("type") == "function_call" else ""
-
-
-def _episode_of(item: Item) -> NewEpisode:
-    kind, texts = item.get("type") or "message", list(_texts(item))
-    place = texts[0][0] if len(texts) == 1 else None
-    if place:
-        _put(item, place, None)
-    if len(encode(item)) > METADATA_BYTES:
-        _drop_attachments(item)
-    episode: NewEpisode = {
-        "content": _label(item) + "\n".join(text for _, text in texts) if texts else f"[{kind}]",
-        "role": ROLES.get(item.get("role", ""), "tool" if kind.endswith("_output") else "assistant"),
-        "metadata": {METADATA_KEY: {"item": item, "text_at": place}},
-    }
-    if kind == "function_call":
-        episode["kind"], episode["actions"] = "tool_call", [item["name"]]
-    if not texts:
-        episode["importance"], episode["consolidate"] = 0, False
-    return episode
-
-
-def _drop_attachments(item: Item) -> None:
-    for parts in (value for value in item.values() if isinstance(value, list)):
-        for index, part in enumerate(parts):
-            if isinstance(part, dict) and part.get("type") in ("input_image", "input_file", "input_audio"):
-                parts[index] = {"type": "input_text", "text": "[An attachment was here. It was too large to keep.]"}
-
-
-def _item_of(episode: Episode) -> TResponseInputItem:
-    kept = episode.metadata[METADATA_KEY]
-    item = kept["item"]
-    if kept["text_at"]:
-        _put(item, kept["text_at"], episode.content.removeprefix(_label(item)))
-    return cast(TResponseInputItem, item)
+def _batches(episodes: list[NewEpisode]) -> Iterator[list[NewEpisode]]:
+    batch: list[NewEpisode] = []
+    size = 0
+    for episode in episodes:
+        batch.append(episode)
+        size += len(encode(episode).encode(errors="replace"))
+        if len(batch) == PAGE or size > BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
