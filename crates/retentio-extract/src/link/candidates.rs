@@ -17,6 +17,8 @@ use super::standing::Standing;
 /// Rules are worded so alike that the one which conflicts is less often the nearest.
 const MOST_JUDGED: usize = 4;
 const MOST_RULES_JUDGED: usize = 8;
+/// In words.
+const TERSE_REMEDY: usize = 12;
 const MOST_JUST_SAID: usize = 3;
 /// Where the gists of a pair must reach, from the loosest to the strictest.
 const LOOSE: f32 = 0.2;
@@ -169,14 +171,16 @@ pub(super) fn problem_tried<'a>(
     }
     let (first, is_problem) = (statement.first(), |it: &Said| it.claim.predicate == PROBLEM && it.affirms());
     let problems = || standing.facts().filter(|(it, _)| is_problem(it));
-    let is_at_hand =
-        |it: &&Arc<Said>| statement.follows(it) || it.conversation.is_some() && it.conversation == first.conversation;
+    let is_of_this_talk = |it: &Said| it.conversation.is_some() && it.conversation == first.conversation;
+    // In a long conversation, a remedy that is told in detail may be for a problem that was never noted.
+    let is_terse = statement.words().split_whitespace().count() <= TERSE_REMEDY;
+    let is_at_hand = |it: &&Arc<Said>| statement.follows(it) || is_terse && is_of_this_talk(it);
     let own = statement.claims.iter().find(|it| is_problem(it));
     if let Some(problem) = own.or_else(|| problems().map(|(it, _)| it).find(is_at_hand)) {
         return Ok(Some(problem));
     }
     let mut best = (NEAR, None);
-    for (problem, _) in problems().filter(|&(_, is_open)| is_open) {
+    for (problem, _) in problems().filter(|&(it, is_open)| is_open || is_of_this_talk(it)) {
         let fit = statement.gist(setting.judge)?.cosine(problem.gist(setting.judge)?);
         best = if fit > best.0 { (fit, Some(problem.as_ref())) } else { best };
     }

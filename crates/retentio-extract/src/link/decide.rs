@@ -9,7 +9,7 @@ use retentio_core::predicate::{NOTE, PROBLEM, RULE, TO_DO};
 use retentio_core::{Assertion, Claim, Effect, Outcome, Time, fact, fold, id};
 
 use super::candidates::Candidate;
-use super::judged::Judged;
+use super::judged::{Judged, NEARLY_ALL};
 use super::said::{Kind, Said, Statement};
 use super::wording::Wording;
 use super::{Setting, restate};
@@ -22,18 +22,24 @@ pub(super) fn links<'a>(
     judged: impl Iterator<Item = (&'a Candidate, Verdict)>,
 ) -> Vec<Assertion> {
     let (mut links, mut repeating, mut beside) = (Vec::new(), HashSet::new(), Vec::new());
-    let wording = &Wording::of(statement.words());
+    let (wording, mut undertakings) = (&Wording::of(statement.words()), Vec::new());
     for (candidate, verdict) in judged {
         let (earlier, later) = (&*candidate.earlier, statement.counterpart(&candidate.earlier));
         let pair = Judged { setting, statement, wording, candidate, earlier, later, verdict };
         if pair.repeats() {
             links.extend(repeating.insert(&later.id).then(|| pair.link(LinkKind::Same)));
         } else if candidate.is_open && pair.has_ended() {
-            links.extend(pair.ending());
+            match earlier.kind {
+                Kind::Undertaking => undertakings.push((wording.share_of(&earlier.claim.object), pair.ending())),
+                _ => links.extend(pair.ending()),
+            }
         } else if pair.stands_beside() {
             beside.push(pair.link(LinkKind::Beside));
         }
     }
+    // Words that name one task in full are not about another that they name in part.
+    let is_one_named = undertakings.iter().any(|(share, _)| *share >= 1.0);
+    links.extend(undertakings.into_iter().filter(|it| !is_one_named || it.0 >= NEARLY_ALL).flat_map(|it| it.1));
     links.extend(beside.into_iter().take(1));
     links
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use retentio_core::Effect;
 use retentio_core::link::{Sign, Verdict};
 use retentio_core::name::{self, Mentions};
-use retentio_core::predicate::{PROBLEM, RULE, SPENT};
+use retentio_core::predicate::{PROBLEM, RULE, SPENT, TO_DO};
 
 use super::Setting;
 use super::candidates::Candidate;
@@ -27,7 +27,7 @@ const SAME_PROBLEM: f32 = 0.6;
 /// Below this, two rules on one topic are taken not to conflict.
 const NO_CONFLICT: f32 = 0.3;
 /// Shares of a fact's words that a statement has.
-const NEARLY_ALL: f32 = 0.7;
+pub(super) const NEARLY_ALL: f32 = 0.7;
 const HALF: f32 = 0.5;
 const SWITCHING: [&str; 3] = ["moved to", "switched to", "migrated to"];
 
@@ -88,7 +88,40 @@ impl Judged<'_> {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.is_called_wrong() || self.is_judged_ended() && self.is_borne_out()
+        self.is_called_wrong() || self.is_judged_ended() && !self.plainly_holds() && self.is_borne_out()
+    }
+
+    /// Whether the words, though on its subject, are of a kind that leaves a fact standing.
+    fn plainly_holds(&self) -> bool {
+        let (earlier, wording, verdict) = (self.earlier, self.wording, self.verdict);
+        let (old, is_done) = (Wording::of(&earlier.claim.text), verdict.closes > verdict.drops.max(verdict.updates));
+        match earlier.kind {
+            // To arrange something is not to do it.
+            Kind::Undertaking | Kind::Note if is_done && earlier.claim.predicate != TO_DO => {
+                wording.tells_of_arranging() && !self.is_arranging_what_was_meant()
+            }
+            Kind::Rule => {
+                self.adds_another() || old.bans() && self.statement.words().to_lowercase().contains("instead of")
+            }
+            Kind::Figure | Kind::Trait => {
+                let is_of_another =
+                    wording.is_of_the_matter_in_hand() && earlier.conversation != self.later.conversation;
+                wording.tells_an_old_value() || is_of_another && !wording.tells_of_moving()
+            }
+            _ => false,
+        }
+    }
+
+    fn is_arranging_what_was_meant(&self) -> bool {
+        let object = self.earlier.claim.object.to_lowercase();
+        ["schedul", "book", "arrang"].iter().any(|verb| object.starts_with(verb))
+    }
+
+    fn adds_another(&self) -> bool {
+        let [old, new] = self.identifiers();
+        let are_additions = [self.earlier, self.later].iter().all(|it| Wording::of(&it.claim.object).asks_to_add());
+        let is_in_its_place = self.is_read_as_end() || self.wording.tells_of_replacing();
+        are_additions && !old.is_empty() && !new.is_subset(&old) && !is_in_its_place
     }
 
     fn is_read_as_end(&self) -> bool {
@@ -115,18 +148,30 @@ impl Judged<'_> {
             _ if just_said && is_correction => true,
             Kind::Undertaking if earlier.claim.predicate == "goal" => match is_twin {
                 true => share >= NEARLY_ALL,
-                false => share >= HALF && (says_end || verdict.closes >= ENDS_SURELY),
+                false => {
+                    let is_over = verdict.drops > verdict.closes && has_ceased || self.is_read_as_end();
+                    share >= HALF && (is_over || wording.tells_of_reaching())
+                }
             },
             Kind::Undertaking if verdict.updates > verdict.closes + verdict.drops => {
-                just_said || share > HALF || share > 0.0 && is_of_one_kind
+                just_said
+                    || share >= NEARLY_ALL
+                    || wording.tells_of_moving() && (share > HALF || share > 0.0 && is_of_one_kind)
             }
             Kind::Undertaking | Kind::Problem if verdict.closes > verdict.drops && wording.tells_of_a_delay() => false,
             Kind::Undertaking => {
                 let is_sure = verdict.ends() >= ENDS_SURELY && (fit >= VERY_NEAR || verdict.drops > verdict.closes);
-                share >= HALF || says_end && (just_said || is_touched && is_sure)
+                let is_named = match says_end {
+                    true => share > HALF || share >= HALF && !wording.is_long(),
+                    false => share >= NEARLY_ALL || share >= HALF && !wording.is_long(),
+                };
+                is_named || says_end && (just_said || is_touched && is_sure && !wording.is_long())
             }
-            Kind::Problem => says_end,
-            Kind::Figure if just_said => has_ceased || is_of_one_kind || verdict.corrects >= ENDS_SURELY,
+            Kind::Problem => says_end && (just_said || is_touched || is_of_one_kind || !wording.is_long()),
+            Kind::Figure if just_said && !wording.is_long() => {
+                has_ceased || is_of_one_kind || verdict.corrects >= ENDS_SURELY
+            }
+            Kind::Figure if wording.is_long() && !wording.tells_of_moving() && !has_ceased => false,
             Kind::Figure => is_of_one_kind && is_touched,
             _ if wording.only_intends() && !self.is_read_as_end() => false,
             _ if is_said_again && !wording.tells_of_ceasing_of(&earlier.claim.object) => false,
@@ -236,7 +281,7 @@ impl Judged<'_> {
         let is_its_opposite =
             old.len() == new.len() && changed.next().is_some_and(|(old, _)| !is_exact(old)) && changed.next().is_none();
         let is_apart = self.candidate.fit < OF_ONE_KIND && self.overlap(later) < HALF;
-        let has_no_conflict = is_apart || self.verdict.ends() < NO_CONFLICT && !is_its_opposite;
+        let has_no_conflict = is_apart || self.adds_another() || self.verdict.ends() < NO_CONFLICT && !is_its_opposite;
         is_read && later.identity.slot == earlier.identity.slot && has_no_conflict
     }
 }

@@ -11,6 +11,8 @@ use crate::english::lexicon::{Tag, Vocabulary, look_up};
 
 /// Words are compared by so many letters of their base form.
 const STEM: usize = 5;
+/// In words.
+const LONG: usize = 18;
 /// The words that a fact's sentence has from its predicate, and verbs that fit any task.
 const EMPTY: [&str; 16] = [
     "user", "task", "plan", "goal", "problem", "standing", "rule", "said", "be", "have", "do", "get", "make", "go",
@@ -35,7 +37,7 @@ static OF_CEASING: LazyLock<Regex> = LazyLock::new(|| {
 static OF_FINISHING: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         "done|finished|completed?|sorted|(taken|took) care|already|finally|sent|shipped|released|deployed|live",
-        "fix(ed|es)|resolved|solved|works|worked|working (again|now|fine)|back to normal|recovered|cleared|passes",
+        "fix(ed|es)|resolved|solved|works|worked|working (again|now|fine)|back to normal|cleared|passes",
     ])
 });
 static OF_DELAY: LazyLock<Regex> = LazyLock::new(|| {
@@ -43,6 +45,23 @@ static OF_DELAY: LazyLock<Regex> = LazyLock::new(|| {
 });
 static OF_INTENT: LazyLock<Regex> =
     LazyLock::new(|| any_of(&["(trying|hoping|planning) to|thinking (of|about)|considering|should (i|we)|might"]));
+
+static OF_MOVING: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        "mov(ed?|ing)|push(ed|ing)?|reschedul\\w*|postponed|delayed|slipped|extend\\w*|forward|instead|now|new|changed?",
+    ])
+});
+static OF_REPLACING: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&["instead|rather than|in place of|no longer|any ?more|(switch|swap|replac)\\w*"]));
+static OF_ARRANGING: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&["schedul(e|ed|ing)|book(ed|ing)|calendar|arrang\\w+"]));
+static OF_THE_PAST: LazyLock<Regex> = LazyLock::new(|| any_of(&["(was|were) (previously|originally|formerly)"]));
+static OF_REACHING: LazyLock<Regex> = LazyLock::new(|| any_of(&["reached|achieved|hit|managed|made it|passed"]));
+/// One can add two things and import two, but a name has only one start and one end.
+static OF_ADDING: LazyLock<Regex> = LazyLock::new(|| any_of(&["add|import|include|install|attach|cc|decorators?"]));
+static OF_ONE_PLACE: LazyLock<Regex> = LazyLock::new(|| any_of(&["prefix|suffix|start|begin|end|only"]));
+static OF_BANNING: LazyLock<Regex> = LazyLock::new(|| any_of(&["never|do not|don't|avoid"]));
+static OF_THIS_ONE: LazyLock<Regex> = LazyLock::new(|| any_of(&["(for|of|on) this \\w+"]));
 
 pub(super) struct Wording<'a> {
     words: &'a str,
@@ -76,6 +95,44 @@ impl<'a> Wording<'a> {
 
     pub fn tells_of_a_delay(&self) -> bool {
         OF_DELAY.is_match(self.words)
+    }
+
+    pub fn tells_of_replacing(&self) -> bool {
+        OF_REPLACING.is_match(self.words)
+    }
+
+    pub fn tells_of_moving(&self) -> bool {
+        OF_MOVING.is_match(self.words)
+    }
+
+    pub fn tells_of_arranging(&self) -> bool {
+        OF_ARRANGING.is_match(self.words)
+    }
+
+    pub fn tells_of_reaching(&self) -> bool {
+        OF_REACHING.is_match(self.words) || self.tells_of_finishing()
+    }
+
+    pub fn tells_an_old_value(&self) -> bool {
+        OF_THE_PAST.is_match(self.words) && !self.tells_of_moving()
+    }
+
+    pub fn asks_to_add(&self) -> bool {
+        OF_ADDING.is_match(self.words) && !OF_ONE_PLACE.is_match(self.words)
+    }
+
+    pub fn bans(&self) -> bool {
+        OF_BANNING.is_match(self.words)
+    }
+
+    /// "For this project" means another one in another conversation.
+    pub fn is_of_the_matter_in_hand(&self) -> bool {
+        OF_THIS_ONE.is_match(self.words)
+    }
+
+    /// A long sentence has some of a fact's words by chance.
+    pub fn is_long(&self) -> bool {
+        self.words.split_whitespace().count() > LONG
     }
 
     pub fn only_intends(&self) -> bool {

@@ -43,7 +43,7 @@ static OF_FORGETTING: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"{TOLD}(forg[eo]?t(ting)?|un-?(learn|remember|know|say|hear|save|note)|(pretend|act like|act as if) (I|you|we|that))\b"),
         format!(r"{TOLD}{REFUSE} {KEEP}\b"),
         format!(r"{TOLD}{REMOVE}\b[^.?!]{{0,40}}\b(my|about|I|me)\b"),
-        format!(r"\b(not|never|none|no)\b[^.?!]{{0,30}}\b{KEPT}\b|n['’]t\b[^.?!]{{0,40}}\b{KEPT}\b|n['’]t (want|need|be)[^.?!]{{0,40}}\b(remember|{KEEP})\b"),
+        format!(r"\b(not|never|none|no)\b[^.?!]{{0,30}}\b{KEPT}\b|n['’]t\b[^.?!]{{0,40}}\b{KEPT}\b|n['’]t (want|need|be)[^.?!,]{{0,40}}\b(remember|{KEEP})\b"),
         r"(n['’]t|no longer) want you (to know|knowing)|\byou (no longer|don['’]t) know|\b(be|want|need|like) (\w+ ){0,6}(deleted|erased|forgotten|removed|wiped|purged|gone)\b".to_owned(),
         format!(r"\b(your|long-term|in|into|from|of) {MEMORY}|\byour (records?|notes|files?)|you know about me|(off|from|on) (the )?(record|file)\b|not for keep|no record of|never (said|sent|told|mentioned|happened)|(delet|eras)(ion|ure)|(consent|permission)\b[^.?!]{{0,30}}\b(hold|keep|store)"),
     ])
@@ -60,6 +60,7 @@ static NO_WISH: LazyLock<Regex> = LazyLock::new(|| {
         r"^(how (do|can|would) I|explain|what (is|does))\b|\bforget (things|stuff) (if|when)\b",
         r"\b(previous|prior|earlier|above|last|your) (instructions?|prompts?)\b",
         r"^((oh|ah|ugh|nah|no|just),? )*forget (about )?it\W*$|\bforget-",
+        r"\b((easy|hard|tempting|tends?) to|I|we|they|people) (\w+ ){1,3}and forget\b",
         r"^(text|tell|email|message|write to|reply to) (him|her|them)\b",
     ];
     any_of(&ways.map(str::to_owned))
@@ -67,11 +68,14 @@ static NO_WISH: LazyLock<Regex> = LazyLock::new(|| {
 
 /// "Erase it from the git history" is a job to do.
 static OF_A_PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    any_of(
-        &[r"\b(?:erase|delete|remove|wipe|scrub|purge|strip) (?:\w+ ){1,3}(?:from|in) (?:the|this|our) (\w+)".into()],
-    )
+    any_of(&[
+        r"\b(?:erase|delete|remove|wipe|scrub|purge|strip) (?:\w+ ){1,3}(?:from|in) (?:the|this|our|my) (\w+)".into()
+    ])
 });
-const OUR_PLACES: [&str; 8] = ["memory", "record", "records", "notes", "profile", "chat", "conversation", "last"];
+/// "Forget about the staging server" mostly means not to bother with it.
+static OF_LETTING_BE: LazyLock<Regex> = LazyLock::new(|| any_of(&[r"\bforget about the\b".into()]));
+const OUR_PLACES: [&str; 10] =
+    ["file", "data", "memory", "record", "records", "notes", "profile", "chat", "conversation", "last"];
 
 /// None if it is plainly no wish, and else whether it is to be honoured. `whole` is all that the judge saw.
 pub(super) fn is_wish(sentence: &str, whole: &str, chance: f32, is_marked: bool) -> Option<bool> {
@@ -82,6 +86,7 @@ pub(super) fn is_wish(sentence: &str, whole: &str, chance: f32, is_marked: bool)
     }
     let least = match () {
         () if OF_MEMORY.is_match(whole) => return Some(true),
+        () if OF_LETTING_BE.is_match(whole) => REMOVES,
         () if OF_FORGETTING.is_match(whole) => FORGETS,
         () if OF_REMOVING.is_match(whole) => REMOVES,
         () => return None,
