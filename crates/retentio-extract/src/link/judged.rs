@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use retentio_core::Effect;
 use retentio_core::link::{Sign, Verdict};
 use retentio_core::name::{self, Mentions};
-use retentio_core::predicate::{PROBLEM, RULE, SPENT, TO_DO};
+use retentio_core::predicate::{PROBLEM, RULE, SPENT};
 
 use super::Setting;
 use super::candidates::Candidate;
@@ -28,7 +28,7 @@ const SAME_PROBLEM: f32 = 0.6;
 const NO_CONFLICT: f32 = 0.3;
 /// Shares of a fact's words that a statement has.
 pub(super) const NEARLY_ALL: f32 = 0.7;
-const HALF: f32 = 0.5;
+pub(super) const HALF: f32 = 0.5;
 const SWITCHING: [&str; 3] = ["moved to", "switched to", "migrated to"];
 
 /// Whether a word must match letter for letter: a code, a number, a flag or a quoted name.
@@ -80,7 +80,7 @@ impl Judged<'_> {
         !words.has("another") && (day(self.earlier) == day(self.later) || points_back && is_undated)
     }
 
-    fn identifiers(&self) -> [BTreeSet<&str>; 2] {
+    pub fn identifiers(&self) -> [BTreeSet<&str>; 2] {
         [self.earlier, self.later].map(|said| {
             let words = said.claim.object.split_whitespace().filter(|word| is_exact(word));
             words.map(|word| word.trim_matches(['\'', '"', '`', ',', '.', ';', '(', ')'])).collect()
@@ -91,40 +91,7 @@ impl Judged<'_> {
         self.is_called_wrong() || self.is_judged_ended() && !self.plainly_holds() && self.is_borne_out()
     }
 
-    /// Whether the words, though on its subject, are of a kind that leaves a fact standing.
-    fn plainly_holds(&self) -> bool {
-        let (earlier, wording, verdict) = (self.earlier, self.wording, self.verdict);
-        let (old, is_done) = (Wording::of(&earlier.claim.text), verdict.closes > verdict.drops.max(verdict.updates));
-        match earlier.kind {
-            // To arrange something is not to do it.
-            Kind::Undertaking | Kind::Note if is_done && earlier.claim.predicate != TO_DO => {
-                wording.tells_of_arranging() && !self.is_arranging_what_was_meant()
-            }
-            Kind::Rule => {
-                self.adds_another() || old.bans() && self.statement.words().to_lowercase().contains("instead of")
-            }
-            Kind::Figure | Kind::Trait => {
-                let is_of_another =
-                    wording.is_of_the_matter_in_hand() && earlier.conversation != self.later.conversation;
-                wording.tells_an_old_value() || is_of_another && !wording.tells_of_moving()
-            }
-            _ => false,
-        }
-    }
-
-    fn is_arranging_what_was_meant(&self) -> bool {
-        let object = self.earlier.claim.object.to_lowercase();
-        ["schedul", "book", "arrang"].iter().any(|verb| object.starts_with(verb))
-    }
-
-    fn adds_another(&self) -> bool {
-        let [old, new] = self.identifiers();
-        let are_additions = [self.earlier, self.later].iter().all(|it| Wording::of(&it.claim.object).asks_to_add());
-        let is_in_its_place = self.is_read_as_end() || self.wording.tells_of_replacing();
-        are_additions && !old.is_empty() && !new.is_subset(&old) && !is_in_its_place
-    }
-
-    fn is_read_as_end(&self) -> bool {
+    pub fn is_read_as_end(&self) -> bool {
         let mut akin = self.statement.claims.iter().filter(|it| it.kind == self.earlier.kind);
         akin.any(|it| it.claim.effect == Effect::Ends || it.claim.negated)
     }
@@ -154,16 +121,17 @@ impl Judged<'_> {
                 }
             },
             Kind::Undertaking if verdict.updates > verdict.closes + verdict.drops => {
-                just_said
-                    || share >= NEARLY_ALL
-                    || wording.tells_of_moving() && (share > HALF || share > 0.0 && is_of_one_kind)
+                match (wording.tells_of_moving(), wording.is_long()) {
+                    (true, is_long) => just_said || share > HALF || share > 0.0 && is_of_one_kind && !is_long,
+                    (false, is_long) => (just_said || share >= NEARLY_ALL) && !is_long,
+                }
             }
             Kind::Undertaking | Kind::Problem if verdict.closes > verdict.drops && wording.tells_of_a_delay() => false,
             Kind::Undertaking => {
                 let is_sure = verdict.ends() >= ENDS_SURELY && (fit >= VERY_NEAR || verdict.drops > verdict.closes);
                 let is_named = match says_end {
                     true => share > HALF || share >= HALF && !wording.is_long(),
-                    false => share >= NEARLY_ALL || share >= HALF && !wording.is_long(),
+                    false => wording.tells_of_a_deed() && (share >= NEARLY_ALL || share >= HALF && !wording.is_long()),
                 };
                 is_named || says_end && (just_said || is_touched && is_sure && !wording.is_long())
             }
@@ -178,7 +146,7 @@ impl Judged<'_> {
             Kind::Rule if is_twin && earlier.claim.predicate == RULE => {
                 let (overlap, is_sure) = (self.overlap(later), is_of_one_kind && verdict.ends() >= ENDS_SURELY);
                 match old.is_empty() || new.is_empty() {
-                    true => is_sure || overlap >= HALF && verdict.ends() >= ENDS,
+                    true => is_sure && !wording.is_long() || overlap >= HALF && verdict.ends() >= ENDS,
                     false => is_sure || overlap >= NEARLY_ALL,
                 }
             }

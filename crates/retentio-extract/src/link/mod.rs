@@ -10,6 +10,7 @@
 
 mod candidates;
 mod decide;
+mod holds;
 mod judged;
 mod restate;
 mod said;

@@ -60,6 +60,22 @@ static OF_REACHING: LazyLock<Regex> = LazyLock::new(|| any_of(&["reached|achieve
 /// One can add two things and import two, but a name has only one start and one end.
 static OF_ADDING: LazyLock<Regex> = LazyLock::new(|| any_of(&["add|import|include|install|attach|cc|decorators?"]));
 static OF_ONE_PLACE: LazyLock<Regex> = LazyLock::new(|| any_of(&["prefix|suffix|start|begin|end|only"]));
+static PLACES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    [
+        "(prefix|start|begin)(ed|s|ing)?( \\w+){0,5} with|prefix\\w*",
+        "end(s|ing)?( \\w+){0,5} with|suffix\\w*",
+        "(includ|contain)\\w*",
+    ]
+    .map(|words| any_of(&[words]))
+});
+static OF_WHAT_IS_TO_COME: LazyLock<Regex> = LazyLock::new(|| any_of(&["let's|(i|we)('ll| will)|going to|about to"]));
+static OF_A_DEED: LazyLock<Regex> = LazyLock::new(|| {
+    let past = r"\w+ed|did|done|got|went|bought|paid|met|made|wrote|written|took|taken|spoke|gave|ran|saw|put|read|had|built|rang";
+    let lead = r"^\W*|\b(i|we|he|she|they|just|ha(ve|s|d)|ve|s|was|were|been|got|and|all|now|finally|(?-i:[A-Z])\w+) (\w+ly )?";
+    Regex::new(&format!(r"(?i)({lead})({past})\b|\b({past})\W*$")).expect("the pattern is valid")
+});
+static OF_A_HABIT: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&["(per|a|every|each) (day|week|month)|daily|weekly|monthly"]));
 static OF_BANNING: LazyLock<Regex> = LazyLock::new(|| any_of(&["never|do not|don't|avoid"]));
 static OF_THIS_ONE: LazyLock<Regex> = LazyLock::new(|| any_of(&["(for|of|on) this \\w+"]));
 
@@ -119,6 +135,24 @@ impl<'a> Wording<'a> {
 
     pub fn asks_to_add(&self) -> bool {
         OF_ADDING.is_match(self.words) && !OF_ONE_PLACE.is_match(self.words)
+    }
+
+    /// Whether they speak of different parts of a name: its start, its end, or anywhere in it.
+    pub fn is_of_another_place_than(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|it| PLACES.iter().position(|place| place.is_match(it.words)));
+        own.zip(other).is_some_and(|(own, other)| own != other)
+    }
+
+    pub fn only_looks_ahead(&self) -> bool {
+        OF_WHAT_IS_TO_COME.is_match(self.words) && !self.tells_of_finishing() && !self.tells_of_a_deed()
+    }
+
+    pub fn tells_of_a_deed(&self) -> bool {
+        OF_A_DEED.is_match(self.words)
+    }
+
+    pub fn is_of_a_habit(&self) -> bool {
+        OF_A_HABIT.is_match(self.words)
     }
 
     pub fn bans(&self) -> bool {
