@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder in which the stores are kept between runs")
     options = parser.parse_args()
 
-    cases = [json.loads(line) for line in options.messages.read_text().splitlines()]
+    cases = [json.loads(line) for line in options.messages.read_bytes().splitlines()]
     said = (message["content"] for case in cases for message in case["messages"] if message["role"] == "user")
     texts = list(dict.fromkeys(text for text in said if len(text.encode()) < 600))[:EPISODES]
     questions = [question["text"] for case in cases for question in case["questions"]]

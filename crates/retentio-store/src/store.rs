@@ -23,12 +23,9 @@ impl Store {
     /// Whether an address is a path. One that may hold a password never is, or it would become a file's name.
     /// Nor is libpq's `host=db dbname=app`, unless a store of that name exists.
     pub fn is_file(address: &str) -> bool {
-        let keywords = ["host", "hostaddr", "port", "dbname", "user", "service", "sslmode"];
-        let is_for_libpq = address.split_once('=').is_some_and(|(first, _)| keywords.contains(&first.trim()));
         !address.contains("://")
-            && !postgres::is_keywords(address)
             && !address.contains("password=")
-            && (!is_for_libpq || std::path::Path::new(address).is_file())
+            && (!postgres::is_keywords(address) || std::path::Path::new(address).is_file())
     }
 
     /// The same store, keeping paused working memories in the Redis or Valkey at `address`, if there is one.
@@ -90,8 +87,8 @@ impl Store {
 fn driver_for(address: &str) -> Result<Box<dyn Driver>> {
     match address.split_once("://") {
         Some(("postgres" | "postgresql", _)) => Ok(Box::new(postgres::Postgres::open(address)?)),
-        _ if postgres::is_keywords(address) => Ok(Box::new(postgres::Postgres::open(address)?)),
         _ if Store::is_file(address) => Ok(Box::new(sqlite::Sqlite::open(address.as_ref())?)),
+        _ if postgres::is_keywords(address) => Ok(Box::new(postgres::Postgres::open(address)?)),
         _ => {
             let detail = "store: give the path of a file, or postgres://USER:PASSWORD@HOST/DATABASE";
             Err(Error::new(Code::InvalidConfig, detail))

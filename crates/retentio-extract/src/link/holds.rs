@@ -1,7 +1,8 @@
 //! Words that are on a fact's subject, and that the judge takes for its end, but that leave it standing.
 
-use retentio_core::Effect;
 use retentio_core::predicate::TO_DO;
+use retentio_core::time::DAY_SECONDS;
+use retentio_core::{Effect, when};
 
 use super::judged::{HALF, Judged};
 use super::said::Kind;
@@ -12,9 +13,13 @@ impl Judged<'_> {
         let (earlier, wording, verdict) = (self.earlier, self.wording, self.verdict);
         let (old, is_done) = (Wording::of(&earlier.claim.text), verdict.closes > verdict.drops.max(verdict.updates));
         match earlier.kind {
+            _ if wording.signs_off() => true,
+            Kind::Undertaking if self.names_another() => true,
+            Kind::Trait | Kind::Note if self.says_it_again() => true,
+            Kind::Note if wording.tells_an_old_value() => true,
             Kind::Undertaking if is_done => {
                 let is_a_habit = earlier.claim.predicate == "goal" && old.is_of_a_habit();
-                is_a_habit || wording.only_looks_ahead() || self.only_arranges()
+                is_a_habit || self.tells_of_an_earlier_time() || wording.only_looks_ahead() || self.only_arranges()
             }
             Kind::Note if !self.candidate.just_said => {
                 let is_named_in_part = old.is_long() && wording.share_of(&earlier.claim.object) <= HALF;
@@ -30,6 +35,24 @@ impl Judged<'_> {
             }
             _ => false,
         }
+    }
+
+    fn names_another(&self) -> bool {
+        let object = &self.earlier.claim.object;
+        let is_another = |title| Wording::of(title).share_of(object).max(Wording::of(object).share_of(title)) <= HALF;
+        !self.candidate.just_said && self.wording.quoted().is_some_and(is_another)
+    }
+
+    fn says_it_again(&self) -> bool {
+        let (object, [old, new]) = (&self.earlier.claim.object, self.identifiers());
+        let has_new_figure = !old.is_empty() && !new.is_subset(&old);
+        self.wording.share_of(object) > HALF && self.wording.only_turns_to(object) && !has_new_figure
+    }
+
+    /// What was done before a plan was made is not that plan.
+    fn tells_of_an_earlier_time(&self) -> bool {
+        let times = when::find(self.statement.words(), self.later.said_at);
+        !times.is_empty() && times.iter().all(|time| time.end.plus_seconds(DAY_SECONDS) < self.earlier.said_at)
     }
 
     /// To arrange something is not to do it.

@@ -7,10 +7,10 @@ use retentio_core::link::{Sign, Verdict};
 use retentio_core::name::{self, Mentions};
 use retentio_core::predicate::{PROBLEM, RULE, SPENT};
 
-use super::Setting;
 use super::candidates::Candidate;
 use super::said::{Kind, Said, Statement};
 use super::wording::Wording;
+use super::{Setting, restate};
 
 /// How likely it must be that the earlier has ended: as a rule, where the reader saw an end of its kind too, where that
 /// end is very near in its words as well, and for a note or an allergy.
@@ -21,6 +21,7 @@ const ENDS_SURELY: f32 = 0.92;
 /// Cosines of gists.
 const VERY_NEAR: f32 = 0.65;
 const OF_ONE_KIND: f32 = 0.48;
+const OF_ONE_USE: f32 = 0.44;
 const SAME: f32 = 0.8;
 /// Two reports of one fault are seldom worded alike, and to count them apart is the likelier mistake.
 const SAME_PROBLEM: f32 = 0.6;
@@ -123,7 +124,11 @@ impl Judged<'_> {
             Kind::Undertaking if verdict.updates > verdict.closes + verdict.drops => {
                 match (wording.tells_of_moving(), wording.is_long()) {
                     (true, is_long) => just_said || share > HALF || share > 0.0 && is_of_one_kind && !is_long,
-                    (false, is_long) => (just_said || share >= NEARLY_ALL) && !is_long,
+                    (false, is_long) => {
+                        let has_new_figure =
+                            restate::with_new_figure(earlier, self.statement.words(), later.said_at).is_some();
+                        (just_said || share >= NEARLY_ALL) && !is_long && (has_new_figure || has_ceased)
+                    }
                 }
             }
             Kind::Undertaking | Kind::Problem if verdict.closes > verdict.drops && wording.tells_of_a_delay() => false,
@@ -214,11 +219,12 @@ impl Judged<'_> {
                     || differs && is_near && ends + verdict.same >= ENDS
             }
             // The judge does not know that Drizzle does Prisma's job, but the gists do.
-            Kind::Rule | Kind::Trait if self.tells_of_a_switch() => verdict.updates >= NO_CONFLICT || ends >= ENDS,
+            Kind::Rule | Kind::Trait if self.tells_of_a_switch() => verdict.updates >= ENDS_AS_NAMED || ends >= ENDS,
             Kind::Note => ends >= ENDS_SURELY,
             // One prefers a single thing of a kind, and the gists say that these are of one.
             Kind::Trait if [earlier, later].iter().all(|it| it.claim.predicate == "prefers") && later.affirms() => {
-                ends >= if self.candidate.fit >= OF_ONE_KIND { NO_CONFLICT } else { ENDS }
+                let least = if self.wording.tells_of_ceasing() { ENDS_AS_NAMED } else { NO_CONFLICT };
+                ends >= if self.candidate.fit >= OF_ONE_KIND { least } else { ENDS }
             }
             Kind::Trait if is_near => ends >= least.max(ENDS_AS_READ),
             Kind::Rule | Kind::Figure | Kind::Trait => ends >= ENDS,
@@ -227,7 +233,7 @@ impl Judged<'_> {
 
     fn tells_of_a_switch(&self) -> bool {
         let words = Mentions::of(self.statement.words());
-        self.candidate.fit >= OF_ONE_KIND && SWITCHING.iter().any(|it| words.has(it))
+        self.candidate.fit >= OF_ONE_USE && SWITCHING.iter().any(|it| words.has(it))
     }
 
     /// Whether the reader saw this very value called a mistake.

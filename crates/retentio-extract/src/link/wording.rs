@@ -19,6 +19,9 @@ const EMPTY: [&str; 16] = [
     "use", "like",
 ];
 
+const PLAIN_ENDS: &str =
+    "stop(ped|ping)?|quit|left|ended|gone|rid|lost|died|passed away|sold|traded|expired|closed|ignore|forget";
+
 fn any_of(words: &[&str]) -> Regex {
     Regex::new(&format!(r"(?i)\b({})\b", words.join("|").replace('\'', "['’]?"))).expect("the pattern is valid")
 }
@@ -26,7 +29,7 @@ fn any_of(words: &[&str]) -> Regex {
 static OF_CEASING: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         "no longer|no more|any ?more|used to|never ?mind|no need|(do|does|wo|ca|is|are)n't|not (\\w+ ){0,3}after all",
-        "stop(ped|ping)?|quit|left|ended|gone|rid|lost|died|passed away|sold|traded|expired|closed|ignore|forget",
+        PLAIN_ENDS,
         "(is|are|'s|come|came|gone|went|take|took|taken|turn|turned|called|laid) (\\w+ ){0,4}off|(is|'s) over",
         "(gave|given|giving|broke|broken|split) up|(got|was|been) fired|divorced|retired|resigned|graduated",
         "(scrap|ditch|cancel|remov|delet|scratch|skip|abandon|shelv|revert|uninstall|withdr)\\w*|lifted",
@@ -55,10 +58,13 @@ static OF_REPLACING: LazyLock<Regex> =
     LazyLock::new(|| any_of(&["instead|rather than|in place of|no longer|any ?more|(switch|swap|replac)\\w*"]));
 static OF_ARRANGING: LazyLock<Regex> =
     LazyLock::new(|| any_of(&["schedul(e|ed|ing)|book(ed|ing)|calendar|arrang\\w+"]));
-static OF_THE_PAST: LazyLock<Regex> = LazyLock::new(|| any_of(&["(was|were) (previously|originally|formerly)"]));
+static OF_THE_PAST: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&["(was|were) (previously|originally|formerly|mistakenly|wrongly|accidentally) (\\w+ )?(to|at|as)"])
+});
 static OF_REACHING: LazyLock<Regex> = LazyLock::new(|| any_of(&["reached|achieved|hit|managed|made it|passed"]));
 /// One can add two things and import two, but a name has only one start and one end.
-static OF_ADDING: LazyLock<Regex> = LazyLock::new(|| any_of(&["add|import|include|install|attach|cc|decorators?"]));
+static OF_ADDING: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&["add|remove|import|include|install|attach|cc|decorators?"]));
 static OF_ONE_PLACE: LazyLock<Regex> = LazyLock::new(|| any_of(&["prefix|suffix|start|begin|end|only"]));
 static PLACES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [
@@ -70,12 +76,21 @@ static PLACES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
 });
 static OF_WHAT_IS_TO_COME: LazyLock<Regex> = LazyLock::new(|| any_of(&["let's|(i|we)('ll| will)|going to|about to"]));
 static OF_A_DEED: LazyLock<Regex> = LazyLock::new(|| {
-    let past = r"\w+ed|did|done|got|went|bought|paid|met|made|wrote|written|took|taken|spoke|gave|ran|saw|put|read|had|built|rang";
+    let past = r"\w*[^e\W]ed|did|done|got|went|bought|paid|met|made|wrote|written|took|taken|spoke|gave|ran|saw|put|read|had|built|rang";
     let lead = r"^\W*|\b(i|we|he|she|they|just|ha(ve|s|d)|ve|s|was|were|been|got|and|all|now|finally|(?-i:[A-Z])\w+) (\w+ly )?";
     Regex::new(&format!(r"(?i)({lead})({past})\b|\b({past})\W*$")).expect("the pattern is valid")
 });
 static OF_A_HABIT: LazyLock<Regex> =
     LazyLock::new(|| any_of(&["(per|a|every|each) (day|week|month)|daily|weekly|monthly"]));
+/// A switch or a change can as well be to the thing as away from it.
+static OF_EITHER_WAY: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&["instead|(switch|swap|migrat)\\w*|changed|moved|shifted|non-stop|these days|nowadays"]));
+static LEFT_BEHIND: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:from|instead of|off|swapp?\w*) (.+?)(?: to | for |[,;.!]|$)").expect("the pattern is valid")
+});
+static QUOTED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?:^|\s)['"“‘](\w[^"”]*? [^"”]*?)['"”’](?:\W|$)"#).expect("the pattern is valid"));
+static OF_SIGNING_OFF: LazyLock<Regex> = LazyLock::new(|| any_of(&["that('s| is| was) (all|it) for"]));
 static OF_BANNING: LazyLock<Regex> = LazyLock::new(|| any_of(&["never|do not|don't|avoid"]));
 static OF_THIS_ONE: LazyLock<Regex> = LazyLock::new(|| any_of(&["(for|of|on) this \\w+"]));
 
@@ -130,7 +145,7 @@ impl<'a> Wording<'a> {
     }
 
     pub fn tells_an_old_value(&self) -> bool {
-        OF_THE_PAST.is_match(self.words) && !self.tells_of_moving()
+        OF_THE_PAST.is_match(self.words) && !self.words.contains(", ")
     }
 
     pub fn asks_to_add(&self) -> bool {
@@ -153,6 +168,23 @@ impl<'a> Wording<'a> {
 
     pub fn is_of_a_habit(&self) -> bool {
         OF_A_HABIT.is_match(self.words)
+    }
+
+    /// Whether its only word of change leads to the text, and not away from it.
+    pub fn only_turns_to(&self, text: &str) -> bool {
+        let is_left = |found: regex::Captures<'_>| Wording::of(&found[1]).share_of(text) >= 0.5;
+        OF_EITHER_WAY.is_match(self.words)
+            && !OF_CEASING.is_match(&OF_EITHER_WAY.replace_all(self.words, ""))
+            && !LEFT_BEHIND.captures_iter(self.words).any(is_left)
+    }
+
+    /// A title of several words, in quotation marks.
+    pub fn quoted(&self) -> Option<&'a str> {
+        Some(QUOTED.captures(self.words)?.get(1)?.as_str())
+    }
+
+    pub fn signs_off(&self) -> bool {
+        OF_SIGNING_OFF.is_match(self.words)
     }
 
     pub fn bans(&self) -> bool {

@@ -72,7 +72,10 @@ impl Download<'_> {
         let mut response = self.send(Method::HEAD, &self.path(revision, file), 0)?;
         // A redirect within the hub leads to the listing. One that leaves it, for storage, is itself the listing.
         for _ in 0..MOST_REDIRECTS {
-            let to = header(&response, "location").map(|to| to.strip_prefix(&self.hub.endpoint).unwrap_or(to));
+            // A mirror may have its storage under its own address.
+            let is_listing = header(&response, "x-linked-etag").is_some();
+            let to = header(&response, "location");
+            let to = to.map(|to| to.strip_prefix(&self.hub.endpoint).filter(|_| !is_listing).unwrap_or(to));
             let Some(path) = to.filter(|to| to.starts_with('/') && !to.starts_with("//")) else { break };
             response = self.send(Method::HEAD, path, 0)?;
         }

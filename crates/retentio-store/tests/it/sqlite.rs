@@ -50,7 +50,7 @@ fn a_backup_taken_during_a_write_holds_what_was_committed() {
 
 #[test]
 fn another_kind_of_address_does_not_become_a_file() {
-    for address in ["mysql://ada:hunter2@localhost/memory", "host=localhost password=hunter2"] {
+    for address in ["mysql://ada:hunter2@localhost/memory", "host=localhost password='hunter2"] {
         assert!(!refusal(address, Code::InvalidConfig).contains("hunter2"));
     }
 }

@@ -44,7 +44,7 @@ static OF_FORGETTING: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"{TOLD}{REFUSE} {KEEP}\b"),
         format!(r"{TOLD}{REMOVE}\b[^.?!]{{0,40}}\b(my|about|I|me)\b"),
         format!(r"\b(not|never|none|no)\b[^.?!]{{0,30}}\b{KEPT}\b|n['’]t\b[^.?!]{{0,40}}\b{KEPT}\b|n['’]t (want|need|be)[^.?!,]{{0,40}}\b(remember|{KEEP})\b"),
-        r"(n['’]t|no longer) want you (to know|knowing)|\byou (no longer|don['’]t) know|\b(be|want|need|like) (\w+ ){0,6}(deleted|erased|forgotten|removed|wiped|purged|gone)\b".to_owned(),
+        r"(n['’]t|no longer) want you (to know|knowing)|\byou (no longer|don['’]t) know|\bbe (deleted|erased|forgotten|wiped|purged)\b|\b(want|need|like) (\w+ ){0,6}(deleted|erased|forgotten|removed|wiped|purged|gone)\b".to_owned(),
         format!(r"\b(your|long-term|in|into|from|of) {MEMORY}|\byour (records?|notes|files?)|you know about me|(off|from|on) (the )?(record|file)\b|not for keep|no record of|never (said|sent|told|mentioned|happened)|(delet|eras)(ion|ure)|(consent|permission)\b[^.?!]{{0,30}}\b(hold|keep|store)"),
     ])
 });

@@ -2,7 +2,7 @@
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-const OPENINGS: [&str; 7] = ["host", "hostaddr", "port", "dbname", "user", "password", "sslmode"];
+const OPENINGS: [&str; 8] = ["service", "host", "hostaddr", "port", "dbname", "user", "password", "sslmode"];
 
 pub(crate) fn is_keywords(address: &str) -> bool {
     address.split_once('=').is_some_and(|(keyword, _)| OPENINGS.contains(&keyword.trim()))

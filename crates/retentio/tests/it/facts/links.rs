@@ -180,3 +180,18 @@ fn a_private_statement_closes_a_task_only_for_its_agent() {
     let tasks = ListFacts::default().predicate("to_do");
     assert_eq!([facts(&story.ana, tasks.clone()).len(), facts(&story.ana, tasks.agent("coach")).len()], [1, 0]);
 }
+
+#[test]
+fn words_on_the_same_subject_leave_a_fact_standing() {
+    for (earlier, later, predicate, word) in [
+        ("Always import the 'mailbox' module.", "Always import the 'secrets' module.", "rule", "mailbox"),
+        ("Always end variable names with '_n'.", "From now on, start variable names with 'wr_'.", "rule", "_n"),
+        ("I'm planning a trip to Chicago.", "I got back from a trip to Boston last month.", "plans", "Chicago"),
+        ("I need to send the meeting invite.", "Let's proceed with sending the meeting invite.", "to_do", "invite"),
+    ] {
+        let Story { ana, .. } = &chat(&[earlier, later]);
+        let before = facts(ana, ListFacts::default().as_of(march(1).plus_seconds(1)).predicate(predicate));
+        assert!(before.len() == 1 && before[0].text.contains(word), "{earlier}: {before:?}");
+        assert!(facts(ana, ListFacts::default()).iter().any(|fact| fact.id == before[0].id), "{later}");
+    }
+}
