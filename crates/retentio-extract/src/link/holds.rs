@@ -15,6 +15,7 @@ impl Judged<'_> {
         match earlier.kind {
             _ if wording.signs_off() => true,
             Kind::Undertaking if self.names_another() => true,
+            Kind::Undertaking if wording.goes_ahead() && verdict.drops > verdict.updates => true,
             Kind::Trait | Kind::Note if self.says_it_again() => true,
             Kind::Note if wording.tells_an_old_value() => true,
             Kind::Undertaking if is_done => {

@@ -90,6 +90,8 @@ static LEFT_BEHIND: LazyLock<Regex> = LazyLock::new(|| {
 });
 static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:^|\s)['"“‘](\w[^"”]*? [^"”]*?)['"”’](?:\W|$)"#).expect("the pattern is valid"));
+static OF_GOING_AHEAD: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&["(let's|(i|we)('ll| will)|please) (proceed|go ahead|carry on|continue|get on|start)"]));
 static OF_SIGNING_OFF: LazyLock<Regex> = LazyLock::new(|| any_of(&["that('s| is| was) (all|it) for"]));
 static OF_BANNING: LazyLock<Regex> = LazyLock::new(|| any_of(&["never|do not|don't|avoid"]));
 static OF_THIS_ONE: LazyLock<Regex> = LazyLock::new(|| any_of(&["(for|of|on) this \\w+"]));
@@ -181,6 +183,10 @@ impl<'a> Wording<'a> {
     /// A title of several words, in quotation marks.
     pub fn quoted(&self) -> Option<&'a str> {
         Some(QUOTED.captures(self.words)?.get(1)?.as_str())
+    }
+
+    pub fn goes_ahead(&self) -> bool {
+        OF_GOING_AHEAD.is_match(self.words) && !self.tells_of_ceasing()
     }
 
     pub fn signs_off(&self) -> bool {

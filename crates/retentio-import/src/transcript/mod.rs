@@ -88,7 +88,8 @@ impl<'a> Opening<'a> {
 /// The time with which a line starts, and the rest of it.
 fn stamped(line: &str) -> Option<(&str, &str)> {
     let bracketed = line.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-    bracketed.or_else(|| line.split_once(" - ")).filter(|(stamp, _)| is_stamp(stamp))
+    let dashed = [" - ", " – "].into_iter().filter_map(|dash| line.split_once(dash));
+    bracketed.into_iter().chain(dashed).find(|(stamp, _)| is_stamp(stamp))
 }
 
 fn is_stamp(text: &str) -> bool {

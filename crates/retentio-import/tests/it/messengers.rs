@@ -56,7 +56,7 @@ fn whatsapp_leaves_out_its_notices() {
     let iphone = "[3/14/26, 3:00:00\u{202f}PM] Trip: \u{200e}Messages and calls are end-to-end encrypted.\r\n\
         [3/14/26, 3:05:00\u{202f}PM] ~\u{202f}Ana: Bring:\nmaps, boots\r\n\u{200e}[3/14/26, 3:06:00\u{202f}PM] Ana: \u{200e}image omitted\r\n\
         [3/14/26, 3:07:00\u{202f}PM] \u{202a}+1 (555) 010-0000\u{202c}: Will do \u{200e}<This message was edited>\r\n";
-    for file in [android, iphone] {
+    for file in [android, &android.replace(" - ", " – "), iphone] {
         let wanted = ["2026-03-14 15:05 Ana: Bring:\nmaps, boots", "2026-03-14 15:07 +1 (555) 010-0000: Will do"];
         assert_eq!(read(file, Format::Transcript), wanted);
     }
