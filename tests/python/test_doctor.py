@@ -90,3 +90,11 @@ def test_a_store_that_is_not_there_is_not_created(retentio: Retentio) -> None:
     ]
     assert "there is no store" in retentio.attempt("doctor", "--rebuild").stderr
     assert not Path(retentio.store).exists()
+
+
+def test_pgsslmode_counts_where_the_address_is_silent(tmp_path, postgres):
+    def status(address):
+        return Retentio(tmp_path, {"RETENTIO_STORE": address, "PGSSLMODE": "verify-ca"}).attempt("status")
+
+    assert "sslrootcert" in status(postgres.address).stderr
+    assert status(f"{postgres.address}&sslmode=prefer").returncode == 0

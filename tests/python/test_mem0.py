@@ -179,6 +179,11 @@ def test_expiry_and_infer_on_a_server_with_no_keys(server: Server) -> None:
     assert client.get(other["id"])["memory"] == "Hello."
 
 
+def test_the_name_of_the_calling_program_is_taken(client: Any) -> None:
+    id = add(client, "a", **ANA, source="my-app")
+    assert client.get(id)["memory"] == "a"
+
+
 def test_what_is_not_understood_is_refused_by_name(client: Any) -> None:
     id = add(client, "a", **ANA)
     calls: list[tuple[str, Callable[[], object]]] = [
