@@ -3,16 +3,17 @@
 import json
 import subprocess
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 
 import openai
 import pytest
 from conftest import Retentio, Server
+from provider import Replying
 
 CALL = {"id": "call_1", "type": "function", "function": {"name": "weather", "arguments": '{"city": "Porto"}'}}
 
 
-class Provider(BaseHTTPRequestHandler):
+class Provider(Replying):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
@@ -38,17 +39,6 @@ class Provider(BaseHTTPRequestHandler):
                 "[DONE]",
             ]
         self.send(200, "text/event-stream", "".join(f"data: {event}\n\n" for event in events))
-
-    def send(self, status, content_type, body):
-        self.send_response(status)
-        self.send_header("Content-Type", content_type)
-        if status == 429:
-            self.send_header("Retry-After", "7")
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture

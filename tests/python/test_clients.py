@@ -3,13 +3,14 @@
 import json
 import subprocess
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import agents
 import anthropic
 import openai
 import pytest
+from provider import Replying
 
 CALL = "call"
 ARGUMENTS = '{"city": "Porto"}'
@@ -54,7 +55,7 @@ def message(number, text):
     ]
 
 
-class Provider(BaseHTTPRequestHandler):
+class Provider(Replying):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append({**request, "headers": self.headers})
@@ -70,15 +71,6 @@ class Provider(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.send(200 if self.server.models else 404, "application/json", json.dumps({"data": self.server.models}))
-
-    def send(self, status, content_type, body):
-        self.send_response(status)
-        self.send_header("Content-Type", content_type)
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture

@@ -19,9 +19,6 @@ const EMPTY: [&str; 16] = [
     "use", "like",
 ];
 
-const PLAIN_ENDS: &str =
-    "stop(ped|ping)?|quit|left|ended|gone|rid|lost|died|passed away|sold|traded|expired|closed|ignore|forget";
-
 fn any_of(words: &[&str]) -> Regex {
     Regex::new(&format!(r"(?i)\b({})\b", words.join("|").replace('\'', "['’]?"))).expect("the pattern is valid")
 }
@@ -29,7 +26,7 @@ fn any_of(words: &[&str]) -> Regex {
 static OF_CEASING: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         "no longer|no more|any ?more|used to|never ?mind|no need|(do|does|wo|ca|is|are)n't|not (\\w+ ){0,3}after all",
-        PLAIN_ENDS,
+        "stop(ped|ping)?|quit|left|ended|gone|rid|lost|died|passed away|sold|traded|expired|closed|ignore|forget",
         "(is|are|'s|come|came|gone|went|take|took|taken|turn|turned|called|laid) (\\w+ ){0,4}off|(is|'s) over",
         "(gave|given|giving|broke|broken|split) up|(got|was|been) fired|divorced|retired|resigned|graduated",
         "(scrap|ditch|cancel|remov|delet|scratch|skip|abandon|shelv|revert|uninstall|withdr)\\w*|lifted",
