@@ -5,6 +5,7 @@ A thing in a story is noted if the facts from its turns hold all its key words.
 """
 
 import argparse
+import itertools
 import json
 import os
 import subprocess
@@ -32,7 +33,7 @@ STORED = {
 Json = dict[str, Any]
 
 
-def claims_of(binary: Path, messages: list[Json]) -> dict[tuple[str, str], list[Json]]:
+def claims_of(binary: Path, messages: list[Json], language: str = "english") -> dict[tuple[str, str], list[Json]]:
     """Imports the messages into a new store, and returns the claims of each, by its entity and id."""
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "messages.jsonl")
@@ -40,6 +41,7 @@ def claims_of(binary: Path, messages: list[Json]) -> dict[tuple[str, str], list[
         defaults = {name: value for name, value in os.environ.items() if not name.startswith("RETENTIO_")}
         # Facts do not depend on the embedder, which would take as long again.
         settings = {**defaults, "XDG_CONFIG_HOME": scratch, "RETENTIO_EMBEDDER_PROVIDER": "none"}
+        settings["RETENTIO_LANGUAGE"] = language
         command = [str(binary), "--store", f"{scratch}/memory.db"]
         subprocess.run([*command, "import", str(file)], env=settings, check=True, stdout=subprocess.DEVNULL)
         exported = subprocess.run([*command, "export"], env=settings, check=True, stdout=subprocess.PIPE).stdout
@@ -77,16 +79,16 @@ def says(claim: Json, label: Label, example: Example, entity: str) -> bool:
     )
 
 
-def score_turns(binary: Path, examples: list[Example], *, misses: bool) -> None:
+def score_turns(binary: Path, examples: list[Example], language: str, *, misses: bool) -> None:
     # The product reads only a few sentences of an assistant's turn.
     turns = {f"e{number}": example for number, example in enumerate(examples) if example.role != "assistant"}
     messages = []
     for entity, example in turns.items():
-        said = [("before", "assistant" if "?" in example.before else example.role, example.before)]
+        said = [("before", "assistant" if set("?？") & set(example.before) else example.role, example.before)]
         for id_, role, text in [*said, ("turn", example.role, example.text)]:
             message = {"entity": entity, "external_id": id_, "role": role, "content": text, "session": "s"}
             messages += [{**message, "time": "2026-03-18T10:00:00Z"}] if text else []
-    claims = claims_of(binary, messages)
+    claims = claims_of(binary, messages, language)
     results: dict[str, list[bool]] = defaultdict(list)
     for entity, example in turns.items():
         found = claims[entity, "turn"]
@@ -144,12 +146,19 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=HERE / "data")
     parser.add_argument("--held", action="store_true", help="score the turns kept for calibration, and tune on those")
     parser.add_argument("--misses", action="store_true", help="print each mistake")
+    parser.add_argument("--multilingual", action="store_true", help="score that reader, in English and each language")
     options = parser.parse_args()
+    language = "multilingual" if options.multilingual else "english"
+    if options.multilingual:
+        others = labels.read(options.data / "languages" / ("train" if options.held else "test"), {})
+        for code, own in itertools.groupby(parts.divided(others)[1] if options.held else others, parts.language_of):
+            print(code, end=": ")
+            score_turns(options.binary, list(own), language, misses=options.misses)
     if options.held:
-        score_turns(options.binary, parts.training_and_held(options.data, None)[1], misses=options.misses)
+        score_turns(options.binary, parts.training_and_held(options.data, None)[1], language, misses=options.misses)
         return
-    score_turns(options.binary, labels.read(options.data / "test", {}), misses=options.misses)
-    for path in sorted((options.data / "stories").glob("*.json")):
+    score_turns(options.binary, labels.read(options.data / "test", {}), language, misses=options.misses)
+    for path in [] if options.multilingual else sorted((options.data / "stories").glob("*.json")):
         score_story(options.binary, path, misses=options.misses)
 
 

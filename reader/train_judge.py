@@ -21,7 +21,7 @@ from training import export, labels
 from training.batches import inputs
 from training.judge import LONGEST, Gist, Head, Judge, Sequence, Shipped, mean, sequence
 from training.pairs import LINKS, Pair, parse_group
-from training.windows import windows
+from training.windows import tokenizer_of, windows
 
 HERE = Path(__file__).resolve().parent
 MODELS = HERE.parent / "crates/retentio-models"
@@ -225,8 +225,7 @@ def main() -> None:
     options = parser.parse_args()
 
     folder = MODELS / "reader"
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.encode_special_tokens = True
+    tokenizer = tokenizer_of(folder)
     files: list[list[Pair]] = []
     held: list[Pair] = []
     for path in sorted((options.data / "pairs").glob("*.txt")):

@@ -10,10 +10,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from .labels import FLAGS, LABELS, PARTIES, Example, Label, Span
-from .model import IMPOSSIBLE, PARTS, Reader, dropout
+from .model import IMPOSSIBLE, PARTS, Heads, Reader, dropout
 from .windows import Window, windows, without_code
 
 BATCH_TOKENS = 1100
+#: The weight of a teacher's states beside the labels.
+TEACHING = 1.0
 #: Marks a target that no loss is taken of.
 UNKNOWN = -100
 
@@ -28,7 +30,12 @@ class Target:
     flags: list[bool]
 
 
-Row = tuple[Window, list[Target]]
+@dataclass(frozen=True)
+class Row:
+    window: Window
+    targets: list[Target]
+    #: The states that a teacher has of the same words, with zeros for a token that it has no match for.
+    taught: Tensor | None = None
 
 
 def places(window: Window, span: Span) -> tuple[int, int] | None:
@@ -67,7 +74,7 @@ def target(window: Window, label: Label, *, is_first: bool) -> Target | None:
 def rows_of(tokenizer: Tokenizer, example: Example) -> list[Row]:
     found = windows(tokenizer, without_code(example.text), example.before, example.role)
     return [
-        (window, [one for label in example.labels if (one := target(window, label, is_first=not index))])
+        Row(window, [one for label in example.labels if (one := target(window, label, is_first=not index))])
         for index, window in enumerate(found)
     ]
 
@@ -94,7 +101,7 @@ def joined(first: Example, second: Example, gap: str) -> Example:
 
 def varied(examples: list[Example], chance: random.Random) -> list[Example]:
     """The examples in a new order: some run together, some after an unrelated question, some in lower case."""
-    questions = [example.before for example in examples if example.before.endswith("?")]
+    questions = [example.before for example in examples if example.before.endswith(("?", "？"))]
     result: list[Example] = []
     open_ends: dict[tuple[str, bool], int] = {}
     for original in chance.sample(examples, len(examples)):
@@ -102,11 +109,11 @@ def varied(examples: list[Example], chance: random.Random) -> list[Example]:
         if chance.random() < 0.12 and len(example.text.lower()) == len(example.text):
             example = replace(example, text=example.text.lower())
         # A quotation, a speaker's name or a pasted text would take in whatever came after it.
-        is_plain = not example.before and not set(example.text) & set('":\n<“') and len(example.text) < 300
+        is_plain = not example.before and not set(example.text) & set('":\n<“«„「：') and len(example.text) < 300
         kind = (example.role, example.source == "public")
         if is_plain and kind in open_ends and chance.random() < 0.15:
             at = open_ends[kind]
-            gap = " " if result[at].text[-1] in ".!?" else chance.choice([". ", ". ", "\n"])
+            gap = " " if result[at].text[-1] in ".!?。！？" else chance.choice([". ", ". ", "\n"])
             result[at] = joined(result[at], example, gap)
             continue
         if is_plain and chance.random() < 0.15:
@@ -120,8 +127,8 @@ def varied(examples: list[Example], chance: random.Random) -> list[Example]:
 def batches(rows: list[Row], chance: random.Random) -> list[list[Row]]:
     """Rows of like length go together, so that little is padding."""
     found: list[list[Row]] = [[]]
-    for row in sorted(rows, key=lambda row: len(row[0].tokens) * chance.uniform(0.93, 1.07)):
-        if (len(found[-1]) + 1) * len(row[0].tokens) > BATCH_TOKENS:
+    for row in sorted(rows, key=lambda row: len(row.window.tokens) * chance.uniform(0.93, 1.07)):
+        if (len(found[-1]) + 1) * len(row.window.tokens) > BATCH_TOKENS:
             found.append([])
         found[-1].append(row)
     chance.shuffle(found)
@@ -141,7 +148,7 @@ def inputs(batch: list[Window]) -> tuple[Tensor, Tensor, Tensor]:
 
 def token_targets(batch: list[Row], length: int) -> Tensor:
     wanted = torch.zeros(len(batch), length, 2 * len(LABELS) + 1)
-    for row, (window, targets) in enumerate(batch):
+    for row, (window, targets) in enumerate((one.window, one.targets) for one in batch):
         sentences = list(accumulate(token.starts_sentence for token in window.tokens))
         for one in targets:
             start, end = one.object
@@ -153,17 +160,32 @@ def token_targets(batch: list[Row], length: int) -> Tensor:
 
 
 def loss(reader: Reader, batch: list[Row], *, in_bfloat16: bool) -> Tensor:
-    ids, types, present = inputs([window for window, _ in batch])
+    ids, types, present = inputs([row.window for row in batch])
     with torch.autocast("cpu", torch.bfloat16, enabled=in_bfloat16):
-        states = reader.encoder(ids, types, present)
-    states = dropout(states.float(), training=reader.training)
-    heads, length = reader.heads, ids.shape[1]
+        states = reader.states(ids, types, present)
+    states = states.float()
+    labelled = label_loss(reader.heads, batch, dropout(states, training=reader.training), types, present)
+    return labelled + TEACHING * distance_from_teacher(batch, states)
+
+
+def distance_from_teacher(batch: list[Row], states: Tensor) -> Tensor:
+    """Each token's squared error, as a share of the size of the teacher's state."""
+    wanted = torch.zeros_like(states)
+    for at, row in enumerate(batch):
+        if row.taught is not None:
+            wanted[at, : len(row.taught)] = row.taught
+    sizes = wanted.square().sum(-1)
+    return ((states - wanted).square().sum(-1) * (sizes > 0) / sizes.clamp(min=1)).sum()
+
+
+def label_loss(heads: Heads, batch: list[Row], states: Tensor, types: Tensor, present: Tensor) -> Tensor:
+    length = states.shape[1]
     weights = torch.tensor([1.0] * len(LABELS) + [0.25] * len(LABELS) + [0.1]) * present[:, :, None]
     weights[:, :, -1] *= types & 4 > 0
     wanted = token_targets(batch, length)
     total = functional.binary_cross_entropy_with_logits(heads.tokens(states), wanted, weights, reduction="sum")
 
-    claims = [(row, one) for row, (_, targets) in enumerate(batch) for one in targets]
+    claims = [(row, one) for row, its in enumerate(batch) for one in its.targets]
     if not claims:
         return total
     rows, labels = torch.tensor([[row, one.label] for row, one in claims]).T

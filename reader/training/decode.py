@@ -93,7 +93,7 @@ def read(reader: Reader, tokenizer: Tokenizer, example: Example) -> list[Mark]:
     """Of overlapping objects with one label, the one with the likeliest start stays."""
     kept: list[Mark] = []
     for window in windows(tokenizer, without_code(example.text), example.before, example.role):
-        for mark in marks_of(reader, window, reader.encoder(*inputs([window]))[0]):
+        for mark in marks_of(reader, window, reader.states(*inputs([window]))[0]):
             if not any(o.label.name == mark.label.name and overlaps(o.label.object, mark.label.object) for o in kept):
                 kept.append(mark)
     return kept

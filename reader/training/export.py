@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor
 
@@ -20,15 +20,23 @@ CONFIG_KEYS = ["model_type", "hidden_act", "hidden_size", "intermediate_size", "
 CONFIG_KEYS += ["num_hidden_layers", "vocab_size", "layer_norm_eps"]
 
 
-def stored(reader: Reader) -> dict[str, Tensor]:
-    heads = {f"heads.{name}": one.data for name, one in reader.heads.named_parameters()}
-    return in_bytes(reader.encoder.bert_names() | heads)
+def named(reader: Reader) -> dict[str, Tensor]:
+    return reader.encoder.bert_names() | {f"heads.{name}": one.data for name, one in reader.heads.named_parameters()}
 
 
-def in_bytes(named: dict[str, Tensor]) -> dict[str, Tensor]:
+def from_bytes(path: Path) -> dict[str, Tensor]:
+    stored = load_file(path)
+    return {
+        name: one * stored[f"{name}.scales"][:, None] if one.dtype == torch.int8 else one
+        for name, one in stored.items()
+        if not name.endswith(".scales")
+    }
+
+
+def in_bytes(weights: dict[str, Tensor]) -> dict[str, Tensor]:
     """Each matrix in bytes, with a scale for each row. The tensors that are given are rounded to match."""
     tensors = {}
-    for name, tensor in named.items():
+    for name, tensor in weights.items():
         is_dense = name.startswith("heads.") and "labels" not in name
         padding = torch.zeros(-len(tensor) % ALIGNMENT if is_dense else 0, *tensor.shape[1:])
         if tensor.dim() == 1 or "token_type" in name:
@@ -42,14 +50,12 @@ def in_bytes(named: dict[str, Tensor]) -> dict[str, Tensor]:
     return tensors
 
 
-def write(
-    folder: Path, reader: Reader, tensors: dict[str, Tensor], tokenizer: Tokenizer, calibration: Calibration
-) -> None:
+def write(folder: Path, reader: Reader, tensors: dict[str, Tensor], calibration: Calibration) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     save_file(tensors, folder / "model.safetensors")
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     encoder = {key: reader.encoder.config[key] for key in CONFIG_KEYS}
     encoder |= {"max_position_embeddings": POSITIONS, "type_vocab_size": len(reader.encoder.types())}
+    encoder["untyped_layers"] = reader.encoder.frozen
     config = {"encoder": encoder, "labels": LABELS, "flags": FLAGS, "calibration": vars(calibration)}
     (folder / "config.json").write_text(json.dumps(config, indent=1) + "\n")
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
 from .batches import padded
+from .export import from_bytes
 from .model import Layer, dropout
 from .pairs import LINKS, Pair
 from .windows import tokens_of
@@ -44,11 +44,7 @@ class Shipped(nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         config = json.loads((folder / "config.json").read_text())["encoder"]
-        stored = load_file(folder / "model.safetensors")
-        weights = {
-            name: one * stored[f"{name}.scales"][:, None] if one.dtype == torch.int8 else one
-            for name, one in stored.items()
-        }
+        weights = from_bytes(folder / "model.safetensors")
         self.width: int = config["hidden_size"]
         self.words = weights["embeddings.word_embeddings.weight"]
         self.positions = weights["embeddings.position_embeddings.weight"]

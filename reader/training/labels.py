@@ -14,6 +14,8 @@ FLAGS = ["ends", "not", "wrong", "corrects", "temporary", "personal", "project",
 PARTIES = ["-", "we", "they", "you"]
 #: The labels that are stored as a note, or not at all.
 UNTYPED = {"note", "tried", "claim", "forget"}
+#: The letters of scripts that put no space between words: Thai and its neighbours, then Chinese and Japanese.
+UNSPACED = r"[\u0e00-\u0eff\u2e80-\u9fff]"
 ROLES = {">": "user", "note>": "note", "assistant>": "assistant"}
 NEEDS_TOPIC = {"detail", "favourite", "habit", "has_contact"}
 TAKES_TOPIC = NEEDS_TOPIC | {
@@ -67,7 +69,8 @@ class Example:
 
 
 def stems(text: str) -> Counter[str]:
-    words = re.findall(r"[^\W_]+", text.lower())
+    """Where words are not spaced, each letter counts as one."""
+    words = re.findall(r"[^\W_]+", re.sub(UNSPACED, r" \g<0> ", text.lower()))
     return Counter(word.removesuffix("s")[:5] for word in words if word not in {"a", "an", "the", "my", "our", "their"})
 
 

@@ -74,9 +74,12 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, depth: int | None = None, frozen: int = 0) -> None:
+        """The first `depth` layers. The first `frozen` of them stay as they are, and are not told a token's type."""
         super().__init__()
         self.config = json.loads((folder / "config.json").read_text())
+        self.config["num_hidden_layers"] = depth or self.config["num_hidden_layers"]
+        self.frozen = frozen
         width, inner, heads = (self.config[key] for key in ("hidden_size", "intermediate_size", "num_attention_heads"))
         weights = load_file(folder / "model.safetensors")
         self.words = nn.Parameter(weights["embeddings.word_embeddings.weight"], requires_grad=False)
@@ -90,17 +93,24 @@ class Encoder(nn.Module):
         for name, tensor in self.bert_names().items():
             if "embeddings.weight" not in name:
                 tensor.copy_(weights[name])
+        if frozen:
+            self.positions.data += self.plain
+            self.plain = torch.zeros(width)
+            for part in (self.positions, self.norm, *self.layers[:frozen]):
+                part.requires_grad_(requires_grad=False)
 
     def types(self) -> Tensor:
         rows = [[at // 8 == 0, at // 8 == 1, at // 8 == 2, at & 4 > 0, at & 2 > 0, at & 1 > 0] for at in range(24)]
         return self.plain + (torch.tensor(rows)[:, :, None] * self.traits).sum(1)
 
     def forward(self, ids: Tensor, types: Tensor, present: Tensor) -> Tensor:
-        states: Tensor = self.norm(
-            self.words[ids] + functional.embedding(types, self.types()) + self.positions[: ids.shape[1]]
-        )
-        states = dropout(states, training=self.training)
-        for layer in self.layers:
+        states: Tensor = self.words[ids] + self.positions[: ids.shape[1]]
+        kinds = functional.embedding(types, self.types())
+        states = self.norm(states if self.frozen else states + kinds)
+        for layer in self.layers[: self.frozen]:
+            states = layer.eval()(states, present[:, None, None, :])
+        states = dropout(states + kinds if self.frozen else states, training=self.training)
+        for layer in self.layers[self.frozen :]:
             states = layer(states, present[:, None, None, :])
         return states
 
@@ -163,7 +173,13 @@ class Heads(nn.Module):
 
 
 class Reader(nn.Module):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         super().__init__()
-        self.encoder = Encoder(folder)
-        self.heads = Heads(self.encoder.config["hidden_size"])
+        self.encoder = encoder
+        self.heads = Heads(encoder.config["hidden_size"])
+        #: Takes the encoder's states to a teacher's, if there is one.
+        self.bridge: nn.Module = nn.Identity()
+
+    def states(self, ids: Tensor, types: Tensor, present: Tensor) -> Tensor:
+        states: Tensor = self.bridge(self.encoder(ids, types, present))
+        return states

@@ -20,7 +20,15 @@ def read_corpus(path: Path | None) -> dict[str, Example]:
 
 
 def training_and_held(data: Path, corpus: Path | None) -> tuple[list[Example], list[Example]]:
-    examples = labels.read(data / "train", {}) + labels.read(data / "public", read_corpus(corpus))
+    return divided(labels.read(data / "train", {}) + labels.read(data / "public", read_corpus(corpus)))
+
+
+def divided(examples: list[Example]) -> tuple[list[Example], list[Example]]:
     is_held = [zlib.crc32(example.text.encode()) % HELD_OUT == 0 for example in examples]
     training, held = ([e for e, its in zip(examples, is_held, strict=True) if its == side] for side in (False, True))
     return training, held
+
+
+def language_of(example: Example) -> str:
+    """Of a turn of data/languages, whose files' names begin with it."""
+    return example.source[:2]

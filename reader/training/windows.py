@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from tokenizers import Tokenizer
+
+from .labels import UNSPACED
 
 ROLES = ["user", "note", "assistant"]
 WINDOW = 160
@@ -11,6 +14,10 @@ BEFORE = 32
 OPENING = 24
 CLOSING = 16
 STOPS = {".", "!", "?"}
+#: These end a sentence with no space after them.
+WIDE_STOPS = {"。", "！", "？"}
+#: The piece that a multilingual tokenizer gives for a space alone.
+SPACE = "▁"
 
 
 @dataclass(frozen=True)
@@ -43,25 +50,41 @@ class Window:
         ]
 
 
+def tokenizer_of(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
 def without_code(text: str) -> str:
     """The product blanks fenced code before the reader sees it."""
     return re.sub(r"(?s)```.*?```", lambda code: "\n".ljust(len(code[0])), text)
+
+
+def is_in_word(letter: str) -> bool:
+    """Whether it is a letter or a digit of a script that parts its words with spaces."""
+    return letter.isalnum() and not re.match(UNSPACED, letter)
 
 
 def tokens_of(tokenizer: Tokenizer, text: str, *, in_before: bool = False) -> list[Token]:
     encoding = tokenizer.encode(text, add_special_tokens=False)
     tokens: list[Token] = []
     for id_, piece, (start, end) in zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True):
-        gap = text[tokens[-1].end : start] if tokens else ""
-        follows_stop = bool(gap) and text[tokens[-1].start : tokens[-1].end] in STOPS
-        capital, starts_line, starts_word = text[start].isupper(), "\n" in gap, not piece.startswith("##")
+        if piece == SPACE:
+            continue
+        gap, last = (text[tokens[-1].end : start], text[tokens[-1].start : tokens[-1].end]) if tokens else ("", "")
+        follows_stop = (bool(gap) and last in STOPS) or last in WIDE_STOPS
+        continues = piece.startswith("##") or (is_in_word(text[start]) and is_in_word(text[start - 1 : start]))
+        capital, starts_line, starts_word = text[start].isupper(), "\n" in gap, not continues
         tokens.append(Token(id_, start, end, capital, starts_line, starts_word, starts_line or follows_stop, in_before))
     return tokens
 
 
 def windows(tokenizer: Tokenizer, text: str, before: str, role: str) -> list[Window]:
     """Each window of a long turn also sees its opening and its close, which say whether it is a pasted text."""
-    opening, separator = (Token(tokenizer.token_to_id(mark), 0, 0, starts_word=False) for mark in ("[CLS]", "[SEP]"))
+    opening, separator = (Token(mark, 0, 0, starts_word=False) for mark in tokenizer.encode("").ids)
     tokens = tokens_of(tokenizer, text)
     found, start = [], 0
     while start < len(tokens):
