@@ -11,6 +11,7 @@ pub mod graph;
 pub mod id;
 pub mod importance;
 pub mod json;
+pub mod language;
 pub mod limits;
 pub mod link;
 pub mod marks;

@@ -18,6 +18,9 @@ pub trait Reader: Send + Sync {
     /// What it finds in each text, in order. A text of any length is read whole.
     fn read(&self, texts: &[Shown<'_>]) -> Result<Vec<Marked>>;
 
+    /// Whether it reads other languages than English.
+    fn is_multilingual(&self) -> bool;
+
     /// Does now what the first reading would have to.
     fn warm_up(&self) -> Result<()>;
 }

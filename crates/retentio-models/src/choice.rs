@@ -4,9 +4,12 @@ use serde::{Deserialize, Serialize};
 
 pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
+/// The multilingual reader is built on it too.
+pub const MULTILINGUAL_EMBEDDER: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 
 /// The default models are taken at these commits, so that a change on the hub cannot change a store's vectors.
-const PINNED: [(&str, &str); 2] = [
+const PINNED: [(&str, &str); 3] = [
+    (MULTILINGUAL_EMBEDDER, "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"),
     (DEFAULT_EMBEDDER, "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"),
     (DEFAULT_RERANKER, "233902d25c440f23af6f7d6e94d2946bac0bee0a"),
 ];

@@ -7,7 +7,7 @@ mod local;
 mod math;
 mod remote;
 
-pub use choice::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalModel, Precision};
+pub use choice::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalModel, MULTILINGUAL_EMBEDDER, Precision};
 pub use hub::Hub;
 pub use local::{LocalEmbedder, LocalReader, LocalReranker};
 pub use remote::{Api, Event, Events, Forwarded, Provider, RemoteEmbedder, RemoteLlm, Route};

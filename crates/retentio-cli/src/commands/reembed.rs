@@ -4,7 +4,7 @@ use super::jobs;
 use crate::app::{App, Exit};
 use crate::terminal::{self, PLAIN, counted};
 
-/// Change the store to the embedder in your settings; run it again to resume
+/// Change the store to the language and embedder in your settings; run it again to resume
 #[derive(clap::Args)]
 pub struct Args {}
 
@@ -22,7 +22,7 @@ pub fn run(app: &App, _: Args) -> Result<Exit> {
             PLAIN,
             format_args!(
                 "The embedder is now {}, for {}.",
-                app.config.embedder.model,
+                app.config.embedder_model(),
                 counted(reply.queued, "episode")
             ),
         );

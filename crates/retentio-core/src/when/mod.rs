@@ -1,4 +1,4 @@
-//! Dates and time phrases in English text.
+//! Dates and time phrases in English and, through `foreign`, the everyday ones of seven other languages.
 //!
 //! A phrase becomes a run of whole days on the speaker's wall. Weeks start on Monday. Where the year or the week is left
 //! out ("on 3 May", "on Friday"), the tense of the sentence decides, and the past is the default.
@@ -6,6 +6,7 @@
 //! It does not read clock times or holidays, its seasons are the northern ones, and 3/4/2026 is the fourth of March.
 
 mod days;
+mod foreign;
 mod phrase;
 #[cfg(test)]
 mod tests;
@@ -40,6 +41,7 @@ pub struct Mention {
     pub grain: Grain,
     /// It counts from the moment of speaking, as "yesterday" does and "3 May" does not.
     pub relative: bool,
+    pub is_english: bool,
 }
 
 /// Every time that `text` names, in order, read as if it was said at `now`.
@@ -53,7 +55,7 @@ pub fn find_ahead(text: &str, now: Time) -> Vec<Mention> {
 }
 
 fn find_in_tense(text: &str, now: Time, unsaid: Tense) -> Vec<Mention> {
-    let tokens = word::tokens(text);
+    let (tokens, is_english) = foreign::translated(text, word::tokens(text));
     let today = now.local().date();
     let midnight = |date: Date| now.at_local(date.to_datetime(civil::Time::midnight()));
     let mut mentions = Vec::new();
@@ -71,13 +73,18 @@ fn find_in_tense(text: &str, now: Time, unsaid: Tense) -> Vec<Mention> {
             at += 1;
             continue;
         };
-        mentions.push(Mention {
-            span: token.span.start..tokens[next - 1].span.end,
+        // Translation can change their order, and make two of one word.
+        let spans = tokens[at..next].iter().map(|token| token.span.clone());
+        let span = spans.reduce(|all, one| all.start.min(one.start)..all.end.max(one.end)).unwrap_or_default();
+        let is_apart = mentions.last().is_none_or(|last: &Mention| last.span.end <= span.start);
+        mentions.extend(is_apart.then(|| Mention {
+            span,
             start: midnight(days.start),
             end: midnight(days.end),
             grain: days.grain,
             relative: days.relative,
-        });
+            is_english,
+        }));
         at = next;
     }
     mentions

@@ -40,6 +40,7 @@ impl Reader<'_> {
         self.beside_a_day(at)
             .or_else(|| self.part(at))
             .or_else(|| self.date(at))
+            .or_else(|| self.day_of_week(at))
             .or_else(|| self.relative(at))
             .or_else(|| self.period(at))
     }
@@ -69,8 +70,8 @@ impl Reader<'_> {
         let (anchor, next) = match (self.date(link + 1), self.word(link + 1), self.word(first)) {
             (Some(date), ..) => date,
             (None, Word::DaysAhead(_), _) => self.relative(link + 1)?,
-            (None, Word::Last, Word::Unit(unit)) if direction < 0 && self.relative(link + 1).is_none() => {
-                return Some((Days::holding(shift(self.today, -2, unit)?, unit)?.relative(), link + 2));
+            (None, which, Word::Unit(unit)) if step(which) == Some(direction) && self.relative(link + 1).is_none() => {
+                return Some((Days::holding(shift(self.today, 2 * direction, unit)?, unit)?.relative(), link + 2));
             }
             _ => return None,
         };
@@ -136,6 +137,18 @@ impl Reader<'_> {
         if is_verb { None } else { Some((self.likeliest(in_year)?, next)) }
     }
 
+    /// "Friday of last week", "next week Friday".
+    fn day_of_week(&self, at: usize) -> Read {
+        let (weekday_at, week_at) = match self.word(at) {
+            Word::Weekday { .. } => (at, self.skip(at + 1, Word::Of)),
+            _ => (self.skip(at + 2, Word::On), at),
+        };
+        let Word::Weekday { number, sure: true } = self.word(weekday_at) else { return None };
+        let weeks = step(self.word(week_at)).filter(|_| self.word(week_at + 1) == Word::Unit(Grain::Week))?;
+        let date = shift(self.today, 7 * weeks + number - weekday_of(self.today), Grain::Day)?;
+        Some((Days::day(date)?.relative(), (weekday_at + 1).max(week_at + 2)))
+    }
+
     /// "10th", "10-12" or "10 to 12": the first day and the last, and the next token.
     fn days_of_month(&self, at: usize) -> Option<([i32; 2], usize)> {
         let day_at = |at| match self.word(at) {
@@ -170,6 +183,10 @@ impl Reader<'_> {
                 let date = if is_today { self.today } else { weekday_from(self.today, number, direction)? };
                 return Some((Days::day(date)?.relative(), at + 1));
             }
+            Word::NearestWeekend => {
+                let is_at_hand = self.tense == Tense::Future || weekday_of(self.today) >= SATURDAY;
+                return Some((self.stepped(if is_at_hand { 0 } else { -1 }, Word::Weekend)?.relative(), at + 1));
+            }
             Word::Month { number, sure } => (number, Grain::Month, sure || (is_led && lead != From) || is_listed),
             // "In the Spring Fair"
             Word::Season(_) if self.tokens.get(at + 1).is_some_and(|next| next.capital && next.span.len() > 1) => {
@@ -188,7 +205,7 @@ impl Reader<'_> {
 
     /// The "2024", "of 2024" or "last year" that ends a date.
     fn year_after(&self, at: usize) -> Option<(i16, usize)> {
-        let at = self.skip(at, Word::Of);
+        let at = self.skip(self.skip(at, Word::Of), Word::In);
         match (self.word(at), self.word(at + 1)) {
             (Word::Year(year), _) => Some((year, at + 1)),
             (which, Word::Unit(Grain::Year)) => Some((self.today.year() + step(which)? as i16, at + 2)),
@@ -231,6 +248,7 @@ impl Reader<'_> {
         let (direction, next) = match (self.word(next), self.word(next + 1)) {
             (Word::Ago, _) => (-1, next + 1),
             (Word::From, Word::Now) => (1, next + 2),
+            (Word::Hence, _) => (1, next + 1),
             // "I read it in two days" names no date.
             _ if self.before(at) == Word::In && self.tense == Tense::Future => (1, next),
             _ => return None,

@@ -14,6 +14,15 @@ fn read(text: &str, now: &str) -> Vec<String> {
 }
 
 #[test]
+fn reads_everyday_phrases_of_other_languages() {
+    let lines = include_str!("foreign/examples.txt").lines().filter(|line| !line.starts_with('#'));
+    let examples = lines.map(|line| line.split_once(" = ").unwrap_or((line, "")));
+    let results = examples.map(|(text, expected)| (text, expected, read(text, NOW).join("; ")));
+    let wrong: Vec<_> = results.filter(|(_, expected, found)| found != expected).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
 fn reads_each_kind_of_phrase() {
     for (text, expected) in [
         ("logged 2025-12-01T10:00:00Z", "2025-12-01T10:00:00Z: 2025-12-01 2025-12-01"),
@@ -46,6 +55,7 @@ fn reads_each_kind_of_phrase() {
         ("next Friday", "next Friday: 2026-03-13 2026-03-13"),
         ("I ran on Sunday", "Sunday: 2026-03-08 2026-03-08"),
         ("I will run on Sunday", "Sunday: 2026-03-15 2026-03-15"),
+        ("Friday next week", "Friday next week: 2026-03-20 2026-03-20"),
         ("last week", "last week: 2026-03-02 2026-03-08"),
         ("last weekend", "last weekend: 2026-03-07 2026-03-08"),
         ("last night", "last night: 2026-03-10 2026-03-10"),
@@ -92,7 +102,11 @@ proptest! {
 
     #[test]
     fn mentions_are_in_order_and_inside_the_text(
-        text in "((the|last|next|this|of|in|a|few|9999|0|31st|2024|May|Feb|week|years|ago|before|late|Sunday|winter|é|1/2/2024)[ .,-]){0,24}",
+        text in prop_oneof![
+            "((the|last|next|this|of|in|a|few|9999|0|31st|2024|May|Feb|week|years|ago|before|late|Sunday|winter|é|1/2/2024)[ .,-]){0,24}",
+            "((vor|3|Tagen|Mai|letzte|Woche|Freitag|ich|hace|semana|pasada|через|неделю|назад|2024|году)[ .]){0,24}",
+            "(上周|周|五|十|日|月|年|2024|〇|3|前|后|底|去年|每|の|来週|金曜|。|9999){0,24}",
+        ],
         now in prop_oneof![Just("0001-01-02"), Just(NOW), Just("9998-12-30")],
     ) {
         let mut reached = 0;

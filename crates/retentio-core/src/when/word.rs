@@ -41,6 +41,8 @@ pub enum Word {
     Season(i8),
     Unit(Grain),
     Weekend,
+    /// Other languages' "the weekend", with no "last" or "next".
+    NearestWeekend,
     /// Yesterday, today or tomorrow.
     DaysAhead(i32),
     Night,
@@ -57,6 +59,10 @@ pub enum Word {
     Couple,
     Few,
     Ago,
+    /// "From now", as the one word that other languages have.
+    Hence,
+    /// Only in other languages. In English it is the reader of a date who looks for it.
+    Every,
     From,
     Now,
     Before,
@@ -76,6 +82,7 @@ pub enum Word {
     Plain,
 }
 
+#[derive(Clone)]
 pub struct Token {
     pub word: Word,
     pub span: Range<usize>,
@@ -91,8 +98,8 @@ pub fn tokens(text: &str) -> Vec<Token> {
             let abbreviates = first == '.'
                 && tokens.last().is_some_and(|last| last.span.len() <= 4 && matches!(last.word, Word::Month { .. }))
                 && bytes.get(start + 2).is_some_and(u8::is_ascii_digit);
-            if matches!(first, '.' | '!' | '?' | ';' | '\n') && !abbreviates {
-                tokens.push(Token { word: Word::Stop, span: start..start + 1, capital: false });
+            if matches!(first, '.' | '!' | '?' | ';' | '\n' | '。' | '！' | '？') && !abbreviates {
+                tokens.push(Token { word: Word::Stop, span: start..start + first.len_utf8(), capital: false });
             }
             continue;
         }
@@ -111,7 +118,7 @@ pub fn tokens(text: &str) -> Vec<Token> {
     tokens
 }
 
-fn number(written: &str) -> Option<Word> {
+pub fn number(written: &str) -> Option<Word> {
     let suffix = written.trim_start_matches(|character: char| character.is_ascii_digit());
     let digits = &written[..written.len() - suffix.len()];
     let value: i32 = digits.parse().ok().filter(|&value| value < 10_000)?;
@@ -148,7 +155,7 @@ fn numeric_date(written: &str) -> Option<Date> {
     Date::new(year as i16, month.try_into().ok()?, day.try_into().ok()?).ok()
 }
 
-fn named(written: &str) -> Option<Word> {
+pub fn named(written: &str) -> Option<Word> {
     let mut buffer = [0; LONGEST_WORD];
     let lower = buffer.get_mut(..written.len())?;
     lower.copy_from_slice(written.as_bytes());

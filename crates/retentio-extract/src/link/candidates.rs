@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use retentio_core::language::count_words;
 use retentio_core::link::{Judge, Pair, Verdict};
 use retentio_core::name::{self, Mentions};
 use retentio_core::predicate::{PROBLEM, RULE, SPENT};
@@ -69,7 +70,9 @@ pub(super) fn best(
 
 /// How near the two are, if they are worth a verdict.
 pub(super) fn fit(setting: Setting<'_>, statement: &Statement, earlier: &Said) -> Result<Option<f32>> {
-    let Some(least) = least_fit(setting, statement, earlier) else { return Ok(None) };
+    let Some(least) = least_fit(setting, statement, earlier).filter(|_| statement.can_be_judged()) else {
+        return Ok(None);
+    };
     let fit = statement.gist(setting.judge)?.cosine(earlier.gist(setting.judge)?);
     Ok((fit >= least && is_their_business(setting, statement, earlier)).then_some(fit))
 }
@@ -173,7 +176,7 @@ pub(super) fn problem_tried<'a>(
     let problems = || standing.facts().filter(|(it, _)| is_problem(it));
     let is_of_this_talk = |it: &Said| it.conversation.is_some() && it.conversation == first.conversation;
     // In a long conversation, a remedy that is told in detail may be for a problem that was never noted.
-    let is_terse = statement.words().split_whitespace().count() <= TERSE_REMEDY;
+    let is_terse = count_words(statement.words()) <= TERSE_REMEDY;
     let is_at_hand = |it: &&Arc<Said>| statement.follows(it) || is_terse && is_of_this_talk(it);
     let own = statement.claims.iter().find(|it| is_problem(it));
     if let Some(problem) = own.or_else(|| problems().map(|(it, _)| it).find(is_at_hand)) {

@@ -10,6 +10,8 @@ use retentio_core::predicate::{
 };
 use retentio_core::{Assertion, Effect, Result, Time, Trust};
 
+use crate::english::language::is_foreign;
+
 /// How a fact can be changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -32,6 +34,7 @@ pub(super) struct Said {
     pub identity: Identity,
     gist: OnceLock<Gist>,
     gist_of_words: OnceLock<Gist>,
+    is_foreign: OnceLock<bool>,
 }
 
 impl Deref for Said {
@@ -64,7 +67,14 @@ impl Said {
             _ => Kind::Figure,
         };
         let identity = Identity::of(&assertion, registry);
-        Self { assertion, kind, identity, gist: OnceLock::new(), gist_of_words: OnceLock::new() }
+        Self {
+            assertion,
+            kind,
+            identity,
+            gist: OnceLock::new(),
+            gist_of_words: OnceLock::new(),
+            is_foreign: OnceLock::new(),
+        }
     }
 
     /// Whether it says that something is so.
@@ -121,6 +131,11 @@ impl Statement {
 
     pub fn gist(&self, judge: &dyn Judge) -> Result<&Gist> {
         gist_of(&self.fullest().gist_of_words, judge, self.words())
+    }
+
+    /// The judge knows only English, and takes any two sentences of another script for the same.
+    pub fn can_be_judged(&self) -> bool {
+        !self.fullest().is_foreign.get_or_init(|| is_foreign(self.words()))
     }
 
     /// A tool's output, and what an application or a table writes, mean exactly what they say and no more.

@@ -9,7 +9,7 @@ use retentio_core::marks::{Reader, Shown};
 use retentio_core::ports::{Conduct, Extraction, Extractor, Reading};
 use retentio_core::{Episode, Result, Role};
 
-use super::reader::{Projects, Scene};
+use super::reader::{Projects, QUESTION_MARKS, Scene, edges};
 use super::{patterns, promises, summary};
 use crate::Table;
 use crate::english::language::is_foreign;
@@ -21,7 +21,7 @@ const LONGEST_FOLLOWED: usize = 600;
 const LOOKING_BACK: [&str; 7] = ["he", "she", "it", "his", "her", "project", "app"];
 const CORRECTING: [&str; 7] = ["sorry", "wait", "oops", "correction", "meant", "mean", "typo"];
 
-/// Finds facts in English text.
+/// Finds facts in text of the languages that its reader knows.
 #[derive(Clone)]
 pub struct LocalExtractor {
     table: Table,
@@ -35,6 +35,8 @@ pub(super) struct Exchange {
     pub followed: Option<Episode>,
     /// The turn before, if it is someone else's and asks something.
     pub asked: Option<Episode>,
+    /// The patterns, and all that goes by a word's part of speech, are for English alone.
+    pub is_english: bool,
 }
 
 impl LocalExtractor {
@@ -52,7 +54,7 @@ impl Exchange {
         let followed = before.iter().rev().take(2).find(|other| is_same_speaker(other)).filter(is_usable);
         let asked = before.last().filter(is_usable).filter(|other| {
             let may_ask = matches!(other.role, Role::Assistant | Role::User) && !is_same_speaker(other);
-            turn.role == Role::User && may_ask && other.content.contains('?')
+            turn.role == Role::User && may_ask && other.content.contains(QUESTION_MARKS)
         });
         let opens_with =
             |words: &[&str], first| opening(&turn.content).take(first).any(|it| words.contains(&it.as_str()));
@@ -68,7 +70,12 @@ impl Exchange {
         if turn.role == Role::Assistant {
             turn.content = promises::undertakings(&turn.content);
         }
-        Self { turn, followed: followed.copied().map(own), asked: asked.copied().map(own) }
+        Self {
+            is_english: !is_foreign(&turn.content),
+            turn,
+            followed: followed.copied().map(own),
+            asked: asked.copied().map(own),
+        }
     }
 
     /// The one earlier turn that the reader is shown.
@@ -79,7 +86,7 @@ impl Exchange {
     pub fn shown(&self) -> Shown<'_> {
         let before = match (&self.followed, &self.asked) {
             (Some(followed), _) => &followed.content,
-            (None, Some(asked)) => &asked.content[..asked.content.rfind('?').map_or(0, |mark| mark + 1)],
+            (None, Some(asked)) => asked.content.trim_end_matches(|last| !QUESTION_MARKS.contains(&last)),
             (None, None) => "",
         };
         Shown { role: self.turn.role, before, text: &self.turn.content }
@@ -112,7 +119,7 @@ impl Extractor for LocalExtractor {
                 continue;
             }
             let exchange = Exchange::new(turn, &session[..index]);
-            if is_foreign(&exchange.turn.content) {
+            if !exchange.is_english && !self.reader.is_multilingual() {
                 extraction.unsupported_language += usize::from(turn.role != Role::Assistant);
             } else if !exchange.turn.content.is_empty() {
                 exchanges.push(exchange);
@@ -121,9 +128,11 @@ impl Extractor for LocalExtractor {
         let marked = self.reader.read(&exchanges.iter().map(Exchange::shown).collect::<Vec<_>>())?;
         let mut projects = Projects::known_from(reading.facts);
         for (exchange, marked) in exchanges.iter().zip(marked) {
+            let marked = if self.reader.is_multilingual() { edges::trimmed(&exchange.shown(), marked) } else { marked };
             let scene = Scene::new(&self.table, reading, exchange, marked, &projects);
             let findings = match exchange.turn.role {
                 Role::Assistant => scene.promises(),
+                _ if !exchange.is_english => scene.findings(patterns::Parsed::default()),
                 _ => scene.findings(patterns::read(&self.table, reading, exchange)),
             };
             projects.add(&findings);

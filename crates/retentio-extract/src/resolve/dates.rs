@@ -28,9 +28,10 @@ pub fn spell_date(mention: &Mention, has_preposition: bool) -> String {
     format!("{}{}", if has_preposition { "" } else { preposition }, first.strftime(format))
 }
 
-/// Whether a date would be misread as it was said: it counts from the day of speaking, or is a range of days.
+/// Whether a date would be misread as it was said: it counts from the day of speaking, is a range of days, or is in
+/// another language, which a fact's sentence has too little of to tell.
 pub fn needs_spelling(mention: &Mention) -> bool {
-    mention.relative || is_range(mention)
+    mention.relative || is_range(mention) || !mention.is_english
 }
 
 fn is_range(mention: &Mention) -> bool {
@@ -95,6 +96,9 @@ impl<'a> Dates<'a> {
             let owns = self.text[mention.span.end..].starts_with(['\'', '’']);
             let is_rough = mention.relative && (is_range(mention) || mention.grain != Grain::Day);
             written += &match is_rough {
+                // The speaker's own words stay, with the date beside them.
+                true if !mention.is_english => format!("{said} ({})", rough(mention)),
+                false if !mention.is_english => format!("{said} ({})", spell_date(mention, true)),
                 // "Next week" and "last summer" say more than the day on which they start.
                 true if !owns => format!("{said} ({})", rough(mention)),
                 true => said.to_owned(),

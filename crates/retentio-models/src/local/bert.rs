@@ -35,6 +35,8 @@ pub struct Config {
     vocab_size: usize,
     type_vocab_size: Option<usize>,
     layer_norm_eps: f32,
+    /// So many of the first layers are another model's, and a token's type is added only after them.
+    untyped_layers: usize,
 }
 
 impl Config {
@@ -132,6 +134,9 @@ impl Bert {
         let mut attention = Attention::new(self.width(), self.config.num_attention_heads, sequence.ids.len());
         let mut scratch = Scratch::default();
         for (depth, layer) in (1..).zip(&self.layers) {
+            if depth > 1 && depth == self.config.untyped_layers + 1 {
+                self.add_types(&mut states, sequence);
+            }
             for (index, chunk) in states.chunks(chunk_size).enumerate() {
                 turn.give_way()?;
                 layer.key_and_value.apply(chunk, &mut scratch.keys_and_values);
@@ -161,13 +166,18 @@ impl Bert {
     }
 
     fn look_up(&self, sequence: &Sequence) -> Result<Vec<f32>> {
-        let width = self.width();
         let mut states = self.word_vectors(&sequence.ids)?;
-        for (state, &kind) in states.chunks_exact_mut(width).zip(&sequence.types) {
-            add(state, &self.types[usize::from(kind) * width..]);
+        if self.config.untyped_layers == 0 {
+            self.add_types(&mut states, sequence);
         }
         self.norm.add_and_apply(&mut states, &self.positions);
         Ok(states)
+    }
+
+    fn add_types(&self, states: &mut [f32], sequence: &Sequence) {
+        for (state, &kind) in states.chunks_exact_mut(self.width()).zip(&sequence.types) {
+            add(state, &self.types[usize::from(kind) * self.width()..]);
+        }
     }
 }
 

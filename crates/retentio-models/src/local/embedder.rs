@@ -1,6 +1,7 @@
 //! A sentence embedder: the encoder's states, pooled into one unit vector.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 use retentio_core::Result;
@@ -20,7 +21,7 @@ use crate::{math, unavailable};
 
 const LENGTH_FILE: &str = "sentence_bert_config.json";
 const POOLING_FILE: &str = "1_Pooling/config.json";
-const FILES: [&str; 5] = [CONFIG_FILE, LENGTH_FILE, POOLING_FILE, TOKENIZER_FILE, WEIGHTS_FILE];
+pub(super) const FILES: [&str; 5] = [CONFIG_FILE, LENGTH_FILE, POOLING_FILE, TOKENIZER_FILE, WEIGHTS_FILE];
 
 /// How the digest of intfloat/e5-small-v2 starts, so that it keeps its prefixes in a folder of any name.
 const E5_SMALL_DIGEST: &str = "fa25daf710534e50";
@@ -70,7 +71,7 @@ impl Pooling {
 /// An embedder that runs in this process.
 pub struct LocalEmbedder {
     bert: Bert,
-    tokenizer: Tokenizer,
+    tokenizer: Arc<Tokenizer>,
     pooling: Pooling,
     most_tokens: usize,
     /// The E5 family was trained with "query: " or "passage: " before each text.

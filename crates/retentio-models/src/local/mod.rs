@@ -13,6 +13,7 @@ mod tokens;
 
 use std::fmt::Display;
 use std::path::Path;
+use std::sync::Arc;
 use std::{fs, thread};
 
 use retentio_core::{Error, Result};
@@ -30,7 +31,7 @@ const CONFIG_FILE: &str = "config.json";
 const TOKENIZER_FILE: &str = "tokenizer.json";
 const WEIGHTS_FILE: &str = "model.safetensors";
 
-fn load(folder: &Path, precision: Precision) -> Result<(Bert, Tokenizer)> {
+fn load(folder: &Path, precision: Precision) -> Result<(Bert, Arc<Tokenizer>)> {
     let path = folder.join(TOKENIZER_FILE);
     side_by_side(&path, || Bert::load(folder, precision), || Tokenizer::load(&path))
 }
@@ -39,8 +40,8 @@ fn load(folder: &Path, precision: Precision) -> Result<(Bert, Tokenizer)> {
 fn side_by_side(
     tokenizer_path: &Path,
     bert: impl FnOnce() -> Result<Bert>,
-    tokenizer: impl FnOnce() -> Result<Tokenizer> + Send,
-) -> Result<(Bert, Tokenizer)> {
+    tokenizer: impl FnOnce() -> Result<Arc<Tokenizer>> + Send,
+) -> Result<(Bert, Arc<Tokenizer>)> {
     thread::scope(|scope| {
         let tokenizer = scope.spawn(tokenizer);
         let bert = bert();

@@ -1,6 +1,7 @@
 //! A cross-encoder: it reads a query and a passage together, and scores how well the one answers the other.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 use retentio_core::Result;
@@ -16,7 +17,7 @@ use crate::math::{Linear, dot};
 /// A reranker that runs in this process.
 pub struct LocalReranker {
     bert: Bert,
-    tokenizer: Tokenizer,
+    tokenizer: Arc<Tokenizer>,
     pooler: Linear,
     classifier: Vec<f32>,
     bias: f32,

@@ -24,6 +24,8 @@ pub struct Tensors {
     source: Source,
     metadata: Metadata,
     data_start: u64,
+    /// It has the tensors that this one lacks.
+    base: Option<Box<Tensors>>,
 }
 
 enum Source {
@@ -36,6 +38,7 @@ enum Source {
 pub struct Place {
     values: u64,
     scales: Option<u64>,
+    is_in_base: bool,
 }
 
 impl Tensors {
@@ -63,7 +66,11 @@ impl Tensors {
         if size.checked_sub(data_start) != Some(metadata.data_len() as u64) {
             return Err(io::Error::other("its size is not what its header says"));
         }
-        Ok(Self { path: path.into(), source, metadata, data_start })
+        Ok(Self { path: path.into(), source, metadata, data_start, base: None })
+    }
+
+    pub fn on_top_of(self, base: Self) -> Self {
+        Self { base: Some(Box::new(base)), ..self }
     }
 
     pub fn damaged(&self, cause: impl std::fmt::Display) -> Error {
@@ -76,15 +83,20 @@ impl Tensors {
     }
 
     pub fn find(&self, name: &str, shape: &[usize]) -> Result<Place> {
+        if let (None, Some(base)) = (self.info(name), &self.base) {
+            return base.find(name, shape).map(|place| Place { is_in_base: true, ..place });
+        }
         let start = |name: &str, dtype: Dtype, shape: &[usize]| {
             let info = self.info(name).filter(|info| info.dtype == dtype && info.shape == shape)?;
             Some(self.data_start + info.data_offsets.0 as u64)
         };
         let in_bytes = || {
             let scales = start(&format!("{name}.scales"), Dtype::F32, &shape[..1])?;
-            Some(Place { values: start(name, Dtype::I8, shape)?, scales: Some(scales) })
+            Some(Place { values: start(name, Dtype::I8, shape)?, scales: Some(scales), is_in_base: false })
         };
-        let place = start(name, Dtype::F32, shape).map(|values| Place { values, scales: None }).or_else(in_bytes);
+        let place = start(name, Dtype::F32, shape)
+            .map(|values| Place { values, scales: None, is_in_base: false })
+            .or_else(in_bytes);
         place.ok_or_else(|| self.damaged(format_args!("it has no f32 tensor {name} of shape {shape:?}")))
     }
 
@@ -105,6 +117,9 @@ impl Tensors {
 
     /// Reads one row of a table whose rows are as long as `values`.
     pub fn read_row(&self, table: Place, row: usize, values: &mut [f32]) -> Result<()> {
+        if let Some(base) = self.base.as_ref().filter(|_| table.is_in_base) {
+            return base.read_row(Place { is_in_base: false, ..table }, row, values);
+        }
         let Some(scales) = table.scales else { return self.read_floats(table.values, row, values) };
         let (mut scale, mut bytes) = ([0.0], vec![0; values.len()]);
         self.read_floats(scales, row, &mut scale)?;

@@ -1,8 +1,11 @@
 //! Text to token ids, with work bounded by the number of tokens wanted and not by the text, unless all are wanted.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
+use retentio_core::language::is_unspaced;
 use retentio_core::{Error, Result};
 
 use super::unreadable;
@@ -12,6 +15,11 @@ use crate::unavailable;
 const BYTES_PER_TOKEN: usize = 16;
 /// A whole text is tokenised this much at a time, since the tokenizer holds about a hundred bytes for each of them.
 const CHUNK_BYTES: usize = 4_096;
+/// The token that a multilingual tokenizer gives for a space alone.
+const SPACE: &str = "▁";
+
+/// The multilingual one takes more memory than its model, and both the embedder and the reader need it.
+static IN_USE: Mutex<Vec<(PathBuf, Weak<Tokenizer>)>> = Mutex::new(Vec::new());
 
 /// A model's input.
 pub struct Sequence {
@@ -34,20 +42,27 @@ pub struct Tokenizer {
 }
 
 impl Tokenizer {
-    pub fn load(path: &Path) -> Result<Self> {
-        tokenizers::Tokenizer::from_file(path).and_then(Self::new).map_err(|error| unreadable(path, error))
+    pub fn load(path: &Path) -> Result<Arc<Self>> {
+        let mut in_use = IN_USE.lock();
+        in_use.retain(|(_, tokenizer)| tokenizer.strong_count() > 0);
+        if let Some(shared) = in_use.iter().filter(|(own, _)| own == path).find_map(|(_, it)| it.upgrade()) {
+            return Ok(shared);
+        }
+        let loaded = tokenizers::Tokenizer::from_file(path).and_then(Self::new).map_err(|it| unreadable(path, it))?;
+        in_use.push((path.to_owned(), Arc::downgrade(&loaded)));
+        Ok(loaded)
     }
 
-    pub fn built_in(name: &str, json: &[u8]) -> Result<Self> {
+    pub fn built_in(name: &str, json: &[u8]) -> Result<Arc<Self>> {
         tokenizers::Tokenizer::from_bytes(json).and_then(Self::new).map_err(|error| unreadable(Path::new(name), error))
     }
 
-    fn new(mut inner: tokenizers::Tokenizer) -> tokenizers::Result<Self> {
+    fn new(mut inner: tokenizers::Tokenizer) -> tokenizers::Result<Arc<Self>> {
         inner.with_padding(None).with_truncation(None)?;
         // "[SEP]" in someone's text is text.
         inner.set_encode_special_tokens(true);
         match *inner.encode_fast("", true)?.get_ids() {
-            [opening, separator] => Ok(Self { inner, opening, separator }),
+            [opening, separator] => Ok(Arc::new(Self { inner, opening, separator })),
             _ => Err("it does not put one marker at each end of a text, as BERT's does".into()),
         }
     }
@@ -66,10 +81,11 @@ impl Tokenizer {
             let chunk = &most[..space.unwrap_or(most.len())];
             let encoding = self.inner.encode(chunk, false).map_err(failed)?;
             let tokens = encoding.get_ids().iter().zip(encoding.get_offsets()).zip(encoding.get_tokens());
-            pieces.extend(tokens.map(|((&id, &(from, to)), token)| Piece {
-                id,
-                bytes: start + from..start + to,
-                starts_word: !token.starts_with("##"),
+            pieces.extend(tokens.filter(|(_, token)| *token != SPACE).map(|((&id, &(from, to)), token)| {
+                let is_in_word = |letter: char| letter.is_alphanumeric() && !is_unspaced(letter);
+                let (before, own) = chunk.split_at(chunk.floor_char_boundary(from));
+                let continues = token.starts_with("##") || before.ends_with(is_in_word) && own.starts_with(is_in_word);
+                Piece { id, bytes: start + before.len()..start + chunk.ceil_char_boundary(to), starts_word: !continues }
             }));
             start += chunk.len();
         }

@@ -3,7 +3,7 @@
 use retentio_core::Role;
 use retentio_core::link::{Judge, Pair};
 use retentio_core::marks::{Flag, Label, Mark, Reader, Shown, Span, Subject};
-use retentio_models::{LocalReader, Precision};
+use retentio_models::{LocalModel, LocalReader, MULTILINGUAL_EMBEDDER, Precision};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -41,13 +41,21 @@ impl Expected {
     }
 }
 
+/// Each with the trainer's marks.
+fn readers(precision: Precision) -> [(LocalReader, &'static str); 2] {
+    let base = LocalModel { precision, ..LocalModel::named(MULTILINGUAL_EMBEDDER) };
+    [
+        (LocalReader::new(precision), include_str!("trainer-marks.jsonl")),
+        (LocalReader::multilingual(base), include_str!("trainer-marks-multilingual.jsonl")),
+    ]
+}
+
 /// Of the trainer's marks that are at least this likely, the share that are found alike, to within `tolerance`.
-fn agreement(precision: Precision, least: f32, tolerance: f32) -> f32 {
-    let lines = include_str!("trainer-marks.jsonl").lines();
-    let examples: Vec<Example> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+fn agreement((reader, marks): &(LocalReader, &str), least: f32, tolerance: f32) -> f32 {
+    let examples: Vec<Example> = marks.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let shown: Vec<Shown> =
         examples.iter().map(|it| Shown { role: it.role, before: &it.before, text: &it.text }).collect();
-    let read = LocalReader::new(precision).read(&shown).unwrap();
+    let read = reader.read(&shown).unwrap();
     let mut agree = Vec::new();
     for ((example, shown), marked) in examples.iter().zip(&shown).zip(read) {
         for expected in example.marks.iter().filter(|expected| expected.probability >= least) {
@@ -62,13 +70,13 @@ fn agreement(precision: Precision, least: f32, tolerance: f32) -> f32 {
 
 #[test]
 fn at_full_precision_it_reads_as_the_trainer_does() {
-    assert_eq!(agreement(Precision::F32, 0.0, 0.005), 1.0);
+    assert_eq!(readers(Precision::F32).map(|reader| agreement(&reader, 0.0, 0.005)), [1.0; 2]);
 }
 
 #[test]
 fn in_eight_bits_it_reads_nearly_the_same() {
-    let share = agreement(Precision::Int8, 0.5, 0.1);
-    assert!(share >= 0.9, "{share}");
+    let shares = readers(Precision::Int8).map(|reader| agreement(&reader, 0.5, 0.1));
+    assert!(shares.iter().all(|&share| share >= 0.9), "{shares:?}");
 }
 
 #[test]
@@ -81,6 +89,20 @@ fn a_long_turn_is_read_to_its_end() {
     let likely = marked.marks.iter().filter(|mark| mark.probability > 0.5);
     let found: Vec<_> = likely.map(|mark| (mark.label, shown.words(&mark.object))).collect();
     assert_eq!(found, [(Label::AllergicTo, "penicillin")]);
+}
+
+#[test]
+fn text_that_normalising_lengthens_or_empties_gives_spans_of_whole_characters() {
+    let texts =
+        ["㍿で働いて…ﷺ ½ İstanbul ﬁ e\u{301}\u{200b}", "\u{200b}", "▁ ▁", "\u{0}👩‍👩‍👧 我住在㊗北京", &"住".repeat(3_000)];
+    for (reader, _) in readers(Precision::Int8) {
+        for text in texts {
+            let marked = reader.read(&[Shown { role: Role::User, before: text, text }]).unwrap().remove(0);
+            let spans = marked.marks.iter().flat_map(Mark::spans).map(|span| &span.bytes);
+            let mut all = spans.chain(marked.sentences.iter().map(|sentence| &sentence.bytes));
+            assert!(all.all(|bytes| text.get(bytes.clone()).is_some_and(|words| !words.is_empty())), "{text}");
+        }
+    }
 }
 
 #[derive(Deserialize)]

@@ -15,7 +15,7 @@ use crate::index::vectors;
 use crate::index::{Index, IndexedEpisode, IndexedPassage};
 
 /// Raise this with any change to these structs, or to how an episode becomes passages, terms, times or a style.
-pub const DIGEST_LAYOUT: u32 = 3;
+pub const DIGEST_LAYOUT: u32 = 4;
 
 /// The parts of a small index. Every number in it is that index's own.
 #[derive(Serialize, Deserialize)]

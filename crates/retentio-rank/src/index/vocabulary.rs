@@ -1,14 +1,19 @@
 //! An entity's terms, and the passages that hold each.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
-use retentio_core::TextHash;
+use retentio_core::{TextHash, language};
 use serde::{Deserialize, Serialize};
 
-use crate::text::{self, english};
+use crate::text::{self, english, foreign};
 
 /// A term with so many is likely to go on as it began, and is given room ahead, though not too much.
 const COMMON_POSTINGS: usize = 8;
 const MOST_GROWTH: f32 = 16.0;
+/// So many words of a query are tried in other languages.
+const MOST_FOREIGN_WORDS: usize = 64;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Posting {
@@ -72,17 +77,30 @@ impl Vocabulary {
             let spelling = self.spellings.get(&Key::of(word)).copied().unwrap_or_else(|| self.learn(word));
             keywords += u32::from(spelling.is_keyword);
             signature |= u64::from(spelling.is_keyword) << spelling.bit;
-            let postings = &mut self.postings[spelling.term as usize];
-            match postings.last_mut() {
-                Some(last) if last.passage == passage => last.count += 1,
-                _ => {
-                    let reserved = postings.capacity();
-                    postings.push(Posting { passage, count: 1 });
-                    self.heap_bytes += (postings.capacity() - reserved) * size_of::<Posting>();
-                }
-            }
+            self.post(spelling.term, passage);
         });
+        if let Some(language) = language::guess(text, &[]) {
+            for word in foreign::words(text).iter().map(String::as_str).chain([""]) {
+                let spelling = Key::of(&(foreign::mark(language) + word));
+                let known = self.spellings.get(&spelling).copied();
+                let term =
+                    known.unwrap_or_else(|| self.note(spelling, Key::of(&foreign::term(language, word)), false, 0));
+                self.post(term.term, passage);
+            }
+        }
         (keywords, signature)
+    }
+
+    fn post(&mut self, term: u32, passage: u32) {
+        let postings = &mut self.postings[term as usize];
+        match postings.last_mut() {
+            Some(last) if last.passage == passage => last.count += 1,
+            _ => {
+                let reserved = postings.capacity();
+                postings.push(Posting { passage, count: 1 });
+                self.heap_bytes += (postings.capacity() - reserved) * size_of::<Posting>();
+            }
+        }
     }
 
     pub fn pack(&self) -> postcard::Result<Vec<u8>> {
@@ -158,6 +176,30 @@ impl Vocabulary {
 
     pub fn postings(&self, term: &str) -> &[Posting] {
         self.term(term).map_or(&[], |term| self.postings_of(term))
+    }
+
+    /// For each term of a query, the terms of the same word in the other languages that these passages have.
+    pub fn other_stems(&self, query: &str) -> Vec<(String, u32)> {
+        let languages: Vec<_> = language::others().filter(|&it| self.term(&foreign::mark(it)).is_some()).collect();
+        let words = if languages.is_empty() { Vec::new() } else { foreign::words(query) };
+        let mut found = Vec::new();
+        for word in words.iter().take(MOST_FOREIGN_WORDS) {
+            let terms = languages.iter().filter_map(|&language| self.term(&foreign::term(language, word)));
+            found.extend(terms.filter_map(|term| Some((text::terms(word).pop()?, term))));
+        }
+        found
+    }
+
+    /// The passages that hold a term, or one of its [`Self::other_stems`].
+    pub fn postings_in_any_language(&self, term: &str, other_stems: &[(String, u32)]) -> Cow<'_, [Posting]> {
+        let mut all = Cow::Borrowed(self.postings(term));
+        for (_, other) in other_stems.iter().filter(|(own, _)| own == term) {
+            let all = all.to_mut();
+            all.extend(self.postings_of(*other));
+            all.sort_by_key(|posting| (posting.passage, Reverse(posting.count)));
+            all.dedup_by_key(|posting| posting.passage);
+        }
+        all
     }
 
     pub fn bytes(&self) -> usize {

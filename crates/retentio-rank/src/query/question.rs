@@ -1,6 +1,6 @@
 //! What a query asks for: its keywords, its dates, whose words it wants and what kind of answer.
 //!
-//! The cues are English. A query in another language is searched by its words and its vector alone.
+//! The cues are English. A query in another language is searched by its words, its dates and its vector.
 
 use std::ops::Range;
 
@@ -26,6 +26,8 @@ pub struct Question {
     pub terms: Vec<String>,
     /// The rarest terms of the rest of a long query.
     pub aside_terms: Vec<String>,
+    /// Terms, each with a stem that its word has in another of the entity's languages.
+    pub other_stems: Vec<(String, u32)>,
     /// Those of `terms` that are meant exactly as written.
     pub identifiers: Vec<String>,
     pub days: Vec<Range<f32>>,
@@ -75,6 +77,7 @@ impl Question {
         let is_terse = text.split_whitespace().count() <= 3;
         Self {
             aside_terms: if text.len() < query.trim().len() { aside(query, &terms, timeline) } else { Vec::new() },
+            other_stems: timeline.index.vocabulary.other_stems(text),
             identifiers: terms.iter().filter(|term| is_identifier(term, is_terse)).cloned().collect(),
             terms,
             is_only_dated: words

@@ -58,11 +58,12 @@ impl Words {
         let (mut passage_bm25, mut passage_cover) = (vec![0.0; index.passages.len()], vec![0.0; index.passages.len()]);
         let (mut terms, mut identified, mut whole) = (Vec::new(), Vec::new(), 1e-9);
         for (place, term) in question.terms.iter().chain(&question.aside_terms).enumerate() {
-            let postings = index.vocabulary.postings(term).iter();
+            let postings = index.vocabulary.postings_in_any_language(term, &question.other_stems);
             let mut found: (Vec<usize>, Vec<&Posting>) =
                 (Vec::with_capacity(postings.len()), Vec::with_capacity(postings.len()));
-            found
-                .extend(postings.filter_map(|posting| Some((timeline.position_of_passage(posting.passage)?, posting))));
+            found.extend(
+                postings.iter().filter_map(|posting| Some((timeline.position_of_passage(posting.passage)?, posting))),
+            );
             let (mut holders, seen) = found;
             let rarity = rarity(seen.len().max(1), timeline.passages.max(1));
             let (weight, covers) =

@@ -1,11 +1,11 @@
 //! From text to the terms that are searched.
 //!
 //! Case and accents are folded and English words are stemmed. Scripts written without spaces become pairs of
-//! characters. An identifier such as `TK-1042` is a term as a whole, as well as in parts. Other languages'
-//! words are matched only as far as English stemming happens to suit them.
+//! characters. An identifier such as `TK-1042` is a term as a whole, as well as in parts. A word in the
+//! Cyrillic, Greek, Arabic or Tamil script is stemmed by its script. For other languages in the Latin one, see `foreign`.
 
 pub(crate) mod english;
-
+pub(crate) mod foreign;
 pub(crate) mod numbering;
 pub(crate) mod passage;
 
@@ -66,10 +66,18 @@ impl Stems {
 }
 
 pub(crate) fn stem(word: &str) -> Cow<'_, str> {
-    if !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return word.into();
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return Stemmer::create(Algorithm::English).stem(english::regular_form(word));
     }
-    Stemmer::create(Algorithm::English).stem(english::regular_form(word))
+    let algorithm = match word.chars().next() {
+        _ if !word.chars().all(|letter| letter.is_alphabetic() || is_combining_mark(letter)) => return word.into(),
+        Some('\u{370}'..='\u{3ff}') => Algorithm::Greek,
+        Some('\u{400}'..='\u{4ff}') => Algorithm::Russian,
+        Some('\u{600}'..='\u{6ff}') => Algorithm::Arabic,
+        Some('\u{b80}'..='\u{bff}') => Algorithm::Tamil,
+        _ => return word.into(),
+    };
+    Stemmer::create(algorithm).stem(word)
 }
 
 /// Each word of a text, folded but not stemmed.
@@ -113,7 +121,12 @@ fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let is_accent = |character: &char| ('\u{300}'..='\u{36f}').contains(character);
+    // Й is a letter of its own, on which Russian endings turn.
+    let mut base = ' ';
+    let mut is_accent = |&character: &char| {
+        let is_short_i = matches!((std::mem::replace(&mut base, character), character), ('и' | 'И', '\u{306}'));
+        ('\u{300}'..='\u{36f}').contains(&character) && !is_short_i
+    };
     let mut folded = String::with_capacity(text.len());
     for character in text.nfkd().filter(|character| !is_accent(character)).nfc().flat_map(char::to_lowercase) {
         match character {
@@ -209,6 +222,14 @@ mod tests {
     fn words_are_folded_and_stemmed() {
         assert_eq!(terms("Zoë's CAFÉS bought running"), ["zoe", "cafe", "buy", "run"]);
         assert_eq!(keywords("What didn’t she paint?"), ["paint"]);
+    }
+
+    #[test]
+    fn other_scripts_are_stemmed_by_their_script() {
+        for (one, other) in [("встреча", "Встречу"), ("новый", "новая"), ("γάτα", "γάτες"), ("الكتاب", "كتاب")]
+        {
+            assert_eq!(terms(one), terms(other));
+        }
     }
 
     #[test]

@@ -73,7 +73,7 @@ fn the_layout_of_digests_has_a_new_number_whenever_it_changes() {
     let remedy = "stored digests no longer match what would be indexed: raise DIGEST_LAYOUT, then update this test";
     assert_eq!(
         (DIGEST_LAYOUT, id::hex(&id::digest(&[&bytes])).as_str()),
-        (3, "9a8577810cfd4ef222fd1275aaa3c166"),
+        (4, "9a8577810cfd4ef222fd1275aaa3c166"),
         "{remedy}"
     );
 }

@@ -4,8 +4,9 @@ use retentio_core::{Result, Scope, limits};
 use retentio_store::{Intent, JobKind, Listing, Priority, Sight};
 
 use crate::api::cursor;
-use crate::config::wrong;
+use crate::config::{ExtractorKind, Language, wrong};
 use crate::state::{Caller, Engine};
+use crate::write::reread;
 use crate::{JobInfo, JobState, Jobs, ListJobs, Nothing, Queued, RetryJobs};
 
 pub(crate) fn list(caller: Caller<'_>, request: ListJobs) -> Result<Jobs> {
@@ -62,11 +63,17 @@ pub(crate) fn reembed(caller: Caller<'_>, _: Nothing) -> Result<Queued> {
     let embedder =
         engine.models.own_embedder(None)?.ok_or_else(|| wrong("embedder.provider", "it is `none`; name one"))?;
     engine.models.set_target(&engine.store, embedder.fingerprint())?;
+    // Not with a language model, which has read them already, and is paid.
+    let reads_more_languages =
+        engine.config.language == Language::Multilingual && engine.config.extraction.extractor == ExtractorKind::Local;
     let (mut after, mut queued) = (None, 0);
     loop {
         let mut page = engine.store.read()?.all_entities(after.as_ref(), limits::PAGE)?;
         for head in &page {
             queued += enqueue_all(engine, &head.scope, &[JobKind::Index, JobKind::IndexDerived])?;
+            if reads_more_languages && head.profile.unsupported_turns > 0 {
+                reread::queue(engine, &head.scope, Listing { sight: Sight::Everything, ..Listing::default() })?;
+            }
         }
         let Some(last) = page.pop() else { return Ok(Queued { queued }) };
         after = Some(last.scope);

@@ -11,7 +11,7 @@ use retentio_core::working::{DEFAULT_BUDGET, Encoding};
 use retentio_core::{Code, Error, Result};
 use retentio_extract::Table;
 pub use retentio_models::Precision;
-use retentio_models::{DEFAULT_EMBEDDER, DEFAULT_RERANKER};
+use retentio_models::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, MULTILINGUAL_EMBEDDER};
 use serde::{Deserialize, Serialize};
 
 /// Declares a section: its fields with their defaults.
@@ -40,6 +40,8 @@ section! {
         store: Option<String> = None,
         /// A `redis://` address, for paused working memories and for rate limits that all nodes share.
         redis: Option<Secret> = None,
+        /// The language of what is said, which chooses the default models.
+        language: Language = Language::English,
         /// How local models are had and run.
         models: ModelSettings = ModelSettings::default(),
         /// The model that turns text into vectors.
@@ -65,6 +67,17 @@ section! {
         /// The limits of `retentio serve`.
         server: ServerSettings = ServerSettings::default(),
     }
+}
+
+/// The language of what is said.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Language {
+    /// The smallest and quickest models.
+    English,
+    /// An embedder and a reader for many languages, English among them, and no reranker.
+    Multilingual,
 }
 
 section! {
@@ -196,7 +209,7 @@ section! {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ExtractorKind {
-    /// Sentence analysis in this process, for English.
+    /// The reader, in this process.
     Local,
     /// The language model.
     Llm,
@@ -294,6 +307,18 @@ pub(crate) fn wrong(setting: impl fmt::Display, problem: impl fmt::Display) -> E
 }
 
 impl Config {
+    /// The embedder in use: `embedder.model`, unless that is the default and `language` chooses another.
+    pub fn embedder_model(&self) -> &str {
+        let is_default = self.embedder.provider == EmbedderProvider::Local && self.embedder.model == DEFAULT_EMBEDDER;
+        if is_default && self.language == Language::Multilingual { MULTILINGUAL_EMBEDDER } else { &self.embedder.model }
+    }
+
+    /// None if there is to be none. The default one knows only English.
+    pub(crate) fn reranker_model(&self) -> Option<&str> {
+        let suits = self.language == Language::English || self.reranker.model != DEFAULT_RERANKER;
+        (self.reranker.enabled && suits).then_some(&self.reranker.model)
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         if let Some(rule) = self.importance.rules.iter().find(|rule| !rule.is_valid()) {
             let problem = format!("{:?} is not a field; name outcome, kind, role or metadata.KEY", rule.field);

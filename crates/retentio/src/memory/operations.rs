@@ -263,6 +263,7 @@ operations! { of_a_tenant: Memory under "/v1";
     retry_jobs(RetryJobs) -> Queued = admin::jobs::retry,
         Admin, Light, POST "/jobs/retry";
     /// Makes this process's embedder that of the whole store, every tenant included, and queues what it has not embedded.
+    /// If `language` is multilingual, an entity with turns that gave no facts for their language is read again too.
     /// It can be run again after an interruption. Search by words works meanwhile.
     reembed(Nothing) -> Queued = admin::jobs::reembed,
         Operator, Light, POST "/store/reembed";

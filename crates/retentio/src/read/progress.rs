@@ -163,8 +163,6 @@ fn failure_among<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Option<String> 
 
 /// Says that some turns gave no facts because of their language, and names the remedy.
 pub(crate) fn unsupported_language(turns: u64) -> String {
-    let remedy = "set `extraction.extractor` to `llm`, and run `retentio consolidate`";
-    format!(
-        "turns in an unsupported language gave no facts ({turns}): the local extractor reads only English; {remedy}"
-    )
+    let remedy = "set `language = \"multilingual\"` (or RETENTIO_LANGUAGE), and run `retentio reembed`";
+    format!("turns in an unsupported language gave no facts ({turns}): the default reader knows only English; {remedy}")
 }

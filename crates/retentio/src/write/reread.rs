@@ -1,11 +1,11 @@
 //! Reading episodes again, as with a better extractor.
 
 use retentio_core::marks::READER_EDITION;
-use retentio_core::{Code, Error, Result, limits};
+use retentio_core::{Code, Error, Result, Scope, limits};
 use retentio_store::{Intent, JobKind, Listing, Priority};
 
 use super::record;
-use crate::state::View;
+use crate::state::{Engine, View};
 use crate::{Consolidate, Queued};
 
 pub(crate) fn consolidate(view: View<'_>, request: Consolidate) -> Result<Queued> {
@@ -17,7 +17,13 @@ pub(crate) fn consolidate(view: View<'_>, request: Consolidate) -> Result<Queued
             "there is no extractor; set `extraction.extractor` to local or llm",
         ));
     }
-    let session = request.session.as_deref();
+    let listing = Listing { session: request.session.as_deref(), ..view.listing() };
+    Ok(Queued { queued: queue(engine, scope, listing)? })
+}
+
+/// Queues the listed episodes to be read, and returns their number.
+pub(crate) fn queue(engine: &Engine, scope: &Scope, listing: Listing<'_>) -> Result<usize> {
+    let session = listing.session;
     engine.store.amend(scope, Intent::Durable, |commit| {
         if session.is_none() {
             commit.count_unsupported(-commit.head().profile.unsupported_turns)?;
@@ -25,7 +31,7 @@ pub(crate) fn consolidate(view: View<'_>, request: Consolidate) -> Result<Queued
         // The table of predicates may have changed too.
         record::regroup(engine, commit)
     })?;
-    let mut listing = Listing { session, limit: limits::PAGE, ..view.listing() };
+    let mut listing = Listing { limit: limits::PAGE, ..listing };
     let mut queued = 0;
     loop {
         let last = engine.store.amend(scope, Intent::Durable, |commit| {
@@ -45,7 +51,7 @@ pub(crate) fn consolidate(view: View<'_>, request: Consolidate) -> Result<Queued
                     Ok(())
                 })?;
             }
-            return Ok(Queued { queued });
+            return Ok(queued);
         }
     }
 }

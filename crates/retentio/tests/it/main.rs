@@ -6,6 +6,7 @@ mod digests;
 mod facts;
 mod harness;
 mod jobs;
+mod languages;
 mod lockstep;
 mod quality;
 mod remember;

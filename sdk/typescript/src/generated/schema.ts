@@ -333,7 +333,7 @@ export interface paths {
         };
         /**
          * Makes this process's embedder that of the whole store, every tenant included, and queues what it has not embedded
-         * @description It can be run again after an interruption. Search by words works meanwhile. Needs the role `operator`.
+         * @description If `language` is multilingual, an entity with turns that gave no facts for their language is read again too. It can be run again after an interruption. Search by words works meanwhile. Needs the role `operator`.
          */
         post: operations["reembed"];
     };

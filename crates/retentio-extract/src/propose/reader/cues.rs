@@ -24,6 +24,10 @@ impl Scene<'_> {
         let words = &self.shown.text[sentence.bytes.clone()];
         let whole = if self.shown.text.len() <= SHORT_TURN { self.shown.text } else { words };
         let is_marked = marks.iter().any(|mark| mark.label == Label::Forget && mark.probability >= 0.5);
+        // Only the judge can tell what is to be forgotten, and it knows only English.
+        if !self.is_english {
+            return is_marked.then_some(None);
+        }
         let is_wish = wishes::is_wish(words, whole, sentence.wish, is_marked)?;
         let is_own = self.voices.at(sentence.bytes.start).is_none();
         Some((is_wish && is_own).then(|| self.cue(sentence, Some(WISH))))
@@ -42,7 +46,11 @@ impl Scene<'_> {
             () if has(Flag::Wrong) || has(Flag::Corrects) => Some(Sign::Correction),
             () => (has(Flag::Ends) || sentence.change >= least).then_some(Sign::Change),
         };
-        if findings.is_empty() && sign.is_some() && !self.shown.text[sentence.bytes.clone()].ends_with('?') {
+        if findings.is_empty()
+            && sign.is_some()
+            && self.is_english
+            && !self.shown.text[sentence.bytes.clone()].ends_with('?')
+        {
             findings.push(self.cue(sentence, None));
         }
         let scopes = [(Flag::Personal, RuleScope::Personal), (Flag::Project, RuleScope::Project)];

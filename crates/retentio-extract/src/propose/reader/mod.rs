@@ -6,6 +6,7 @@
 
 mod agreement;
 mod cues;
+pub mod edges;
 mod note;
 mod party;
 mod tastes;
@@ -52,6 +53,7 @@ const LONGEST_QUOTE: usize = 600;
 const DENIALS: [&str; 5] = ["not true that", "n't true that", "not the case that", "n't the case that", "untrue that"];
 const CONDITIONS: [&str; 7] = ["when", "if ", "for ", "as you ", "before ", "after ", "in "];
 const LONGEST_LEAD: usize = 120;
+pub const QUESTION_MARKS: [char; 2] = ['?', '？'];
 
 /// One turn, with what the reader saw in it.
 pub struct Scene<'a> {
@@ -60,6 +62,7 @@ pub struct Scene<'a> {
     turn: &'a Episode,
     before: Option<&'a Episode>,
     shown: Shown<'a>,
+    is_english: bool,
     voices: Voices,
     projects: &'a Projects,
     /// In the order of their objects.
@@ -100,7 +103,18 @@ impl<'a> Scene<'a> {
             }
         }
         tastes::settle_changes(shown.text, &sentences, &mut marks);
-        Self { table, reading, turn, before, shown, voices, projects, marks, sentences }
+        Self {
+            table,
+            reading,
+            turn,
+            before,
+            shown,
+            is_english: exchange.is_english,
+            voices,
+            projects,
+            marks,
+            sentences,
+        }
     }
 
     /// The turn's claims, in the order of its sentences.
@@ -172,7 +186,8 @@ impl<'a> Scene<'a> {
         }
         // Beside "uses Buildkite", "we moved to Buildkite" says nothing more, and would stay current when that has ended.
         for clause in clauses {
-            if findings.is_empty() || words::says_more(&clause.claim, &findings) {
+            let says_more = if self.is_english { words::says_more } else { words::is_of_something_else };
+            if findings.is_empty() || says_more(&clause.claim, &findings) {
                 findings.push(clause);
             }
         }

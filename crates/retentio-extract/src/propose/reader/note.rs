@@ -5,11 +5,12 @@ use std::ops::Range;
 use retentio_core::Claim;
 use retentio_core::Role;
 use retentio_core::fact::PLAIN_CONFIDENCE;
+use retentio_core::language::count_words;
 use retentio_core::marks::{Label, Mark, Span, Subject};
 use retentio_core::ports::Finding;
 use retentio_core::predicate::{HEALTH, NOTE, UNVERIFIED_CLAIM};
 
-use super::{MAY_BE_A_FAVOUR, Scene, Sentence, is_clause, is_of_health};
+use super::{MAY_BE_A_FAVOUR, QUESTION_MARKS, Scene, Sentence, is_clause, is_of_health};
 use crate::english::lexicon::{Tag, Vocabulary, look_up};
 use crate::resolve::dates::{Bearing, word_before};
 use crate::resolve::speaker;
@@ -71,7 +72,7 @@ pub(super) fn notes(
 }
 
 fn is_short_statement(sentence: &str) -> bool {
-    sentence.split(' ').count() <= LONGEST_WHOLE && !sentence.ends_with('?')
+    count_words(sentence) <= LONGEST_WHOLE && !sentence.ends_with(QUESTION_MARKS)
 }
 
 /// Whether a mark's clause is of this turn, and does not hang on the words before it, as in "the bike I got in May".
@@ -79,7 +80,7 @@ pub(super) fn stands_alone(scene: &Scene<'_>, mark: &Mark) -> bool {
     let lead = word_before(scene.shown.text_of(&mark.object), mark.object.bytes.start);
     let words = scene.shown.words(&mark.object);
     let is_relative = !lead.is_empty() && (lead == "which" || first_tag(&lead) == Tag::Noun);
-    !mark.object.in_before && !is_relative && !is_dependent(words)
+    !mark.object.in_before && (!scene.is_english || !is_relative && !is_dependent(words))
 }
 
 /// Whether the words open as only a part of a sentence does: "which ...", "to promote ...", "focusing on ...".
@@ -99,14 +100,16 @@ fn asks(scene: &Scene<'_>, span: &Span) -> bool {
     let first = words.split(' ').next().unwrap_or_default().to_lowercase();
     let inverts =
         matches!(first_tag(words), Tag::Wh | Tag::Modal) || ["do", "does", "did", "is", "are"].contains(&&*first);
-    words.ends_with(':') || inverts && scene.shown.text[scene.around(span)].ends_with('?')
+    let is_in_a_question = scene.shown.text[scene.around(span)].ends_with(QUESTION_MARKS);
+    words.ends_with([':', '：'])
+        || is_in_a_question && if scene.is_english { inverts } else { words.ends_with(QUESTION_MARKS) }
 }
 
 fn note(scene: &Scene<'_>, bytes: Range<usize>, marks: &[&Mark]) -> Option<Finding> {
     let span = Span { bytes, in_before: false };
     let said = scene.dates(&span, Bearing::Either).resolved(span.bytes.clone());
-    let said = said.trim_end_matches(['.', '!', ',', ';', ' ']);
-    let length = said.split_whitespace().count();
+    let said = said.trim_end_matches(['.', '!', ',', ';', ' ', '。', '！', '，', '、']);
+    let length = count_words(said);
     if !(2..=LONGEST_NOTE).contains(&length) || said.len() > LONGEST_BYTES || asks(scene, &span) {
         return None;
     }
@@ -173,9 +176,10 @@ fn with_subject(scene: &Scene<'_>, mark: Option<&Mark>, span: &Span, words: &str
 
 /// The last question of the turn before, if it is short.
 fn question_before<'a>(scene: &Scene<'a>) -> Option<&'a str> {
-    let asked = scene.shown.before.strip_suffix('?')?;
-    let question = scene.shown.before[asked.rfind(['.', '!', '?', '\n']).map_or(0, |stop| stop + 1)..].trim();
-    (question.split(' ').count() <= LONGEST_WHOLE && question.len() <= LONGEST_BYTES).then_some(question)
+    let asked = scene.shown.before.strip_suffix(QUESTION_MARKS)?;
+    let earlier = asked.trim_end_matches(|last| !".!?\n。！？".contains(last));
+    let question = scene.shown.before[earlier.len()..].trim();
+    (count_words(question) <= LONGEST_WHOLE && question.len() <= LONGEST_BYTES).then_some(question)
 }
 
 /// A short statement whole, and of a long one or a question the parts between commas that hold the mark.
@@ -189,13 +193,13 @@ fn parts_holding(scene: &Scene<'_>, sentence: &Range<usize>, mark: &Mark) -> Ran
     let first = inside().map(|span| span.bytes.start).min().unwrap_or(sentence.start);
     let last = inside().map(|span| span.bytes.end).max().unwrap_or(sentence.end).min(sentence.end);
     let breaks = said
-        .match_indices([',', ';', '–', '—'])
+        .match_indices([',', ';', '–', '—', '，', '；', '、'])
         .map(|(at, mark)| sentence.start + at..sentence.start + at + mark.len());
     let breaks: Vec<Range<usize>> = breaks.filter(|mark| !text[mark.end..].starts_with(char::is_numeric)).collect();
     // A part of a word or two is an item of a list. It needs the words that lead up to it, and so does "which ...".
     let is_enough = |mark: &&Range<usize>| {
         let rest = text.get(mark.end..last).filter(|_| mark.end <= first).unwrap_or_default().trim_start();
-        rest.split_whitespace().count() > 2 && !is_dependent(rest)
+        count_words(rest) > 2 && !is_dependent(rest)
     };
     let start = breaks.iter().rfind(is_enough).map_or(sentence.start, |mark| mark.end);
     without_fillers(text, start..breaks.iter().find(|mark| mark.start >= last).map_or(sentence.end, |mark| mark.start))

@@ -1,6 +1,7 @@
 //! Who a mark is about.
 
 use retentio_core::episode::ERASED;
+use retentio_core::language::count_words;
 use retentio_core::marks::{Flag, Label, Mark, Span, Subject};
 use retentio_core::ports::Finding;
 use retentio_core::predicate::WORKS_ON;
@@ -197,6 +198,30 @@ impl Scene<'_> {
 
     /// The party that some words name: "Ana", "[my] sister", "Sam's wife", "[the] customer".
     fn named(&self, span: &Span, at: usize) -> Option<Party> {
+        let party = if self.is_english { self.named_in_english(span, at) } else { self.named_by_marks(span, at) }?;
+        Some(Party { from_turn: self.before.filter(|_| span.in_before).map(|before| before.id.clone()), ..party })
+    }
+
+    /// With no list of a language's relations, a word is one if the reader has marked it as one.
+    fn named_by_marks(&self, span: &Span, at: usize) -> Option<Party> {
+        let words = self.shown.words(span);
+        let is_its_relation = |mark: &Mark| match mark.label {
+            Label::HasFamily | Label::HasContact => mark.topic.as_ref().unwrap_or(&mark.object) == span,
+            Label::HasPet => mark.object == *span,
+            _ => false,
+        };
+        if !words.contains(char::is_alphabetic) || count_words(words) > MOST_NAME_WORDS {
+            return None;
+        }
+        if !self.marks_near(span).any(is_its_relation) {
+            return Some(self.called(words));
+        }
+        let (lower, is_in_note) = (words.to_lowercase(), self.turn.role == Role::Note);
+        self.introduced(&lower, span)
+            .or_else(|| Some(if is_in_note { self.entity() } else { self.writer(at) }.their(&lower)))
+    }
+
+    fn named_in_english(&self, span: &Span, at: usize) -> Option<Party> {
         let said = self.shown.words(span);
         let (lead, words) = match said.split_once(' ') {
             Some((first, rest)) if ["my", "our", "the"].contains(&first.to_lowercase().as_str()) => {
@@ -222,7 +247,7 @@ impl Scene<'_> {
         let is_owned = matches!(lead.as_str(), "my" | "our" | "the" | "their" | "his" | "her" | "your");
         let has_capital = words.contains(char::is_uppercase);
         let is_in_note = self.turn.role == Role::Note;
-        let party = match () {
+        Some(match () {
             () if is_in_note && self.table.lists("client", &lower) => self.entity(),
             () if has_capital && lower.contains("'s ") => self.called(words),
             () if !is_relation && (has_capital || !is_owned && (!entry.known || entry.tag == Tag::Name)) => {
@@ -238,16 +263,20 @@ impl Scene<'_> {
                     .unwrap_or_else(|| owner.their(self.table.topic_of(&lower).unwrap_or(&lower)))
             }
             () => self.group(at).their(&lower),
-        };
-        Some(Party { from_turn: self.before.filter(|_| span.in_before).map(|before| before.id.clone()), ..party })
+        })
+    }
+
+    /// The likely ones.
+    fn marks_near(&self, span: &Span) -> impl Iterator<Item = &Mark> {
+        let place =
+            self.marks.partition_point(|mark| mark.object.in_before || mark.object.bytes.start < span.bytes.start);
+        let near = &self.marks[place.saturating_sub(NEIGHBOURS)..self.marks.len().min(place + NEIGHBOURS)];
+        near.iter().filter(|mark| mark.probability >= LIKELY_NAME)
     }
 
     /// The name that this turn gives a relative or a pet, if it gives just one.
     fn introduced(&self, relation: &str, span: &Span) -> Option<Party> {
-        let place =
-            self.marks.partition_point(|mark| mark.object.in_before || mark.object.bytes.start < span.bytes.start);
-        let near = &self.marks[place.saturating_sub(NEIGHBOURS)..self.marks.len().min(place + NEIGHBOURS)];
-        let mut names = near.iter().filter(|mark| mark.probability >= LIKELY_NAME).filter_map(|mark| {
+        let mut names = self.marks_near(span).filter_map(|mark| {
             let (name, its_relation) = match mark.label {
                 Label::HasFamily | Label::HasContact => (&mark.object, mark.topic.as_ref()?),
                 Label::HasPet => (mark.topic.as_ref()?, &mark.object),

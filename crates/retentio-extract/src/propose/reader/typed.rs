@@ -89,7 +89,8 @@ impl Maker<'_> {
         }
         let is_in_object = |time: &&Span| !time.overlaps(&mark.object);
         let time = mark.time.as_ref().filter(is_in_object).map(|time| self.resolved(time));
-        let time = time.map(|time| time.replace(" (", ", ").replace(')', ""));
+        let time = time
+            .map(|it| if it.ends_with(')') || scene.is_english { it.replace(" (", ", ").replace(')', "") } else { it });
         let remarks: Vec<String> = remark.into_iter().chain(time).collect();
         if !remarks.is_empty() {
             claim.text = format!("{} ({}).", claim.text.trim_end_matches('.'), remarks.join(", "));
@@ -123,10 +124,10 @@ impl Maker<'_> {
         let has_head_in = |list: &str, words: &str| words.split(' ').any(|word| table.lists(list, word));
         let has_number =
             || lower.split([' ', '-']).any(|word| word.contains(char::is_numeric) || tag_of(word) == Tag::Number);
-        let (mut remark, own_name) = (None, self.label.name());
+        let (mut remark, own_name, is_english) = (None, self.label.name(), self.scene.is_english);
         let (predicate, topic, object) = match (self.label, topic) {
             (Label::Note | Label::Tried | Label::Claim | Label::Forget, _) => return None,
-            (Label::Age | Label::Spent | Label::Logged, _) if !has_number() => return None,
+            (Label::Age | Label::Spent | Label::Logged, _) if is_english && !has_number() => return None,
             // In "Thanks, Odile!" from someone with a name of their own, Odile is someone else.
             (Label::Name, _) if self.scene.is_addressed(&mark.object) => return None,
             (Label::Name, _) if !self.introduces(&lower) => return None,
@@ -136,7 +137,7 @@ impl Maker<'_> {
             {
                 return None;
             }
-            (Label::HasCondition, _) if describes_a_patient(&lower) => {
+            (Label::HasCondition, _) if is_english && describes_a_patient(&lower) => {
                 let is = Claim { predicate: "is".to_owned(), ..claim.clone() };
                 claim.text = sentence(table, &is, &self.party.label, &value);
                 ("has_condition", None, value)
@@ -159,12 +160,12 @@ impl Maker<'_> {
                 ("has_partner", None, value)
             }
             (Label::HasContact, Some(role)) if has_head_in("contact", &role) => ("has_contact", Some(role), value),
-            (Label::HasFamily | Label::HasContact, Some(relation)) => ("knows", Some(singular(&relation)), value),
-            (Label::HasPet, _) => ("has_pet", None, singular(&value)),
+            (Label::HasFamily | Label::HasContact, Some(relation)) => ("knows", Some(self.singular(&relation)), value),
+            (Label::HasPet, _) => ("has_pet", None, self.singular(&value)),
             (Label::PrefersContactChannel, _) => {
                 ("prefers_contact_channel", None, table.topic_of(&lower).map_or(value, str::to_owned))
             }
-            (Label::Favourite, Some(kind)) => ("favourite", Some(singular(&kind)), value),
+            (Label::Favourite, Some(kind)) => ("favourite", Some(self.singular(&kind)), value),
             (Label::Favourite, None) => ("likes", None, value),
             (Label::Habit, _) => {
                 let often = said_topic?;
@@ -203,11 +204,12 @@ impl Maker<'_> {
         let is_known =
             scene.turn.name.as_deref().is_some_and(|it| Mentions::of(it).has(name) && self.party.label == it);
         let asked = scene.before.map_or("", |turn| &turn.content);
-        !is_known && (OF_NAMING.is_match(scene.shown.text_of(&self.mark.object)) || OF_NAMING.is_match(asked))
+        let texts = [scene.shown.text_of(&self.mark.object), asked];
+        !is_known && (!scene.is_english || texts.iter().any(|text| OF_NAMING.is_match(text)))
     }
 
     fn has_a_word_of_medicine(&self, value: &str) -> bool {
-        !value.starts_with(char::is_uppercase) || OF_MEDICINE.is_match(self.scene.shown.text)
+        !self.scene.is_english || !value.starts_with(char::is_uppercase) || OF_MEDICINE.is_match(self.scene.shown.text)
     }
 
     /// A detail's predicate follows from the kind of its value.
@@ -229,7 +231,12 @@ impl Maker<'_> {
         let (predicate, value) = match dates.within(&object.bytes) {
             Some(_) => ("schedule", self.resolved(object)),
             None if is_money || table.lists("sum", head) || head == "budget" => ("amount", value),
-            None if is_number && first == value && is_plural(head) && tag_of(head) == Tag::Noun => {
+            None if is_number
+                && first == value
+                && self.scene.is_english
+                && is_plural(head)
+                && tag_of(head) == Tag::Noun =>
+            {
                 return Some(("count", Some(topic), format!("{value} {said_topic}")));
             }
             None if table.lists("state", &lower) => ("status", value),
@@ -253,7 +260,7 @@ impl Maker<'_> {
             Label::Rule => scene.shown.words(&mark.object).to_owned(),
             _ => self.resolved(&mark.object),
         };
-        claim.object = in_lower_case(&words);
+        claim.object = if scene.is_english { in_lower_case(&words) } else { words.clone() };
         claim.reason = mark.topic.as_ref().map(|reason| scene.shown.words(reason).to_owned());
         match self.label {
             // Only a rule in the same words could be ended, so the sentence says more as a note.
@@ -283,7 +290,7 @@ impl Maker<'_> {
         let claim = Claim {
             subject: self.party.key.clone(),
             predicate: "pet_name".to_owned(),
-            topic: Some(singular(&self.value(&mark.object).to_lowercase())),
+            topic: Some(self.singular(&self.value(&mark.object).to_lowercase())),
             object: self.scene.shown.words(name).to_owned(),
             confidence: PLAIN_CONFIDENCE,
             ..Claim::default()
@@ -350,10 +357,17 @@ impl Maker<'_> {
 
     fn value(&self, span: &Span) -> String {
         let words = self.scene.shown.words(span).trim_matches([',', ';', ':', '!', '?', '"', '“', '”']);
+        if !self.scene.is_english {
+            return words.to_owned();
+        }
         let is_lead = |first: &str| ["a", "an", "my", "our"].contains(&first);
         let words = words.split_once(' ').filter(|(first, _)| is_lead(first)).map_or(words, |(_, rest)| rest);
         let starts_sentence = self.scene.around(span).start == span.bytes.start && !words.contains(' ');
         in_third_person(&if starts_sentence { in_lower_case(words) } else { words.to_owned() })
+    }
+
+    fn singular(&self, words: &str) -> String {
+        if self.scene.is_english { singular(words) } else { words.to_owned() }
     }
 
     fn precedes_a_noun(&self) -> bool {
@@ -371,6 +385,7 @@ impl Maker<'_> {
             || claim.predicate == "has_family"
             || claim.predicate == "occupation" && !object.contains(" of ") && tag_of(object) != Tag::Verb;
         match word_before(self.scene.shown.text_of(span), span.bytes.start).as_str() {
+            _ if !self.scene.is_english => object.clone(),
             _ if claim.predicate == "has_pet" && is_plural(&said) => said,
             _ if said != *object || claim.topic.is_some() => object.clone(),
             _ if is_counted && !is_many => with_article(object),

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use retentio_core::language::count_words;
 use retentio_core::ports::Finding;
-use retentio_core::predicate::HEALTH;
+use retentio_core::predicate::{HEALTH, NOTE};
 use retentio_core::{Claim, when};
 
 use crate::english::lexicon::{Tag, Vocabulary, look_up};
@@ -44,9 +45,13 @@ pub fn says_more(clause: &Claim, findings: &[Finding]) -> bool {
     new_words.map(weight).sum::<usize>() >= if clause.topic.as_deref() == Some(HEALTH) { 1 } else { 2 }
 }
 
+/// The same where no part of speech is known: a note adds nothing if the findings were read from its words.
+pub fn is_of_something_else(clause: &Claim, findings: &[Finding]) -> bool {
+    let is_told = findings.iter().any(|finding| clause.object.contains(&finding.claim.object));
+    clause.predicate != NOTE || clause.topic.as_deref() == Some(HEALTH) || !is_told
+}
+
 /// "Summary please" can be read as a note. In so few words, only a figure or a matter of health is worth one.
 pub fn is_a_statement(note: &Claim) -> bool {
-    note.object.split_whitespace().nth(2).is_some()
-        || note.object.contains(char::is_numeric)
-        || note.topic.as_deref() == Some(HEALTH)
+    count_words(&note.object) > 2 || note.object.contains(char::is_numeric) || note.topic.as_deref() == Some(HEALTH)
 }

@@ -1,89 +1,71 @@
-//! The reader: an encoder with heads that point at the words worth noting. Its weights are built in.
+//! The reader: an encoder with heads that point at the words worth noting.
 //!
 //! `reader/` at the top of the repository trains it, and `training/model.py` there describes the heads.
 
 mod decode;
 mod judge;
+mod network;
 mod window;
 
-use std::path::Path;
-use std::sync::OnceLock;
-
+use once_cell::sync::OnceCell;
 use retentio_core::Result;
 use retentio_core::Role;
 use retentio_core::link::{Gist, Judge, Pair, Verdict};
-use retentio_core::marks::{Flag, Label, Marked, Reader, SHORT_TURN, Sentence, Shown};
+use retentio_core::marks::{Label, Marked, Reader, SHORT_TURN, Sentence, Shown};
 use retentio_core::ports::Purpose;
-use serde::Deserialize;
 
-use self::decode::{Calibration, Heads};
-use self::judge::{Head, Links};
-use super::bert::{self, Bert, Wanted};
+use self::judge::Links;
+use self::network::Network;
+use super::bert::{Bert, Wanted};
 use super::cores::{self, Urgency};
-use super::tensors::Tensors;
-use super::tokens::Tokenizer;
-use super::{Precision, unreadable};
+use crate::{LocalModel, Precision};
 
-static WEIGHTS: &[u8] = include_bytes!("../../../reader/model.safetensors");
-static TOKENIZER: &[u8] = include_bytes!("../../../reader/tokenizer.json");
-static CONFIG: &[u8] = include_bytes!("../../../reader/config.json");
-static JUDGE: &[u8] = include_bytes!("../../../reader/judge.safetensors");
-const NAME: &str = "the built-in reader";
 /// A sentence that is this likely to be a wish to be forgotten gets the judge's opinion. Any other is none.
 const MAY_BE_A_WISH: f32 = 0.03;
 
 /// Reading gives way to queries and to the embedding of live writes, which callers wait for.
 const URGENCY: Urgency = Urgency { purpose: Purpose::BulkPassage, deadline: None };
 
-#[derive(Deserialize)]
-struct Config {
-    encoder: bert::Config,
-    labels: Vec<Label>,
-    flags: Vec<Flag>,
-    calibration: Calibration,
-}
-
-/// The reader, which is unpacked when it is first needed.
+/// The reader and the judge, each part of which is unpacked when it is first needed. The judge knows only English.
+#[derive(Default)]
 pub struct LocalReader {
     precision: Precision,
-    loaded: OnceLock<Result<Loaded>>,
+    /// The model on which the multilingual reader is built, if that is the one that reads.
+    base: Option<LocalModel>,
+    english: OnceCell<Network>,
+    multilingual: OnceCell<Network>,
+    links: OnceCell<Links>,
     /// The judge's copy of the encoder, which many a process never needs.
-    adapted: OnceLock<Result<Bert>>,
-}
-
-struct Loaded {
-    bert: Bert,
-    tokenizer: Tokenizer,
-    heads: Heads,
-    links: Links,
+    adapted: OnceCell<Bert>,
 }
 
 impl LocalReader {
+    /// The reader of English.
     pub fn new(precision: Precision) -> Self {
-        Self { precision, loaded: OnceLock::new(), adapted: OnceLock::new() }
+        Self { precision, ..Self::default() }
     }
 
-    fn loaded(&self) -> Result<&Loaded> {
-        let load = || {
-            let (config, judge) = (config()?, Tensors::built_in(NAME, JUDGE)?);
-            let (bert, tokenizer) = super::side_by_side(
-                Path::new(NAME),
-                || Bert::new(config.encoder, Tensors::built_in(NAME, WEIGHTS)?, None, self.precision),
-                || Tokenizer::built_in(NAME, TOKENIZER),
-            )?;
-            let signs = Head::load(&judge, "signs", bert.width())?;
-            let heads = Heads::load(&bert, signs, config.labels, config.flags, config.calibration)?;
-            Ok(Loaded { links: Links::load(&judge, bert.width())?, bert, tokenizer, heads })
-        };
-        self.loaded.get_or_init(load).as_ref().map_err(Clone::clone)
+    /// The reader of many languages. `base` is [`crate::MULTILINGUAL_EMBEDDER`].
+    pub fn multilingual(base: LocalModel) -> Self {
+        Self { precision: base.precision, base: Some(base), ..Self::default() }
+    }
+
+    fn english(&self) -> Result<&Network> {
+        self.english.get_or_try_init(|| Network::english(self.precision))
+    }
+
+    fn reading(&self) -> Result<&Network> {
+        let Some(base) = &self.base else { return self.english() };
+        let load = || Network::multilingual(base).map_err(|it| it.within(format_args!("the reader's {}", base.name)));
+        self.multilingual.get_or_try_init(load)
+    }
+
+    fn links(&self) -> Result<&Links> {
+        self.links.get_or_try_init(|| Links::load(&network::judges_tensors()?, self.english()?.bert.width()))
     }
 
     fn adapted(&self) -> Result<&Bert> {
-        let load = || {
-            let (weights, judge) = (Tensors::built_in(NAME, WEIGHTS)?, Tensors::built_in(NAME, JUDGE)?);
-            Bert::new(config()?.encoder, weights, Some(&judge), self.precision)
-        };
-        self.adapted.get_or_init(load).as_ref().map_err(Clone::clone)
+        self.adapted.get_or_try_init(|| network::judges_encoder(self.precision))
     }
 
     /// A short turn is judged whole, since "get rid of it" says little alone. Its likeliest sentence gets the verdict.
@@ -104,18 +86,14 @@ impl LocalReader {
     }
 }
 
-fn config() -> Result<Config> {
-    serde_json::from_slice(CONFIG).map_err(|error| unreadable(Path::new(NAME), error))
-}
-
 impl Judge for LocalReader {
     fn gist(&self, text: &str) -> Result<Gist> {
-        let Loaded { bert, tokenizer, links, .. } = self.loaded()?;
-        links.gist(bert, tokenizer, text)
+        let Network { bert, tokenizer, .. } = self.english()?;
+        self.links()?.gist(bert, tokenizer, text)
     }
 
     fn judge(&self, pairs: &[Pair<'_>]) -> Result<Vec<Verdict>> {
-        let Loaded { tokenizer, links, .. } = self.loaded()?;
+        let (tokenizer, links) = (&self.english()?.tokenizer, self.links()?);
         cores::map(
             pairs,
             |pair| pair.earlier.len(),
@@ -132,7 +110,7 @@ impl Reader for LocalReader {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
-        let Loaded { bert, tokenizer, heads, .. } = self.loaded()?;
+        let Network { bert, tokenizer, heads } = self.reading()?;
         let mut windows = Vec::new();
         for (index, shown) in texts.iter().enumerate() {
             windows.extend(window::windows(tokenizer, shown)?.into_iter().map(|window| (index, window)));
@@ -151,7 +129,11 @@ impl Reader for LocalReader {
         Ok(marked)
     }
 
+    fn is_multilingual(&self) -> bool {
+        self.base.is_some()
+    }
+
     fn warm_up(&self) -> Result<()> {
-        self.loaded().map(drop)
+        self.reading().map(drop)
     }
 }

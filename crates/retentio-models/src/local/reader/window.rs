@@ -81,7 +81,11 @@ fn tokens_of(tokenizer: &Tokenizer, text: &str, from: usize, in_before: bool) ->
         // One character can give several tokens, which then have the same bytes.
         let gap = text.get(last.end..bytes.start).unwrap_or_default();
         let starts_line = gap.contains('\n');
-        let starts_sentence = starts_line || !gap.is_empty() && matches!(&text[last], "." | "!" | "?");
+        let follows_a_stop = match &text[last] {
+            "." | "!" | "?" => !gap.is_empty(),
+            last => matches!(last, "。" | "！" | "？"),
+        };
+        let starts_sentence = starts_line || follows_a_stop;
         let capital = text[bytes.start..].starts_with(char::is_uppercase);
         tokens.push(Token { id, bytes, capital, starts_line, starts_word, starts_sentence, in_before });
     }

@@ -28,7 +28,7 @@ pub(super) fn examine(config: &Config, store: Option<&Store>, patience: Duration
 
     let embedder = store.map_or_else(|| models.own_embedder(None), |store| models.embedder(store, None));
     let embedder = embedder.transpose().map(|embedder| {
-        let (embedder, name) = (embedder?, &config.embedder.model);
+        let (embedder, name) = (embedder?, config.embedder_model());
         if config.embedder.provider == EmbedderProvider::Local {
             let files = verify_files(name)?;
             return try_embedder(&*embedder).map(|size| format!("{name}: {size} dimensions; {files}"));

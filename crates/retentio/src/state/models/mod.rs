@@ -12,11 +12,11 @@ use quick_cache::sync::Cache;
 use retentio_core::ports::{Embedder, Extractor, Llm, Purpose, Reranker};
 use retentio_core::{Code, Error, Result, Tenant, Vector, id};
 use retentio_extract::{Accompanied, LlmExtractor, LocalExtractor, Table};
-use retentio_models::{LocalEmbedder, LocalModel, LocalReader, LocalReranker};
+use retentio_models::{LocalEmbedder, LocalModel, LocalReader, LocalReranker, MULTILINGUAL_EMBEDDER};
 use retentio_rank::{UNRELATED_TEXTS, unrelated_cosine};
 use retentio_store::Store;
 
-use crate::config::{EmbedderProvider, ExtractorKind, wrong};
+use crate::config::{EmbedderProvider, ExtractorKind, Language, wrong};
 use crate::{Config, Parts};
 
 /// The name under which the store keeps its embedder's fingerprint.
@@ -51,7 +51,7 @@ impl Models {
                 progress: models.progress,
             }
         };
-        let (embedding, reranking) = (local(&config.embedder.model), local(&config.reranker.model));
+        let (embedding, reranking) = (local(config.embedder_model()), config.reranker_model().map(local));
         let embedder = match (parts.embedder, config.embedder.provider) {
             (Some(given), _) => Some(Lazy::new(move || Ok(given.clone()))),
             (None, EmbedderProvider::None) => None,
@@ -65,14 +65,14 @@ impl Models {
         };
         let reranker = match parts.reranker {
             Some(given) => Some(Lazy::new(move || Ok(given.clone()))),
-            None if config.reranker.enabled => {
-                Some(Lazy::new(move || Ok(Arc::new(LocalReranker::load(&reranking)?) as _)))
-            }
-            None => None,
+            None => reranking.map(|model| Lazy::new(move || Ok(Arc::new(LocalReranker::load(&model)?) as _))),
         };
         let upstream = remote::llm(&config.llm)?;
         let llm = parts.llm.or(upstream.clone().map(|llm| llm as _));
-        let reader = Arc::new(LocalReader::new(config.models.precision));
+        let reader = Arc::new(match config.language {
+            Language::English => LocalReader::new(config.models.precision),
+            Language::Multilingual => LocalReader::multilingual(local(MULTILINGUAL_EMBEDDER)),
+        });
         let extractor = match (parts.extractor, config.extraction.extractor) {
             (Some(given), _) => Some(given),
             (None, ExtractorKind::None) => None,
@@ -176,7 +176,7 @@ impl Models {
 }
 
 pub(crate) fn other_embedder(target: &str, own: &str) -> Error {
-    let remedy = "set `embedder.model` back, or run `retentio reembed` to change the store's";
+    let remedy = "set `language` and `embedder.model` as they were, or run `retentio reembed` to change the store's";
     Error::new(
         Code::ModelUnavailable,
         format!("the store's embedder is {target}, and this process has {own}; {remedy}"),

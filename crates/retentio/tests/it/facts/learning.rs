@@ -175,7 +175,7 @@ fn another_language_is_counted_and_the_remedy_named() {
     story.memory.run_jobs().unwrap();
     let status = story.other_process(without_models).status(()).unwrap();
     assert_eq!(status.unsupported_language, 1);
-    assert!(status.warnings.iter().any(|warning| warning.contains("`llm`")), "{status:?}");
+    assert!(status.warnings.iter().any(|warning| warning.contains("multilingual")), "{status:?}");
     assert_eq!(facts(&story.ana, history()), []);
 }
 
