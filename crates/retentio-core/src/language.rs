@@ -11,7 +11,7 @@ pub use whatlang::Lang;
 const WORDS_SAMPLED: usize = 40;
 const LONGEST_COMMON_WORD: usize = 12;
 
-/// Each has a Snowball stemmer. No word here is common in English and in another of them.
+/// Each has a Snowball stemmer.
 const COMMON_WORDS: [(Lang, &str); 14] = [
     (
         Lang::Eng,

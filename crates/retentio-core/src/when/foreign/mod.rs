@@ -16,13 +16,19 @@ const LONGEST_NUMBER: usize = 4;
 
 /// The tokens, and whether they are still as English had them.
 pub fn translated(text: &str, tokens: Vec<Token>) -> (Vec<Token>, bool) {
-    let Some(phrases) = language_of(text, &tokens).and_then(|language| LEXICON.phrases_of(language)) else {
-        return (tokens, true);
-    };
+    let language = language_of(text, &tokens);
+    let Some(phrases) = language.and_then(|language| LEXICON.phrases_of(language)) else { return (tokens, true) };
+    let has_own_script = matches!(language, Some(Lang::Rus | Lang::Jpn | Lang::Cmn));
     let pieces: Vec<Token> = tokens.into_iter().flat_map(|token| letters_of(text, token)).collect();
     let folded: Vec<String> = pieces.iter().map(|piece| fold(&text[piece.span.clone()])).collect();
     let (mut read, mut at) = (Vec::<Token>::new(), 0);
     while at < pieces.len() {
+        // Beside another script an English word is English, as in "I will fly to 東京 on Friday".
+        if has_own_script && pieces[at].word != Word::Plain {
+            read.push(pieces[at].clone());
+            at += 1;
+            continue;
+        }
         let (length, words) = meaning(phrases, &folded[at..], pieces[at].word, &read);
         let span = pieces[at].span.start..pieces[at + length - 1].span.end;
         // To the grammar a capital tells "May" from "may", and a season from the start of a name.
